@@ -1,0 +1,4 @@
+//! The crates that a game would pick instead, each set up to do its best.
+
+pub mod astar;
+pub mod northstar;

@@ -1,0 +1,29 @@
+//! `bevy_northstar` in its `Refined` mode, with chunks of 16 and no corner cutting.
+
+use bevy::math::{UVec2, Vec2};
+use bevy_northstar::{filter::NoCornerCutting, prelude::*};
+
+use crate::scenario;
+
+pub fn build(map: &scenario::Grid) -> OrdinalGrid {
+    let settings = GridSettingsBuilder::new_2d(map.size.x, map.size.y)
+        .chunk_size(16)
+        .add_neighbor_filter(NoCornerCutting)
+        .build();
+    let mut grid = OrdinalGrid::new(&settings);
+    for (tile, is_floor) in map.tiles() {
+        grid.set_nav(tile.extend(0), if is_floor { Nav::Passable(1) } else { Nav::Impassable });
+    }
+    grid.build();
+    grid
+}
+
+pub fn find(grid: &OrdinalGrid, start: UVec2, goal: UVec2) -> Option<Path> {
+    grid.pathfind(&mut PathfindArgs::new(start.extend(0), goal.extend(0)).refined())
+}
+
+/// Its paths leave the start out.
+pub fn points(start: UVec2, path: &Path) -> Vec<Vec2> {
+    let tiles = path.path().iter().map(|tile| tile.truncate());
+    [start].into_iter().chain(tiles).map(|tile| tile.as_vec2()).collect()
+}

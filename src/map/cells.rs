@@ -1,0 +1,232 @@
+use std::collections::{BTreeMap, btree_map::Entry};
+
+use bevy::math::{IRect, IVec2, Vec2Swizzles};
+use fixedbitset::{Block, FixedBitSet};
+
+use super::pages::{PAGE_SHIFT, PAGE_SIDE, PAGE_TILES, Pages};
+
+const IN_PAGE: i32 = PAGE_SIDE - 1;
+
+/// A longest stretch of one row that is all floor of one cost. Both ends are part of it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Run {
+    pub(crate) y: i32,
+    pub(crate) left: i32,
+    pub(crate) right: i32,
+}
+
+impl Run {
+    #[inline]
+    pub(crate) fn contains(self, tile: IVec2) -> bool {
+        (tile.y == self.y) & (self.left <= tile.x) & (tile.x <= self.right)
+    }
+}
+
+/// Which tiles are floor and what they cost. It is always current, where the index may lag.
+#[derive(Debug, Clone)]
+pub(crate) struct Cells {
+    bounds: IRect,
+    pages: Pages,
+    floor_by_row: FixedBitSet,
+    floor_by_column: FixedBitSet,
+    /// By row: the tile is in the same [`Run`] as the one to its left.
+    joined: FixedBitSet,
+    /// By page. Empty for a page of plain floor.
+    costs: Vec<Vec<f32>>,
+    /// How many tiles have each cost other than 1, by the cost's bits.
+    cost_counts: BTreeMap<u32, u32>,
+    lowest_cost: f32,
+}
+
+impl Cells {
+    /// Cells of cost 1 over `bounds`, which includes its maximum.
+    pub(crate) fn new(bounds: IRect, mut is_floor: impl FnMut(IVec2) -> bool) -> Self {
+        let mut cells = Self {
+            bounds,
+            pages: Pages::covering(bounds),
+            floor_by_row: FixedBitSet::with_capacity(PAGE_TILES),
+            floor_by_column: FixedBitSet::with_capacity(PAGE_TILES),
+            joined: FixedBitSet::with_capacity(PAGE_TILES),
+            costs: vec![Vec::new()],
+            cost_counts: BTreeMap::new(),
+            lowest_cost: 1.0,
+        };
+        for y in bounds.min.y..=bounds.max.y {
+            let mut floor_to_left = false;
+            for x in bounds.min.x..=bounds.max.x {
+                let tile = IVec2::new(x, y);
+                let floor = is_floor(tile);
+                if floor {
+                    let page = cells.claim(tile);
+                    cells.floor_by_row.insert(bit(page, tile));
+                    cells.floor_by_column.insert(bit(page, tile.yx()));
+                    cells.joined.set(bit(page, tile), floor_to_left);
+                }
+                floor_to_left = floor;
+            }
+        }
+        cells
+    }
+
+    /// The lowest and the highest tile.
+    pub(crate) fn bounds(&self) -> IRect {
+        self.bounds
+    }
+
+    #[inline]
+    pub(crate) fn is_floor(&self, tile: IVec2) -> bool {
+        self.floor_by_row.contains(bit(self.page_of(tile), tile))
+    }
+
+    #[inline]
+    pub(crate) fn cost(&self, tile: IVec2) -> f32 {
+        self.costs[self.page_of(tile)].get(bit(0, tile)).copied().unwrap_or(1.0)
+    }
+
+    /// Whether any tile costs other than 1.
+    #[inline]
+    pub(crate) fn has_costs(&self) -> bool {
+        !self.cost_counts.is_empty()
+    }
+
+    /// No tile costs less, so a distance times this is a lower bound.
+    #[inline]
+    pub(crate) fn lowest_cost(&self) -> f32 {
+        self.lowest_cost
+    }
+
+    /// Returns whether that changed anything. Tiles off the map stay walls.
+    pub(crate) fn set_floor(&mut self, tile: IVec2, floor: bool) -> bool {
+        let changes = self.bounds.contains(tile) && self.is_floor(tile) != floor;
+        if changes {
+            let page = self.claim(tile);
+            self.floor_by_row.set(bit(page, tile), floor);
+            self.floor_by_column.set(bit(page, tile.yx()), floor);
+            self.rejoin(tile);
+        }
+        changes
+    }
+
+    /// Returns whether that changed anything. A wall keeps its cost for when it is floor again.
+    pub(crate) fn set_cost(&mut self, tile: IVec2, cost: f32) -> bool {
+        let old = self.cost(tile);
+        if !self.bounds.contains(tile) || old == cost {
+            return false;
+        }
+        let page = self.claim(tile);
+        self.costs[page].resize(PAGE_TILES, 1.0);
+        self.costs[page][bit(0, tile)] = cost;
+        self.rejoin(tile);
+
+        if let Entry::Occupied(mut count) = self.cost_counts.entry(old.to_bits()) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
+        if cost != 1.0 {
+            *self.cost_counts.entry(cost.to_bits()).or_default() += 1;
+        }
+        let lowest = self.cost_counts.keys().next();
+        self.lowest_cost = lowest.map_or(1.0, |&bits| f32::from_bits(bits).min(1.0));
+        true
+    }
+
+    /// Whether tiles `from..=to` of a row are all floor, or of a column if `COLUMN` is set.
+    #[inline]
+    pub(crate) fn is_all_floor<const COLUMN: bool>(&self, line: i32, from: i32, to: i32) -> bool {
+        let walls = |along: i32| {
+            let tile = IVec2::new(along, line);
+            if COLUMN {
+                !word(&self.floor_by_column, self.page_of(tile.yx()), line)
+            } else {
+                !word(&self.floor_by_row, self.page_of(tile), line)
+            }
+        };
+        let mut along = from;
+        loop {
+            let ahead = walls(along) >> (along & IN_PAGE);
+            let in_word = (along | IN_PAGE) + 1 - along;
+            let clear = (ahead.trailing_zeros() as i32).min(in_word);
+            along += clear;
+            if along > to || clear < in_word {
+                return along > to;
+            }
+        }
+    }
+
+    /// The run that `tile` is in.
+    #[inline]
+    pub(crate) fn run_at(&self, tile: IVec2) -> Run {
+        let y = tile.y;
+        let starts = |x: i32| !word(&self.joined, self.page_of(IVec2::new(x, y)), y);
+        let here = starts(tile.x);
+        let after_tile = Block::MAX << (tile.x & IN_PAGE) << 1;
+
+        let (mut x, mut bits) = (tile.x | IN_PAGE, here & !after_tile);
+        while bits == 0 {
+            x -= PAGE_SIDE;
+            bits = starts(x);
+        }
+        let left = x - bits.leading_zeros() as i32;
+
+        let (mut x, mut bits) = (tile.x & !IN_PAGE, here & after_tile);
+        while bits == 0 {
+            x += PAGE_SIDE;
+            bits = starts(x);
+        }
+        Run { y, left, right: x + bits.trailing_zeros() as i32 - 1 }
+    }
+
+    /// The floor of eight tiles of a row, from one whose x is a multiple of 8.
+    #[inline]
+    pub(super) fn floor_byte(&self, first: IVec2) -> u8 {
+        (word(&self.floor_by_row, self.page_of(first), first.y) >> (first.x & IN_PAGE)) as u8
+    }
+
+    /// Whether a tile in the same page as `tile` has ever had a cost.
+    pub(super) fn has_costs_near(&self, tile: IVec2) -> bool {
+        !self.costs[self.page_of(tile)].is_empty()
+    }
+
+    /// The slot of the page that holds `tile`. It never changes once the page has had any floor.
+    #[inline]
+    pub(super) fn page_of(&self, tile: IVec2) -> usize {
+        self.pages.slot(tile >> PAGE_SHIFT)
+    }
+
+    pub(super) fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    #[inline]
+    fn claim(&mut self, tile: IVec2) -> usize {
+        if self.page_of(tile) == 0 {
+            self.pages.claim(tile >> PAGE_SHIFT);
+            for bits in [&mut self.floor_by_row, &mut self.floor_by_column, &mut self.joined] {
+                bits.grow(self.pages.len() * PAGE_TILES);
+            }
+            self.costs.resize(self.pages.len(), Vec::new());
+        }
+        self.page_of(tile)
+    }
+
+    fn rejoin(&mut self, changed: IVec2) {
+        for tile in [changed, changed + IVec2::X] {
+            let left = tile - IVec2::X;
+            let joined =
+                self.is_floor(tile) && self.is_floor(left) && self.cost(tile) == self.cost(left);
+            self.joined.set(bit(self.page_of(tile), tile), joined);
+        }
+    }
+}
+
+#[inline]
+fn bit(page: usize, tile: IVec2) -> usize {
+    page * PAGE_TILES + ((tile.y & IN_PAGE) * PAGE_SIDE + (tile.x & IN_PAGE)) as usize
+}
+
+#[inline]
+fn word(bits: &FixedBitSet, page: usize, line: i32) -> Block {
+    bits.as_slice()[page * PAGE_SIDE as usize + (line & IN_PAGE) as usize]
+}

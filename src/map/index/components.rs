@@ -1,0 +1,158 @@
+//! Which gates can reach which, kept exact through edits at a cost that follows the smaller side.
+
+use std::task::{Poll, ready};
+
+use super::gates::{Changes, Gate, Gates};
+use crate::search::Budget;
+
+const GATE_WORK: usize = 6;
+const EDGE_WORK: usize = 2;
+
+/// A connected part of the map. Older parts have lower numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Component(u32);
+
+impl Component {
+    /// Of a gate that is new or not in use.
+    pub(super) const NONE: Self = Self(u32::MAX);
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Components {
+    labels: Vec<Component>,
+    latest: u32,
+    /// Gates whose edges changed. Any join or split shows between two of them.
+    suspects: Vec<Gate>,
+    /// How many suspects have been checked for joins, and how many for splits.
+    joined: usize,
+    split: usize,
+    /// Gates whose neighbours must take their label.
+    wet: Vec<Gate>,
+    race: Race,
+}
+
+impl Components {
+    #[inline]
+    pub(crate) fn of(&self, gate: Gate) -> Component {
+        self.labels[gate as usize]
+    }
+
+    /// Labels the whole component of `gate`, unless it has a label. For the first build.
+    pub(super) fn label(&mut self, gate: Gate, gates: &Gates, budget: &mut Budget) -> Poll<()> {
+        self.labels.resize(gates.len(), Component::NONE);
+        budget.spend(1);
+        if self.of(gate) == Component::NONE {
+            self.start_component(gate);
+        }
+        self.paint(gates, budget)
+    }
+
+    /// Takes note of a rebuilt sector. [`settle`](Self::settle) must finish before the next.
+    pub(super) fn note(&mut self, changes: &Changes, gates: &Gates) {
+        self.labels.resize(gates.len(), Component::NONE);
+        for &gate in &changes.removed {
+            self.labels[gate as usize] = Component::NONE;
+        }
+        self.suspects.clone_from(&changes.relinked);
+        // The oldest label goes first, so that nothing is painted twice.
+        self.suspects.sort_unstable_by_key(|&gate| (self.labels[gate as usize], gate));
+        self.suspects.dedup();
+        (self.joined, self.split) = (0, 0);
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.split == self.suspects.len() && self.wet.is_empty()
+    }
+
+    pub(super) fn settle(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
+        loop {
+            ready!(self.paint(gates, budget));
+            if let Some(&gate) = self.suspects.get(self.joined) {
+                self.joined += 1;
+                match self.of(gate) {
+                    Component::NONE => self.start_component(gate),
+                    _ => self.wet.push(gate),
+                }
+            } else if let Some(&gate) = self.suspects.get(self.split) {
+                let mut checked = self.suspects[..self.split].iter().rev();
+                if let Some(&peer) = checked.find(|&&peer| self.of(peer) == self.of(gate))
+                    && let Some(cut_off) = ready!(self.race.run([peer, gate], gates, budget))
+                {
+                    self.start_component(cut_off);
+                }
+                self.split += 1;
+            } else {
+                return Poll::Ready(());
+            }
+        }
+    }
+
+    fn start_component(&mut self, gate: Gate) {
+        self.latest = (self.latest + 1) % Component::NONE.0;
+        self.labels[gate as usize] = Component(self.latest);
+        self.wet.push(gate);
+    }
+
+    fn paint(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
+        while let Some(&gate) = self.wet.last() {
+            ready!(budget.poll());
+            self.wet.pop();
+            let label = self.of(gate);
+            let edges = gates.neighbours(gate, |next, _| {
+                if std::mem::replace(&mut self.labels[next as usize], label) != label {
+                    self.wet.push(next);
+                }
+            });
+            budget.spend(GATE_WORK + edges * EDGE_WORK);
+        }
+        Poll::Ready(())
+    }
+}
+
+/// Two floods that take turns, until they meet or one has nowhere left to go.
+#[derive(Debug, Clone, Default)]
+struct Race {
+    /// Each flood's gates in the order reached. Both are empty between races.
+    reached: [Vec<Gate>; 2],
+    turns: usize,
+    /// By gate: the last flood that reached it.
+    marks: Vec<u64>,
+    first_flood: u64,
+}
+
+impl Race {
+    /// The start that is cut off from the other, with the fewer gates, or `None` if they connect.
+    fn run(&mut self, starts: [Gate; 2], gates: &Gates, budget: &mut Budget) -> Poll<Option<Gate>> {
+        if self.reached[0].is_empty() {
+            self.marks.resize(gates.len(), 0);
+            self.first_flood += 2;
+            self.turns = 0;
+            for (side, start) in starts.into_iter().enumerate() {
+                self.marks[start as usize] = self.first_flood + side as u64;
+                self.reached[side].push(start);
+            }
+        }
+        let cut_off = loop {
+            ready!(budget.poll());
+            let side = self.turns % 2;
+            let Some(&gate) = self.reached[side].get(self.turns / 2) else {
+                break Some(starts[side]);
+            };
+            self.turns += 1;
+            let (flood, mut met) = (self.first_flood + side as u64, false);
+            let edges = gates.neighbours(gate, |next, _| {
+                let mark = std::mem::replace(&mut self.marks[next as usize], flood);
+                met |= mark == flood ^ 1;
+                if mark != flood {
+                    self.reached[side].push(next);
+                }
+            });
+            budget.spend(GATE_WORK + edges * EDGE_WORK);
+            if met {
+                break None;
+            }
+        };
+        self.reached.iter_mut().for_each(Vec::clear);
+        Poll::Ready(cut_off)
+    }
+}

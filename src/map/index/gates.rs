@@ -1,0 +1,250 @@
+//! The region graph. A region is a connected piece of a sector; a gate is an opening between two
+//! regions; and an edge is the cheapest way across a region from one of its gates to another.
+
+use bevy::math::{IVec2, Vec2Swizzles};
+use smallvec::SmallVec;
+
+use crate::{
+    map::{Cells, Ground, Sector, Tree},
+    search::{Budget, Frontier},
+};
+
+/// Neighbouring crossings whose costs differ by more than this belong to different gates, or a dry
+/// lane through a bog would go unseen.
+const COST_CONTRAST: f32 = 1.4;
+const BORDER_WORK: usize = 40;
+const EDGE_WORK: usize = 25;
+
+/// A gate's number. It stays the same for as long as the gate's crossing does.
+pub(crate) type Gate = u32;
+
+/// One side of a gate: the tile there, in one sector, and the ways on across that sector.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Port(pub(crate) u32);
+
+impl Port {
+    #[inline]
+    pub(crate) fn gate(self) -> Gate {
+        self.0 >> 1
+    }
+
+    /// The other side of its gate.
+    #[inline]
+    pub(crate) fn twin(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A way from the middle of one gate to the middle of another, leading to that one's far side.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Edge {
+    pub(crate) to: Port,
+    pub(crate) cost: f32,
+}
+
+/// What rebuilding a sector did to the graph.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Changes {
+    /// Gates that are gone. Their numbers may be in use again.
+    pub(super) removed: Vec<Gate>,
+    /// Gates whose edges were made anew.
+    pub(super) relinked: Vec<Gate>,
+}
+
+/// Searches read the first two tables far more than the trees, so each has its own.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Gates {
+    tiles: Vec<IVec2>,
+    edges: Vec<SmallVec<[Edge; 3]>>,
+    trees: Vec<Tree>,
+    by_sector: Vec<SectorPorts>,
+    unused: Vec<Gate>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct SectorPorts {
+    ports: SmallVec<[Port; 4]>,
+    is_linked: bool,
+}
+
+impl Gates {
+    /// One more than the highest gate.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.tiles.len() / 2
+    }
+
+    #[inline]
+    pub(crate) fn tile(&self, port: Port) -> IVec2 {
+        self.tiles[port.index()]
+    }
+
+    #[inline]
+    pub(crate) fn tree(&self, port: Port) -> &Tree {
+        &self.trees[port.index()]
+    }
+
+    #[inline]
+    pub(crate) fn edges(&self, port: Port) -> &[Edge] {
+        &self.edges[port.index()]
+    }
+
+    /// Calls `visit` with each gate next to `gate`, on either side, and the cost of getting there.
+    #[inline]
+    pub(super) fn neighbours(&self, gate: Gate, mut visit: impl FnMut(Gate, f32)) -> usize {
+        let sides = &self.edges[2 * gate as usize..][..2];
+        for side in sides {
+            side.iter().for_each(|edge| visit(edge.to.gate(), edge.cost));
+        }
+        sides[0].len() + sides[1].len()
+    }
+
+    #[inline]
+    pub(crate) fn ports_in(&self, sector: Sector, cells: &Cells) -> &[Port] {
+        self.by_sector.get(sector.slot(cells)).map_or(&[], |sector| &sector.ports)
+    }
+
+    /// The ports of the region that `tile` is in.
+    #[inline]
+    pub(crate) fn ports_round(&self, tile: IVec2, cells: &Cells) -> impl Iterator<Item = Port> {
+        let ports = self.ports_in(Sector::of(tile), cells).iter().copied();
+        ports.filter(move |&port| self.tree(port).covers(tile))
+    }
+
+    /// The cost from `tile`, in the region of `port`, to the middle of that port's gate.
+    #[inline]
+    pub(crate) fn cost_to_gate(&self, tile: IVec2, port: Port, cells: &Cells) -> f32 {
+        self.tree(port).cost_from(tile, cells) + 0.5 * cells.cost(self.tile(port))
+    }
+
+    /// Brings a sector's gates and edges into line with the cells.
+    pub(super) fn rebuild(
+        &mut self,
+        sector: Sector,
+        cells: &Cells,
+        frontier: &mut Frontier,
+        changes: &mut Changes,
+        budget: &mut Budget,
+    ) {
+        changes.removed.clear();
+        changes.relinked.clear();
+        self.by_sector.resize(Sector::slots(cells), SectorPorts::default());
+        for outward in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
+            budget.spend(BORDER_WORK);
+            let neighbour = Sector(sector.0 + outward);
+            // A sector that was never linked is still to be rebuilt itself.
+            if self.replace_gates(sector, outward, cells, changes)
+                && self.by_sector[neighbour.slot(cells)].is_linked
+            {
+                self.link(neighbour, cells, frontier, changes, budget);
+            }
+        }
+        self.link(sector, cells, frontier, changes, budget);
+    }
+
+    /// Returns whether any gate of that border came or went.
+    fn replace_gates(
+        &mut self,
+        sector: Sector,
+        outward: IVec2,
+        cells: &Cells,
+        changes: &mut Changes,
+    ) -> bool {
+        let slots = [sector, Sector(sector.0 + outward)].map(|sector| sector.slot(cells));
+        let mut missing = crossings(sector, outward, cells);
+        let mut gone = SmallVec::<[Gate; 8]>::new();
+        for &port in &self.by_sector[slots[0]].ports {
+            if self.tile(port.twin()) == self.tile(port) + outward {
+                match missing.iter().position(|&tile| tile == self.tile(port)) {
+                    Some(kept) => _ = missing.remove(kept),
+                    None => gone.push(port.gate()),
+                }
+            }
+        }
+        for &gate in &gone {
+            for (side, slot) in slots.into_iter().enumerate() {
+                self.by_sector[slot].ports.retain(|port| port.gate() != gate);
+                self.edges[2 * gate as usize + side].clear();
+            }
+            self.unused.push(gate);
+            changes.removed.push(gate);
+        }
+        for &tile in &missing {
+            let gate = self.unused.pop().unwrap_or_else(|| self.add_gate());
+            for (side, tile) in [tile, tile + outward].into_iter().enumerate() {
+                let port = Port(2 * gate + side as u32);
+                self.tiles[port.index()] = tile;
+                self.trees[port.index()] = Tree::default();
+                self.by_sector[slots[side]].ports.push(port);
+            }
+        }
+        !(gone.is_empty() && missing.is_empty())
+    }
+
+    fn add_gate(&mut self) -> Gate {
+        let ports = self.tiles.len() + 2;
+        self.tiles.resize(ports, IVec2::ZERO);
+        self.edges.resize(ports, SmallVec::new());
+        self.trees.resize(ports, Tree::default());
+        self.len() as Gate - 1
+    }
+
+    /// Grows the trees of a sector's ports, and joins each pair that shares a region.
+    fn link(
+        &mut self,
+        sector: Sector,
+        cells: &Cells,
+        frontier: &mut Frontier,
+        changes: &mut Changes,
+        budget: &mut Budget,
+    ) {
+        let slot = sector.slot(cells);
+        let ports = std::mem::take(&mut self.by_sector[slot].ports);
+        let ground = Ground::read(sector, cells);
+        for (done, &port) in ports.iter().enumerate() {
+            self.trees[port.index()] = ground.grow(self.tile(port), cells, frontier, budget);
+            self.edges[port.index()].clear();
+            changes.relinked.push(port.gate());
+            for &other in &ports[..done] {
+                let from = self.tile(other);
+                if self.tree(port).covers(from) {
+                    let cost = 0.5 * cells.cost(from) + self.cost_to_gate(from, port, cells);
+                    self.edges[other.index()].push(Edge { to: port.twin(), cost });
+                    self.edges[port.index()].push(Edge { to: other.twin(), cost });
+                    budget.spend(EDGE_WORK);
+                }
+            }
+        }
+        self.by_sector[slot] = SectorPorts { ports, is_linked: true };
+    }
+}
+
+/// Where each gate in one border of `sector` is crossed: its cheapest tile nearest its middle.
+fn crossings(sector: Sector, outward: IVec2, cells: &Cells) -> SmallVec<[IVec2; 8]> {
+    let first = sector.first_tile() + outward.max(IVec2::ZERO) * (Sector::SIDE - 1);
+    let tile = |offset: usize| first + outward.yx().abs() * offset as i32;
+    let costs: [Option<[f32; 2]>; Sector::SIDE as usize] = std::array::from_fn(|offset| {
+        let pair = [tile(offset), tile(offset) + outward];
+        pair.iter().all(|&tile| cells.is_floor(tile)).then(|| pair.map(|tile| cells.cost(tile)))
+    });
+    let alike = |a: f32, b: f32| a <= b * COST_CONTRAST && b <= a * COST_CONTRAST;
+
+    let mut crossings = SmallVec::new();
+    let mut start = 0;
+    for gate in costs
+        .chunk_by(|a, b| a.zip(*b).is_some_and(|(a, b)| alike(a[0], b[0]) && alike(a[1], b[1])))
+    {
+        let open = gate.iter().enumerate().filter_map(|(offset, pair)| Some((offset, (*pair)?)));
+        let best = open.min_by_key(|&(offset, [near, far])| {
+            ((near + far).to_bits(), (2 * offset).abs_diff(gate.len() - 1))
+        });
+        crossings.extend(best.map(|(offset, _)| tile(start + offset)));
+        start += gate.len();
+    }
+    crossings
+}

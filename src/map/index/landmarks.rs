@@ -1,0 +1,234 @@
+//! Distances from sixteen far-apart gates of each component, which give the search its heuristic.
+//!
+//! The difference between two gates' distances is a lower bound on the way between them for as long
+//! as no edge costs less than the difference across it. A new wall keeps that true. An opening may
+//! not, so distances are lowered outward from it. Bounds that have gone slack are made tight again
+//! in the background, one landmark at a time.
+
+use std::{
+    cmp::Reverse,
+    collections::BinaryHeap,
+    task::{Poll, ready},
+};
+
+use bevy::{math::Vec4, platform::collections::HashMap};
+
+use super::{
+    components::{Component, Components},
+    distances::{Distances, LANDMARKS},
+    gates::{Changes, Gate, Gates},
+};
+use crate::search::Budget;
+
+/// A shortcut that saves less than this is not passed on, or moving one gate would touch them all.
+const TOLERANCE: f32 = 2.0;
+const GATE_WORK: usize = 30;
+const EDGE_WORK: usize = 3;
+const SCAN_WORK: usize = 6;
+
+/// The landmarks' view of a set of goals.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct GoalDistances {
+    nearest: Distances,
+    farthest: Distances,
+}
+
+impl GoalDistances {
+    /// A lower bound on the cost to any of the goals from a gate with these distances.
+    #[inline]
+    pub(crate) fn bound_from(&self, gate: &Distances) -> f32 {
+        let short = self.nearest.zip(*gate, |goal, gate| goal - gate);
+        let beyond = gate.zip(self.farthest, |gate, goal| gate - goal);
+        short.zip(beyond, Vec4::max).greatest()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Landmarks {
+    by_gate: Vec<Distances>,
+    /// Lowered by edits, and not yet passed on.
+    shortcuts: Flood,
+    /// How many landmarks are still to be placed anew.
+    stale: usize,
+    survey: Survey,
+}
+
+/// The placing of one landmark in each component. Its distances are not used until that is done.
+#[derive(Debug, Clone, Default)]
+struct Survey {
+    landmark: usize,
+    /// How many gates have been looked at as sites. `None` between surveys.
+    scanned: Option<usize>,
+    is_flooding: bool,
+    /// For each component, the gate farthest from the other landmarks, and how far that is.
+    sites: Vec<(Gate, f32)>,
+    site_of: HashMap<Component, usize>,
+    flood: Flood,
+}
+
+impl Landmarks {
+    #[inline]
+    pub(crate) fn of(&self, gate: Gate) -> Option<&Distances> {
+        self.by_gate.get(gate as usize)
+    }
+
+    /// For goals that are each given by the gates round them, with the cost to each.
+    pub(crate) fn of_goals(
+        &self,
+        goals: impl Iterator<Item = impl Iterator<Item = (Gate, f32)>>,
+    ) -> GoalDistances {
+        let far = Distances::splat(Distances::FAR);
+        let (mut nearest, mut farthest) = (far, Distances::splat(0.0));
+        for gates in goals {
+            let goal = gates.fold(far, |goal, (gate, cost)| {
+                goal.zip(self.by_gate[gate as usize].plus(cost), Vec4::min)
+            });
+            (nearest, farthest) = (nearest.zip(goal, Vec4::min), farthest.zip(goal, Vec4::max));
+        }
+        if self.survey.scanned.is_some() {
+            nearest[self.survey.landmark] = 0.0;
+            farthest[self.survey.landmark] = Distances::FAR;
+        }
+        GoalDistances { nearest, farthest }
+    }
+
+    /// Asks for the first survey. The first landmark has none to be far from, so it is placed twice.
+    pub(super) fn begin(&mut self) {
+        self.stale = LANDMARKS + 1;
+    }
+
+    /// Makes room for `gates` gates.
+    pub(super) fn make_room(&mut self, gates: usize) {
+        self.by_gate.resize(gates, Distances::splat(Distances::FAR));
+    }
+
+    /// Takes note of a rebuilt sector.
+    pub(super) fn note(&mut self, changes: &Changes, gates: &Gates, budget: &mut Budget) {
+        self.stale = LANDMARKS;
+        for &gate in &changes.removed {
+            self.by_gate[gate as usize] = Distances::splat(Distances::FAR);
+        }
+        for &gate in &changes.relinked {
+            let edges = gates.neighbours(gate, |next, cost| self.offer(gate, next, cost));
+            budget.spend(2 * edges * EDGE_WORK);
+        }
+    }
+
+    /// Lowers each distance of `gate` that the way through `via` beats.
+    fn offer(&mut self, gate: Gate, via: Gate, cost: f32) {
+        let offered = self.by_gate[via as usize].plus(cost);
+        let distances = &mut self.by_gate[gate as usize];
+        let saved = distances.zip(offered, |old, new| old - new);
+        if saved.greatest() <= TOLERANCE {
+            return;
+        }
+        for landmark in (0..LANDMARKS).filter(|&landmark| saved[landmark] > TOLERANCE) {
+            let flood = match self.survey.scanned {
+                Some(_) if landmark == self.survey.landmark && !self.survey.is_flooding => continue,
+                Some(_) if landmark == self.survey.landmark => &mut self.survey.flood,
+                _ => &mut self.shortcuts,
+            };
+            flood.lower(distances, gate, landmark, offered[landmark]);
+        }
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.shortcuts.0.is_empty()
+    }
+
+    /// Passes on what edits have lowered, after which every bound holds again.
+    pub(super) fn settle(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
+        self.shortcuts.spread(&mut self.by_gate, gates, TOLERANCE, budget)
+    }
+
+    /// Places the stale landmarks anew. Call it only while settled.
+    pub(super) fn refresh(
+        &mut self,
+        gates: &Gates,
+        components: &Components,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        let survey = &mut self.survey;
+        while self.stale > 0 {
+            ready!(survey.choose_sites(&mut self.by_gate, components, budget));
+            loop {
+                ready!(survey.flood.spread(&mut self.by_gate, gates, 0.0, budget));
+                let Some((site, _)) = survey.sites.pop() else { break };
+                survey.flood.lower(&mut self.by_gate[site as usize], site, survey.landmark, 0.0);
+            }
+            survey.site_of.clear();
+            (survey.scanned, survey.is_flooding) = (None, false);
+            survey.landmark = (survey.landmark + 1) % LANDMARKS;
+            self.stale -= 1;
+        }
+        Poll::Ready(())
+    }
+}
+
+impl Survey {
+    /// Forgets the landmark's old distances, and finds its new site in each component.
+    fn choose_sites(
+        &mut self,
+        by_gate: &mut [Distances],
+        components: &Components,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        let scanned = self.scanned.get_or_insert(0);
+        while !self.is_flooding && *scanned < by_gate.len() {
+            ready!(budget.poll());
+            budget.spend(SCAN_WORK);
+            let (gate, distances) = (*scanned as Gate, &mut by_gate[*scanned]);
+            *scanned += 1;
+            distances[self.landmark] = Distances::FAR;
+            let site = *self.site_of.entry(components.of(gate)).or_insert_with(|| {
+                self.sites.push((gate, 0.0));
+                self.sites.len() - 1
+            });
+            if distances.least() > self.sites[site].1 {
+                self.sites[site] = (gate, distances.least());
+            }
+        }
+        self.is_flooding = true;
+        Poll::Ready(())
+    }
+}
+
+/// Lowered distances whose neighbours may have to follow, lowest first. It is no search: the table
+/// is its only record, so edits may come between any two of its steps.
+#[derive(Debug, Clone, Default)]
+struct Flood(BinaryHeap<Reverse<u64>>);
+
+impl Flood {
+    #[inline]
+    fn lower(&mut self, distances: &mut Distances, gate: Gate, landmark: usize, distance: f32) {
+        distances[landmark] = distance;
+        let cell = u64::from(gate) * LANDMARKS as u64 + landmark as u64;
+        self.0.push(Reverse(u64::from(distance.to_bits()) << 32 | cell));
+    }
+
+    fn spread(
+        &mut self,
+        by_gate: &mut [Distances],
+        gates: &Gates,
+        tolerance: f32,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        while let Some(&Reverse(entry)) = self.0.peek() {
+            ready!(budget.poll());
+            budget.spend(GATE_WORK);
+            self.0.pop();
+            let (distance, cell) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
+            let (gate, landmark) = (cell / LANDMARKS, cell % LANDMARKS);
+            if by_gate[gate][landmark] == distance {
+                let edges = gates.neighbours(gate as Gate, |next, cost| {
+                    let distances = &mut by_gate[next as usize];
+                    if distance + cost + tolerance < distances[landmark] {
+                        self.lower(distances, next, landmark, distance + cost);
+                    }
+                });
+                budget.spend(edges * EDGE_WORK);
+            }
+        }
+        Poll::Ready(())
+    }
+}

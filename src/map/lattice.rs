@@ -1,0 +1,46 @@
+//! The geometry of the square lattice: its steps, its distances and its tiles' extent.
+
+use std::f32::consts::SQRT_2;
+
+use bevy::math::{IVec2, Vec2};
+
+/// The steps to a tile's neighbours: four straight ones, then four diagonal ones. Diagonal `4 + i`
+/// lies between straight steps `i` and `(i + 1) % 4`, and step `i ^ 2` undoes step `i`.
+pub(crate) const STEPS: [IVec2; 8] = [
+    IVec2::new(1, 0),
+    IVec2::new(0, 1),
+    IVec2::new(-1, 0),
+    IVec2::new(0, -1),
+    IVec2::new(1, 1),
+    IVec2::new(-1, 1),
+    IVec2::new(-1, -1),
+    IVec2::new(1, -1),
+];
+
+/// How far from the origin a point counts as being, at most. It is far off any map, and keeps
+/// arithmetic on tiles from overflowing.
+const HORIZON: f32 = 1_000_000.0;
+
+#[inline]
+pub(crate) fn step_length(step: usize) -> f32 {
+    if step < 4 { 1.0 } else { SQRT_2 }
+}
+
+/// The length of the shortest walk by [`STEPS`] that covers `offset`, whose parts are not negative.
+#[inline]
+pub(crate) fn walking_distance(offset: Vec2) -> f32 {
+    let (long, short) =
+        if offset.x > offset.y { (offset.x, offset.y) } else { (offset.y, offset.x) };
+    long + (SQRT_2 - 1.0) * short
+}
+
+/// The tile under `point`. A border belongs to the higher tile, as in `bevy_ecs_tilemap`.
+#[inline]
+pub(crate) fn tile_at(point: Vec2) -> IVec2 {
+    // `floor` is a library call on a default x86-64 build.
+    let floor = |value: f32| {
+        let value = value.clamp(-HORIZON, HORIZON);
+        value as i32 - i32::from(value < (value as i32) as f32)
+    };
+    IVec2::new(floor(point.x + 0.5), floor(point.y + 0.5))
+}

@@ -1,0 +1,214 @@
+//! Sectors, the 8×8 squares that the index is cut into, and the ways across them.
+
+use bevy::math::IVec2;
+
+use super::{
+    Cells, TileGraph, Window,
+    lattice::{STEPS, step_length},
+    pages::{PAGE_SIDE, PAGE_TILES},
+};
+use crate::search::{Budget, Frontier, Order, Search};
+
+const WAVE_WORK: usize = 6;
+
+/// An 8×8 square of tiles. A set of its tiles is a `u64`, row by row.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Sector(pub(crate) IVec2);
+
+impl Sector {
+    pub(crate) const SIDE: i32 = 8;
+    const PER_PAGE: usize = PAGE_TILES / 64;
+
+    #[inline]
+    pub(crate) fn of(tile: IVec2) -> Self {
+        Self(tile >> 3)
+    }
+
+    #[inline]
+    pub(crate) fn first_tile(self) -> IVec2 {
+        self.0 << 3
+    }
+
+    /// Whether `set` holds `tile`, a tile of the set's sector.
+    #[inline]
+    pub(crate) fn has(set: u64, tile: IVec2) -> bool {
+        set >> bit_of(tile) & 1 != 0
+    }
+
+    /// The tiles in `set`.
+    pub(crate) fn tiles(self, set: u64) -> impl Iterator<Item = IVec2> {
+        std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)))
+            .take_while(|&rest| rest != 0)
+            .map(move |rest| self.window().tile(rest.trailing_zeros()))
+    }
+
+    pub(crate) fn floor(self, cells: &Cells) -> u64 {
+        let row = |y| cells.floor_byte(self.first_tile() + IVec2::new(0, y as i32));
+        u64::from_le_bytes(std::array::from_fn(row))
+    }
+
+    /// Its place in a table of [`slots`](Self::slots) entries. Sectors of empty pages share theirs.
+    #[inline]
+    pub(super) fn slot(self, cells: &Cells) -> usize {
+        let across = PAGE_SIDE / Self::SIDE;
+        let in_page = self.0 & (across - 1);
+        cells.page_of(self.first_tile()) * Self::PER_PAGE
+            + (in_page.y * across + in_page.x) as usize
+    }
+
+    pub(super) fn slots(cells: &Cells) -> usize {
+        cells.page_count() * Self::PER_PAGE
+    }
+
+    #[inline]
+    fn window(self) -> Window {
+        Window::new(self.first_tile(), Self::SIDE)
+    }
+}
+
+#[inline]
+fn bit_of(tile: IVec2) -> u32 {
+    ((tile.y & 7) * 8 + (tile.x & 7)) as u32
+}
+
+/// Moves every tile of `set` by a step. It must not leave the sector.
+#[inline]
+fn shifted(set: u64, step: IVec2) -> u64 {
+    set.rotate_left((step.y * 8 + step.x) as u32)
+}
+
+/// The cheapest way to one tile, the root, from every tile of its sector that can get there without
+/// leaving the sector.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Tree {
+    /// The tiles that can get there: the root's region.
+    region: u64,
+    /// The three bits of each tile's next step.
+    steps: [u64; 3],
+    root: u32,
+}
+
+impl Tree {
+    pub(crate) fn region(&self) -> u64 {
+        self.region
+    }
+
+    /// Whether it leads from `tile`, a tile of its sector.
+    #[inline]
+    pub(crate) fn covers(&self, tile: IVec2) -> bool {
+        Sector::has(self.region, tile)
+    }
+
+    /// Each step from `tile`, which it covers, to the root, and the tile that the step leads to.
+    #[inline]
+    pub(crate) fn walk(&self, mut tile: IVec2) -> impl Iterator<Item = (usize, IVec2)> {
+        std::iter::from_fn(move || {
+            let bit = bit_of(tile);
+            (bit != self.root).then(|| {
+                let [low, middle, high] = self.steps.map(|plane| (plane >> bit & 1) as usize);
+                let step = low | middle << 1 | high << 2;
+                tile += STEPS[step];
+                (step, tile)
+            })
+        })
+    }
+
+    /// The cost of the walk from `tile`, which it covers.
+    #[inline]
+    pub(crate) fn cost_from(&self, tile: IVec2, cells: &Cells) -> f32 {
+        if !cells.has_costs() {
+            return self.walk(tile).map(|(step, _)| step_length(step)).sum();
+        }
+        let mut behind = cells.cost(tile);
+        let step_cost = |(step, tile)| {
+            let ahead = cells.cost(tile);
+            step_length(step) * 0.5 * (std::mem::replace(&mut behind, ahead) + ahead)
+        };
+        self.walk(tile).map(step_cost).sum()
+    }
+
+    #[inline]
+    fn add(&mut self, tiles: u64, step: usize) {
+        self.region |= tiles;
+        for (bit, plane) in self.steps.iter_mut().enumerate() {
+            if step >> bit & 1 != 0 {
+                *plane |= tiles;
+            }
+        }
+    }
+}
+
+/// A sector's floor, read once for growing any number of [`Tree`]s.
+pub(crate) struct Ground {
+    sector: Sector,
+    floor: u64,
+    /// For each step, the tiles that it can be taken from.
+    can_step: [u64; 8],
+    is_even: bool,
+}
+
+impl Ground {
+    pub(crate) fn read(sector: Sector, cells: &Cells) -> Self {
+        const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
+        const NOT_AT_BORDER: [u64; 4] = [!(FIRST_COLUMN << 7), !0 >> 8, !FIRST_COLUMN, !0 << 8];
+        let floor = sector.floor(cells);
+        let mut can_step = [0; 8];
+        for (index, step) in STEPS.into_iter().enumerate() {
+            let from = NOT_AT_BORDER.get(index).copied();
+            let from = from.unwrap_or_else(|| can_step[index - 4] & can_step[(index + 1) % 4]);
+            can_step[index] = from & floor & shifted(floor, -step);
+        }
+        let is_even = !cells.has_costs_near(sector.first_tile()) || {
+            let mut costs = sector.tiles(floor).map(|tile| cells.cost(tile));
+            costs.next().is_none_or(|first| costs.all(|cost| cost == first))
+        };
+        Self { sector, floor, can_step, is_even }
+    }
+
+    pub(crate) fn grow(
+        &self,
+        root: IVec2,
+        cells: &Cells,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Tree {
+        let root = bit_of(root);
+        let mut tree = Tree { region: self.floor & 1 << root, steps: [0; 3], root };
+        if self.is_even {
+            self.spread_waves(&mut tree, budget);
+        } else if tree.region != 0 {
+            self.search(&mut tree, cells, frontier, budget);
+        }
+        tree
+    }
+
+    /// Where all tiles cost the same, a whole wave of them advances in a few word operations. A
+    /// straight step takes two ticks, and a diagonal one three.
+    fn spread_waves(&self, tree: &mut Tree, budget: &mut Budget) {
+        let mut waves = [tree.region, 0, 0];
+        while waves != [0; 3] && tree.region != self.floor {
+            let before = tree.region;
+            for (index, step) in STEPS.into_iter().enumerate() {
+                let wave = waves[1 + index / 4] & self.can_step[index];
+                tree.add(shifted(wave, step) & !tree.region, index ^ 2);
+            }
+            waves = [tree.region & !before, waves[0], waves[1]];
+            budget.spend(WAVE_WORK);
+        }
+    }
+
+    fn search(&self, tree: &mut Tree, cells: &Cells, frontier: &mut Frontier, budget: &mut Budget) {
+        let window = self.sector.window();
+        let mut graph = TileGraph::new(cells, window, &[]);
+        let mut search = Search::begin(&graph, frontier, Order::DIJKSTRA, [(tree.root, 0.0)]);
+        budget.without_pause(|budget| search.advance(&mut graph, frontier, budget));
+        for slot in 0..64 {
+            if let Some((node, Some(parent))) = frontier.reached(slot) {
+                let back = window.tile(parent as u32) - window.tile(node);
+                if let Some(step) = STEPS.iter().position(|&step| step == back) {
+                    tree.add(1 << node, step);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+use bevy::math::{IRect, IVec2};
+
+use super::{
+    Cells,
+    lattice::{STEPS, step_length, walking_distance},
+};
+use crate::search::{Graph, Node};
+
+/// A square part of the map, whose tiles are numbered by rows.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Window {
+    first: IVec2,
+    shift: u32,
+}
+
+impl Window {
+    /// `side` is a power of two.
+    pub(crate) fn new(first: IVec2, side: i32) -> Self {
+        Self { first, shift: side.ilog2() }
+    }
+
+    #[inline]
+    pub(crate) fn node(self, tile: IVec2) -> Option<Node> {
+        let offset = (tile - self.first).as_uvec2();
+        ((offset.x | offset.y) >> self.shift == 0).then(|| offset.y << self.shift | offset.x)
+    }
+
+    #[inline]
+    pub(crate) fn tile(self, node: Node) -> IVec2 {
+        self.first + IVec2::new(node as i32 & ((1 << self.shift) - 1), node as i32 >> self.shift)
+    }
+}
+
+/// The least that it can cost to get to any of some tiles, whatever the walls.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct PlainDistance {
+    goals: IRect,
+    lowest_cost: f32,
+}
+
+impl PlainDistance {
+    pub(crate) fn to(goals: &[IVec2], cells: &Cells) -> Self {
+        let goals = goals.iter().fold(IRect::EMPTY, |rect, &goal| rect.union_point(goal));
+        Self { goals, lowest_cost: cells.lowest_cost() }
+    }
+
+    #[inline]
+    pub(crate) fn from(&self, tile: IVec2) -> f32 {
+        let offset = tile - tile.max(self.goals.min).min(self.goals.max);
+        walking_distance(offset.abs().as_vec2()) * self.lowest_cost
+    }
+}
+
+/// The tiles of a window as a graph: eight neighbours, and no cutting of corners.
+pub(crate) struct TileGraph<'a> {
+    cells: &'a Cells,
+    window: Window,
+    goals: &'a [IVec2],
+    distance: Option<PlainDistance>,
+}
+
+impl<'a> TileGraph<'a> {
+    pub(crate) fn new(cells: &'a Cells, window: Window, goals: &'a [IVec2]) -> Self {
+        let distance = (!goals.is_empty()).then(|| PlainDistance::to(goals, cells));
+        Self { cells, window, goals, distance }
+    }
+}
+
+impl Graph for TileGraph<'_> {
+    const EDGE_WORK: usize = 7;
+
+    fn slots(&self) -> usize {
+        1 << (2 * self.window.shift)
+    }
+
+    #[inline]
+    fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
+        let tile = self.window.tile(node);
+        let cost = |tile| if self.cells.has_costs() { self.cells.cost(tile) } else { 1.0 };
+        let cost_here = cost(tile);
+        let floor = STEPS.map(|step| self.cells.is_floor(tile + step));
+        for (index, step) in STEPS.into_iter().enumerate() {
+            let open = floor[index] & (index < 4 || floor[index - 4] & floor[(index + 1) % 4]);
+            if open && let Some(next) = self.window.node(tile + step) {
+                visit(next, step_length(index) * 0.5 * (cost_here + cost(tile + step)));
+            }
+        }
+    }
+
+    #[inline]
+    fn estimate(&self, node: Node) -> f32 {
+        self.distance.map_or(0.0, |distance| distance.from(self.window.tile(node)))
+    }
+
+    #[inline]
+    fn is_goal(&mut self, node: Node) -> bool {
+        self.goals.contains(&self.window.tile(node))
+    }
+}

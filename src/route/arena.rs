@@ -1,0 +1,54 @@
+use std::task::Poll;
+
+use bevy::math::Vec2;
+
+use super::{Ask, Found, PathError, trip::Trip};
+use crate::{
+    map::NavMap,
+    search::{Budget, Frontier},
+};
+
+/// The scratch memory that searches, smoothing and detours all run on.
+///
+/// Keep one and pass it to every query, on any map: it resets in constant time, and stops
+/// allocating once it has grown to fit.
+#[derive(Debug, Clone, Default)]
+pub struct SearchArena {
+    frontier: Frontier,
+    /// The trip in hand, and above it one that runs while that one is paused.
+    trips: [Trip; 2],
+    is_marked: bool,
+}
+
+impl SearchArena {
+    /// Forgets the current trip, and takes up another.
+    pub(crate) fn begin(&mut self, ask: Ask) {
+        self.trips[usize::from(self.is_marked)].begin(ask);
+    }
+
+    /// Works on the current trip. The map's index must not change until it is ready.
+    pub(crate) fn advance(
+        &mut self,
+        map: &NavMap,
+        budget: &mut Budget,
+    ) -> Poll<Result<Found, PathError>> {
+        self.trips[usize::from(self.is_marked)].advance(map, &mut self.frontier, budget)
+    }
+
+    /// The path of a trip that was found, from its start to its end.
+    pub(crate) fn corners(&self) -> &[Vec2] {
+        self.trips[usize::from(self.is_marked)].corners()
+    }
+
+    /// Sets the current trip aside, whole, until [`release`](Self::release).
+    pub(crate) fn mark(&mut self) {
+        debug_assert!(!self.is_marked, "only one trip can be set aside");
+        self.is_marked = true;
+        self.frontier.mark();
+    }
+
+    pub(crate) fn release(&mut self) {
+        self.is_marked = false;
+        self.frontier.release();
+    }
+}

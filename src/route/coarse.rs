@@ -1,0 +1,262 @@
+//! The coarse route: a guarded greedy search over gates, and the tiles that it passes.
+
+use std::task::{Poll, ready};
+
+use bevy::math::{IRect, IVec2};
+
+use crate::{
+    map::{GoalDistances, Ground, NavMap, PlainDistance, Port, Sector, Tree},
+    search::{Budget, Frontier, Graph, Node, Order, Outcome, Search},
+};
+
+/// Greedy's route stands if it costs at most this times the lower bound.
+const GUARD: f32 = 1.1;
+/// Otherwise weighted A* searches again, with this weight.
+const GUARD_WEIGHT: f32 = 1.125;
+/// Greedy may expand a gate for every so many tiles of the lower bound, and a few more.
+const TILES_PER_EXPANSION: f32 = 3.0;
+const SPARE_EXPANSIONS: u32 = 16;
+const BEGIN_WORK: usize = 100;
+const PORT_WORK: usize = 25;
+const TILE_WORK: usize = 2;
+
+/// A way from a gate to a goal in the same region.
+#[derive(Debug, Clone, Copy)]
+struct Exit {
+    port: Port,
+    goal: IVec2,
+    cost: f32,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Goals {
+    exits: Vec<Exit>,
+    /// Covers the sectors that have exits.
+    sectors: IRect,
+    by_landmarks: GoalDistances,
+    plain: PlainDistance,
+}
+
+/// The gates, and one more node that stands for the goal. A node is the port that a walk has just
+/// come out of, so only the edges on that side of its gate lead anywhere new.
+struct GateGraph<'a> {
+    map: &'a NavMap,
+    goals: &'a Goals,
+    /// Where the cells have walls that the index knows nothing of.
+    obstructed: Option<IRect>,
+}
+
+impl GateGraph<'_> {
+    #[inline]
+    fn goal_node(&self) -> Node {
+        2 * self.map.index.gates.len() as Node
+    }
+
+    /// Whether the way from `tile` to `port` and through its gate is cut.
+    fn is_cut(&self, tile: IVec2, port: Port) -> bool {
+        let NavMap { cells, index } = self.map;
+        self.obstructed.is_some_and(|area| area.inflate(Sector::SIDE).contains(tile)) && {
+            let way = index.gates.tree(port).walk(tile).map(|(_, tile)| tile);
+            !way.chain([index.gates.tile(port.twin())]).all(|tile| cells.is_floor(tile))
+        }
+    }
+}
+
+impl Graph for GateGraph<'_> {
+    const EDGE_WORK: usize = 7;
+
+    fn slots(&self) -> usize {
+        self.map.index.gates.len() + 1
+    }
+
+    #[inline]
+    fn slot(node: Node) -> usize {
+        Port(node).gate() as usize
+    }
+
+    #[inline]
+    fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
+        let (gates, port) = (&self.map.index.gates, Port(node));
+        let tile = gates.tile(port);
+        for edge in gates.edges(port) {
+            if self.obstructed.is_none() || !self.is_cut(tile, edge.to.twin()) {
+                visit(edge.to.0, edge.cost);
+            }
+        }
+        if self.goals.sectors.contains(Sector::of(tile).0) {
+            let exits = self.goals.exits.iter().filter(|exit| exit.port == port);
+            let open = exits.filter(|exit| !self.is_cut(exit.goal, port));
+            open.for_each(|exit| visit(self.goal_node(), exit.cost));
+        }
+    }
+
+    #[inline]
+    fn estimate(&self, node: Node) -> f32 {
+        let index = &self.map.index;
+        index.landmarks.of(Port(node).gate()).map_or(0.0, |distances| {
+            let plain = self.goals.plain.from(index.gates.tile(Port(node)));
+            let by_landmarks = self.goals.by_landmarks.bound_from(distances);
+            if by_landmarks > plain { by_landmarks } else { plain }
+        })
+    }
+
+    #[inline]
+    fn is_goal(&mut self, node: Node) -> bool {
+        node == self.goal_node()
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Greedy,
+    Guard,
+    /// Collecting the route's ports, from this slot back to the start.
+    Backtrack(usize),
+    Walk,
+}
+
+/// A coarse search in progress.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Coarse {
+    start: IVec2,
+    starts: Vec<(Node, f32)>,
+    goals: Goals,
+    /// The nearest goal in the start's own region, and the tree that leads to it.
+    direct: Option<(IVec2, Tree)>,
+    obstructed: Option<IRect>,
+    search: Search,
+    stage: Stage,
+    /// The ports still to be walked to, last first.
+    ports: Vec<Port>,
+    last_port: Option<Port>,
+}
+
+impl Coarse {
+    /// Begins a search from `start` for the nearest of `goals`.
+    pub(super) fn begin(
+        &mut self,
+        (start, goals): (IVec2, &[IVec2]),
+        obstructed: Option<IRect>,
+        map: &NavMap,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) {
+        let NavMap { cells, index } = map;
+        (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Greedy);
+        self.aim_at(goals, map);
+        let graph = GateGraph { map, goals: &self.goals, obstructed };
+
+        self.starts.clear();
+        let ports =
+            index.gates.ports_round(start, cells).filter(|&port| !graph.is_cut(start, port));
+        self.starts.extend(
+            ports.map(|port| (port.twin().0, index.gates.cost_to_gate(start, port, cells))),
+        );
+
+        let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
+        let direct = near
+            .map(|&goal| {
+                (goal, Ground::read(Sector::of(goal), cells).grow(goal, cells, frontier, budget))
+            })
+            .filter(|(_, tree)| tree.covers(start))
+            .map(|way| (way, way.1.cost_from(start, cells)))
+            .min_by(|a, b| a.1.total_cmp(&b.1));
+        self.direct = direct.map(|(way, _)| way);
+        self.starts.extend(direct.map(|(_, cost)| (graph.goal_node(), cost)));
+
+        let greedy = Search::begin(&graph, frontier, Order::GREEDY, self.starts.iter().copied());
+        let tiles = greedy.lower_bound() / cells.lowest_cost();
+        let expansions = ((tiles / TILES_PER_EXPANSION) as u32).saturating_add(SPARE_EXPANSIONS);
+        self.search = greedy.limited_to(GUARD * greedy.lower_bound(), expansions);
+        budget.spend(BEGIN_WORK + PORT_WORK * (self.starts.len() + self.goals.exits.len()));
+    }
+
+    fn aim_at(&mut self, tiles: &[IVec2], NavMap { cells, index }: &NavMap) {
+        let goals = &mut self.goals;
+        goals.exits.clear();
+        goals.sectors = IRect::EMPTY;
+        for &goal in tiles {
+            goals.sectors = goals.sectors.union_point(Sector::of(goal).0);
+            goals.exits.extend(index.gates.ports_round(goal, cells).map(|port| Exit {
+                port,
+                goal,
+                cost: index.gates.cost_to_gate(goal, port, cells),
+            }));
+        }
+        let by_goal = goals.exits.chunk_by(|a, b| a.goal == b.goal);
+        goals.by_landmarks = index
+            .landmarks
+            .of_goals(by_goal.map(|exits| exits.iter().map(|exit| (exit.port.gate(), exit.cost))));
+        goals.plain = PlainDistance::to(tiles, cells);
+    }
+
+    /// Ready with whether there is a route. If so, `tiles` holds it from the start to its goal.
+    pub(super) fn advance(
+        &mut self,
+        tiles: &mut Vec<IVec2>,
+        map: &NavMap,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Poll<bool> {
+        let mut graph = GateGraph { map, goals: &self.goals, obstructed: self.obstructed };
+        loop {
+            self.stage = match self.stage {
+                Stage::Greedy | Stage::Guard => {
+                    match ready!(self.search.advance(&mut graph, frontier, budget)) {
+                        Outcome::Exhausted => return Poll::Ready(false),
+                        Outcome::Found(slot) => {
+                            self.ports.clear();
+                            Stage::Backtrack(slot)
+                        }
+                        Outcome::GaveUp => {
+                            let (order, starts) =
+                                (Order::weighted(GUARD_WEIGHT), self.starts.iter());
+                            self.search = Search::begin(&graph, frontier, order, starts.copied());
+                            Stage::Guard
+                        }
+                    }
+                }
+                Stage::Backtrack(slot) => {
+                    ready!(budget.poll());
+                    budget.spend(TILE_WORK);
+                    let reached = frontier.reached(slot);
+                    let node = reached.map(|(node, _)| node);
+                    self.ports.extend(node.filter(|&node| node != graph.goal_node()).map(Port));
+                    if let Some((_, Some(parent))) = reached {
+                        Stage::Backtrack(parent)
+                    } else {
+                        self.last_port = self.ports.first().copied();
+                        tiles.clear();
+                        tiles.push(self.start);
+                        Stage::Walk
+                    }
+                }
+                Stage::Walk => return self.walk(tiles, map, budget).map(|()| true),
+            };
+        }
+    }
+
+    fn walk(&mut self, tiles: &mut Vec<IVec2>, map: &NavMap, budget: &mut Budget) -> Poll<()> {
+        let gates = &map.index.gates;
+        while let Some(&port) = self.ports.last() {
+            ready!(budget.poll());
+            self.ports.pop();
+            let known = tiles.len();
+            tiles.extend(gates.tree(port.twin()).walk(tiles[known - 1]).map(|(_, tile)| tile));
+            tiles.push(gates.tile(port));
+            budget.spend(TILE_WORK * (tiles.len() - known + 4));
+        }
+        let exits = self.goals.exits.iter().filter(|exit| Some(exit.port) == self.last_port);
+        if let Some(exit) = exits.min_by(|a, b| a.cost.total_cmp(&b.cost)) {
+            // The tree leads from the goal to the port, which is the last tile so far.
+            let port = tiles.len() - 1;
+            tiles[port] = exit.goal;
+            tiles.extend(gates.tree(exit.port).walk(exit.goal).map(|(_, tile)| tile));
+            tiles[port..].reverse();
+        } else if let Some((_, tree)) = self.direct {
+            tiles.extend(tree.walk(self.start).map(|(_, tile)| tile));
+        }
+        Poll::Ready(())
+    }
+}

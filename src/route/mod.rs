@@ -1,0 +1,12 @@
+//! From a goal to a coarse route, and from that to a smooth path.
+
+mod arena;
+mod coarse;
+mod nearest;
+mod query;
+mod smooth;
+mod trip;
+
+pub use arena::SearchArena;
+pub use query::{NavPath, PathError, PathOptions};
+pub(crate) use trip::{Ask, Found, Purpose};

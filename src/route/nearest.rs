@@ -1,0 +1,157 @@
+//! The tiles nearest to a place that can't be stood on or got to.
+
+use std::task::Poll;
+
+use bevy::math::{IRect, IVec2};
+use smallvec::SmallVec;
+
+use crate::{
+    map::{Component, NavMap, STEPS, Sector},
+    search::{Budget, Frontier, Graph, Node, Order, Search},
+};
+
+const MOST_TIES: usize = 8;
+
+/// Which tiles will do.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) enum Among {
+    #[default]
+    AllFloor,
+    Component(Component),
+    /// A region with no gate.
+    Pocket(Sector, u64),
+}
+
+impl Among {
+    pub(super) fn includes(self, tile: IVec2, map: &NavMap) -> bool {
+        Sector::has(self.tiles_of(Sector::of(tile), map), tile)
+    }
+
+    fn tiles_of(self, sector: Sector, NavMap { cells, index }: &NavMap) -> u64 {
+        let reachable = match self {
+            Self::AllFloor => u64::MAX,
+            Self::Pocket(pocket, region) if pocket == sector => region,
+            Self::Pocket(..) => 0,
+            Self::Component(component) => (index.gates.ports_in(sector, cells).iter())
+                .filter(|port| index.components.of(port.gate()) == component)
+                .fold(0, |all, &port| all | index.gates.tree(port).region()),
+        };
+        if reachable == 0 { 0 } else { reachable & sector.floor(cells) }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+struct Best {
+    target: IVec2,
+    among: Among,
+    tiles: SmallVec<[IVec2; MOST_TIES]>,
+    distance_squared: i64,
+}
+
+/// The sectors in order of their distance from the target, until none can hold a nearer tile.
+struct SectorGraph<'a> {
+    map: &'a NavMap,
+    sectors: IRect,
+    best: &'a mut Best,
+}
+
+impl<'a> SectorGraph<'a> {
+    fn new(map: &'a NavMap, best: &'a mut Best) -> Self {
+        let IRect { min, max } = map.cells.bounds();
+        let sectors = match best.among {
+            Among::Pocket(sector, _) => IRect { min: sector.0, max: sector.0 },
+            _ => IRect { min: Sector::of(min).0, max: Sector::of(max).0 },
+        };
+        Self { map, sectors, best }
+    }
+
+    fn node(&self, sector: IVec2) -> Node {
+        let offset = sector - self.sectors.min;
+        (offset.y * (self.sectors.width() + 1) + offset.x) as Node
+    }
+
+    fn sector(&self, node: Node) -> Sector {
+        let (node, width) = (node as i32, self.sectors.width() + 1);
+        Sector(self.sectors.min + IVec2::new(node % width, node / width))
+    }
+
+    fn nearest_sector(&self) -> Sector {
+        Sector(Sector::of(self.best.target).0.clamp(self.sectors.min, self.sectors.max))
+    }
+
+    fn distance_squared(&self, sector: Sector) -> i64 {
+        let (target, first) = (self.best.target, sector.first_tile());
+        (target - target.clamp(first, first + Sector::SIDE - 1)).as_i64vec2().length_squared()
+    }
+}
+
+impl Graph for SectorGraph<'_> {
+    const EDGE_WORK: usize = 15;
+
+    fn slots(&self) -> usize {
+        self.node(self.sectors.max) as usize + 1
+    }
+
+    fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
+        let around = STEPS[..4].iter().map(|&step| self.sector(node).0 + step);
+        around
+            .filter(|&next| self.sectors.contains(next))
+            .for_each(|next| visit(self.node(next), 0.0));
+    }
+
+    /// Less the part that all sectors share, which for a far target would leave no digits.
+    fn estimate(&self, node: Node) -> f32 {
+        (self.distance_squared(self.sector(node)) - self.distance_squared(self.nearest_sector()))
+            as f32
+    }
+
+    fn is_goal(&mut self, node: Node) -> bool {
+        let sector = self.sector(node);
+        for tile in sector.tiles(self.best.among.tiles_of(sector, self.map)) {
+            let best = &mut *self.best;
+            let distance_squared = (tile - best.target).as_i64vec2().length_squared();
+            if distance_squared < best.distance_squared {
+                best.distance_squared = distance_squared;
+                best.tiles.clear();
+            }
+            if distance_squared == best.distance_squared && best.tiles.len() < MOST_TIES {
+                best.tiles.push(tile);
+            }
+        }
+        self.distance_squared(sector) > self.best.distance_squared
+    }
+}
+
+/// A search for the nearest tiles, in progress.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Nearest {
+    best: Best,
+    search: Search,
+}
+
+impl Nearest {
+    pub(super) fn begin(
+        &mut self,
+        target: IVec2,
+        among: Among,
+        map: &NavMap,
+        frontier: &mut Frontier,
+    ) {
+        self.best = Best { target, among, tiles: SmallVec::new(), distance_squared: i64::MAX };
+        let graph = SectorGraph::new(map, &mut self.best);
+        let start = graph.node(graph.nearest_sector().0);
+        self.search = Search::begin(&graph, frontier, Order::GREEDY, [(start, 0.0)]);
+    }
+
+    /// Ready with the tiles that are equally near, or none if no tile will do.
+    pub(super) fn advance(
+        &mut self,
+        map: &NavMap,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Poll<&[IVec2]> {
+        let outcome =
+            self.search.advance(&mut SectorGraph::new(map, &mut self.best), frontier, budget);
+        outcome.map(|_| self.best.tiles.as_slice())
+    }
+}

@@ -1,0 +1,155 @@
+//! Direct queries, answered at once and outside any budget.
+
+use bevy::math::{UVec2, Vec2};
+use smallvec::SmallVec;
+use thiserror::Error;
+
+use super::{Ask, Purpose, SearchArena};
+use crate::{
+    map::{Margin, NavMap, signed},
+    search::Budget,
+};
+
+/// A smoothed path in tile coordinates, where tile centres are on integers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct NavPath {
+    waypoints: SmallVec<[Vec2; 8]>,
+    cost: f32,
+    is_partial: bool,
+}
+
+impl NavPath {
+    /// The start, each corner, and the end. A path that goes nowhere has one point.
+    pub fn waypoints(&self) -> &[Vec2] {
+        &self.waypoints
+    }
+
+    /// Its length in tiles.
+    pub fn length(&self) -> f32 {
+        self.waypoints.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+    }
+
+    /// Its length in each tile that it crosses, times that tile's cost, summed.
+    pub fn cost(&self) -> f32 {
+        self.cost
+    }
+
+    /// Whether it ends short of the goal, as [`PathOptions::or_nearest`] allows.
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+}
+
+/// The options of [`NavMap::find_path_with`].
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct PathOptions {
+    radius: f32,
+    or_nearest: bool,
+    max_work: Option<u32>,
+}
+
+impl PathOptions {
+    /// Plans for a body of this radius in tiles, from 0 to 0.5, and not for a point.
+    #[must_use]
+    pub fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Where the goal can't be reached, gives a path to the nearest tile that can, and no error.
+    #[must_use]
+    pub fn or_nearest(self) -> Self {
+        Self { or_nearest: true, ..self }
+    }
+
+    /// Gives up after this much work, in the units of [`PathBudget`](crate::PathBudget).
+    #[must_use]
+    pub fn with_max_work(self, units: u32) -> Self {
+        Self { max_work: Some(units), ..self }
+    }
+}
+
+/// Why there is no path.
+#[derive(Debug, Clone, Copy, PartialEq, Error)]
+#[non_exhaustive]
+pub enum PathError {
+    /// The start is a wall, or off the map.
+    #[error("the start is a wall or off the map")]
+    StartBlocked,
+    /// The goal is a wall, or off the map.
+    #[error("the goal is a wall or off the map")]
+    GoalBlocked,
+    /// Walls part the goal from the start.
+    #[error("no way leads from the start to the goal")]
+    Unreachable,
+    /// The radius is not from 0 to 0.5.
+    #[error("a radius must be from 0 to 0.5 tiles, but is {0}")]
+    InvalidRadius(f32),
+    /// The work that [`PathOptions::with_max_work`] allows ran out.
+    #[error("the search ran out of the work that it was allowed")]
+    OutOfWork,
+}
+
+impl NavMap {
+    /// Finds a smoothed path from the centre of one tile to the centre of another, for a point that
+    /// keeps 0.01 of a tile from every wall.
+    ///
+    /// ```
+    /// use bevy::math::{UVec2, Vec2};
+    /// use bevy_gbfs_pathing::prelude::*;
+    ///
+    /// let mut map = NavMap::from_walkable(UVec2::new(64, 64), |tile| tile.x != 30)?;
+    /// let mut arena = SearchArena::default();
+    /// let (start, goal) = (UVec2::new(1, 1), UVec2::new(60, 5));
+    /// assert_eq!(map.find_path(&mut arena, start, goal), Err(PathError::Unreachable));
+    ///
+    /// map.set_walkable(UVec2::new(30, 40), true);
+    /// let path = map.find_path(&mut arena, start, goal)?;
+    /// assert_eq!(path.waypoints().last(), Some(&Vec2::new(60.0, 5.0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the goal can't be reached from the start.
+    pub fn find_path(
+        &self,
+        arena: &mut SearchArena,
+        start: UVec2,
+        goal: UVec2,
+    ) -> Result<NavPath, PathError> {
+        self.find_path_with(arena, start, goal, PathOptions::default())
+    }
+
+    /// As [`find_path`](Self::find_path), with options.
+    ///
+    /// # Errors
+    ///
+    /// If the goal can't be reached, the radius is not valid, or the allowed work runs out.
+    pub fn find_path_with(
+        &self,
+        arena: &mut SearchArena,
+        start: UVec2,
+        goal: UVec2,
+        options: PathOptions,
+    ) -> Result<NavPath, PathError> {
+        if !(0.0..=0.5).contains(&options.radius) {
+            return Err(PathError::InvalidRadius(options.radius));
+        }
+        arena.begin(Ask {
+            start: signed(start).as_vec2(),
+            goal: signed(goal).as_vec2(),
+            margin: Margin::for_radius(options.radius),
+            purpose: if options.or_nearest { Purpose::Approach } else { Purpose::Reach },
+            obstructed: None,
+        });
+        let found = match options.max_work {
+            None => Budget::finish(|budget| arena.advance(self, budget)),
+            Some(units) => match arena.advance(self, &mut Budget::new(units)) {
+                std::task::Poll::Ready(found) => found,
+                std::task::Poll::Pending => Err(PathError::OutOfWork),
+            },
+        }?;
+        let waypoints = SmallVec::from_slice(arena.corners());
+        Ok(NavPath { waypoints, cost: found.cost, is_partial: found.is_partial })
+    }
+}

@@ -1,0 +1,105 @@
+//! From a walk over tiles to an any-angle path.
+//!
+//! The walk is cut into stretches of equal cost. Each is widened to the [`Channel`] of row runs that
+//! it passes, and pulled taut in there by the [`Funnel`]. That keeps to the walk's side of every
+//! wall, so sight lines then drop the corners that a straight line does better without.
+
+mod channel;
+mod funnel;
+mod path;
+
+use std::task::{Poll, ready};
+
+use bevy::math::{IVec2, Vec2};
+
+use channel::Channel;
+use funnel::Funnel;
+pub(super) use path::Path;
+
+use crate::{
+    map::{Cells, Margin},
+    search::Budget,
+};
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Stage {
+    #[default]
+    Widen,
+    Pull,
+    Shorten,
+}
+
+/// A smoothing pass in progress.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Smoother {
+    start: Vec2,
+    end: Vec2,
+    margin: Margin,
+    stage: Stage,
+    /// The stretch in hand: where it begins in the walk, and the first tile not yet in it.
+    stretch: std::ops::Range<usize>,
+    channel: Channel,
+    funnel: Funnel,
+    /// How many of the funnel's corners are in the path.
+    shortened: usize,
+    path: Path,
+}
+
+impl Smoother {
+    /// `start` and `end` are in the walk's first and last tiles, and clear of walls.
+    pub(super) fn begin(&mut self, start: Vec2, end: Vec2, margin: Margin) {
+        (self.start, self.end, self.margin) = (start, end, margin);
+        (self.stage, self.stretch, self.shortened) = (Stage::Widen, 0..0, 0);
+        self.channel.clear();
+        self.funnel.begin(start);
+        self.path.clear();
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        tiles: &[IVec2],
+        cells: &Cells,
+        budget: &mut Budget,
+    ) -> Poll<&mut Path> {
+        loop {
+            self.stage = match self.stage {
+                Stage::Widen => {
+                    ready!(self.channel.widen(tiles, &mut self.stretch.end, cells, budget));
+                    let [from, to] = self.stretch_ends(tiles, cells);
+                    self.channel.set_ends(from, to, self.margin, cells);
+                    self.funnel.add_straight(from);
+                    Stage::Pull
+                }
+                Stage::Pull => {
+                    ready!(self.channel.pull(&mut self.funnel, self.margin, budget));
+                    self.channel.clear();
+                    self.stretch.start = self.stretch.end;
+                    if self.stretch.end < tiles.len() {
+                        Stage::Widen
+                    } else {
+                        self.funnel.add_straight(self.end);
+                        Stage::Shorten
+                    }
+                }
+                Stage::Shorten => {
+                    while let Some(&corner) = self.funnel.corners().get(self.shortened) {
+                        ready!(budget.poll());
+                        self.path.extend_to(corner, self.margin, cells, budget);
+                        self.shortened += 1;
+                    }
+                    return Poll::Ready(&mut self.path);
+                }
+            };
+        }
+    }
+
+    /// Stretches meet at tile centres.
+    fn stretch_ends(&self, tiles: &[IVec2], cells: &Cells) -> [Vec2; 2] {
+        let (first, last) = (self.stretch.start, self.stretch.end - 1);
+        let inside = |point| cells.clear_of_other_ground(point, self.margin);
+        [
+            if first == 0 { inside(self.start) } else { tiles[first].as_vec2() },
+            if last == tiles.len() - 1 { inside(self.end) } else { tiles[last].as_vec2() },
+        ]
+    }
+}

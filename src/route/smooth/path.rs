@@ -1,0 +1,85 @@
+use bevy::math::Vec2;
+
+use crate::{
+    map::{Cells, Margin},
+    search::Budget,
+};
+
+/// Longer shortcuts gain too little for their sight lines.
+const LONGEST_SHORTCUT: f32 = 64.0;
+/// A shortcut over a corner that is none may seem dearer, through rounding.
+const ROUNDING: f32 = 1.0001;
+
+/// Corners, and the cost of the leg that leads to each.
+#[derive(Debug, Clone, Default)]
+pub(in crate::route) struct Path {
+    corners: Vec<Vec2>,
+    legs: Vec<f32>,
+    cost: f64,
+}
+
+impl Path {
+    pub(in crate::route) fn clear(&mut self) {
+        self.corners.clear();
+        self.legs.clear();
+        self.cost = 0.0;
+    }
+
+    pub(in crate::route) fn corners(&self) -> &[Vec2] {
+        &self.corners
+    }
+
+    /// Infinite for a path with no corners.
+    pub(in crate::route) fn cost(&self) -> f32 {
+        if self.corners.is_empty() { f32::INFINITY } else { self.cost as f32 }
+    }
+
+    pub(in crate::route) fn is_shorter_than(&self, mut length: f32) -> bool {
+        self.corners.windows(2).all(|leg| {
+            length -= leg[0].distance(leg[1]);
+            length > 0.0
+        })
+    }
+
+    pub(in crate::route) fn set_line(&mut self, start: Vec2, end: Vec2, cost: f32) {
+        self.clear();
+        self.push(start, 0.0);
+        if end != start {
+            self.push(end, cost);
+        }
+    }
+
+    /// Adds a corner, and drops the ones before it that a clear line costs no more than.
+    pub(super) fn extend_to(
+        &mut self,
+        corner: Vec2,
+        margin: Margin,
+        cells: &Cells,
+        budget: &mut Budget,
+    ) {
+        let mut leg = self.corners.last().map_or(0.0, |&last| cells.cost_along(last, corner));
+        while let ([.., from, _], Some(&last_leg)) = (&self.corners[..], self.legs.last())
+            && from.distance_squared(corner) < LONGEST_SHORTCUT * LONGEST_SHORTCUT
+        {
+            budget.spend(cells.sight_work(*from, corner));
+            if !cells.sees(*from, corner, margin) {
+                break;
+            }
+            let shortcut = cells.cost_along(*from, corner);
+            if shortcut > (last_leg + leg) * ROUNDING {
+                break;
+            }
+            self.corners.pop();
+            self.legs.pop();
+            self.cost -= f64::from(last_leg);
+            leg = shortcut;
+        }
+        self.push(corner, leg);
+    }
+
+    fn push(&mut self, corner: Vec2, leg: f32) {
+        self.corners.push(corner);
+        self.legs.push(leg);
+        self.cost += f64::from(leg);
+    }
+}

@@ -1,0 +1,292 @@
+//! One path being planned, as stages that can each stop in the middle and resume.
+
+use std::task::{Poll, ready};
+
+use bevy::math::{IRect, IVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::{
+    PathError,
+    coarse::Coarse,
+    nearest::{Among, Nearest},
+    smooth::{Path, Smoother},
+};
+use crate::{
+    map::{Ground, Margin, NavMap, PlainDistance, Sector, TileGraph, Window, tile_at},
+    search::{Budget, Frontier, Order, Outcome, Search},
+};
+
+/// The straight line is taken if it costs at most this times the least that anything could.
+const STRAIGHT_ENOUGH: f32 = 1.05;
+/// Gates misjudge a way by a few tiles, which on a path shorter than this can be a large share.
+const SHORT_TRIP: f32 = 64.0;
+/// Such a path stands unless a search on tiles finds a way that it costs this many times.
+const SHORT_TRIP_SLACK: f32 = 1.15;
+const TILE_WINDOW: i32 = 128;
+const TILE_ORDER: Order = Order::weighted(1.03);
+const TILE_EXPANSIONS: u32 = 2000;
+const DETOUR_EXPANSIONS: u32 = 600;
+const BEGIN_WORK: usize = 60;
+
+/// What a trip is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum Purpose {
+    /// To the goal, or an error.
+    #[default]
+    Reach,
+    /// To the goal, or else to the nearest place that can be reached.
+    Approach,
+    /// To a goal close by, on tiles alone, which needs no index.
+    Detour,
+    /// Out of the wall that the start is in. The goal only breaks ties.
+    Escape,
+}
+
+/// What a trip is asked to find. The points are finite.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Ask {
+    pub(crate) start: Vec2,
+    pub(crate) goal: Vec2,
+    pub(crate) margin: Margin,
+    pub(crate) purpose: Purpose,
+    /// Where the cells have walls that are there for this trip alone.
+    pub(crate) obstructed: Option<IRect>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Found {
+    pub(crate) cost: f32,
+    /// It ends short of the goal.
+    pub(crate) is_partial: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Stage {
+    #[default]
+    Start,
+    Nearest,
+    Coarse,
+    Tiles(Window, Search),
+    Smooth {
+        from_gates: bool,
+    },
+    Done,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Trip {
+    ask: Ask,
+    stage: Stage,
+    is_partial: bool,
+    /// The tiles that it may end on.
+    goals: SmallVec<[IVec2; 8]>,
+    nearest: Nearest,
+    coarse: Coarse,
+    tiles: Vec<IVec2>,
+    smoother: Smoother,
+    /// The best so far. Empty while there is none.
+    path: Path,
+}
+
+impl Trip {
+    pub(super) fn begin(&mut self, ask: Ask) {
+        (self.ask, self.stage, self.is_partial) = (ask, Stage::Start, false);
+        self.path.clear();
+    }
+
+    pub(super) fn corners(&self) -> &[Vec2] {
+        self.path.corners()
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        map: &NavMap,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Poll<Result<Found, PathError>> {
+        loop {
+            self.stage = match &mut self.stage {
+                Stage::Start => {
+                    ready!(budget.poll());
+                    self.start(map, frontier, budget)?
+                }
+                Stage::Nearest => {
+                    self.goals = ready!(self.nearest.advance(map, frontier, budget)).into();
+                    self.head_for_nearest(map, frontier, budget)?
+                }
+                Stage::Coarse => {
+                    if ready!(self.coarse.advance(&mut self.tiles, map, frontier, budget)) {
+                        self.smooth(true)
+                    } else {
+                        Stage::Done
+                    }
+                }
+                &mut Stage::Tiles(window, ref mut search) => {
+                    let mut graph = TileGraph::new(&map.cells, window, &self.goals);
+                    if let Outcome::Found(goal) =
+                        ready!(search.advance(&mut graph, frontier, budget))
+                    {
+                        let back =
+                            std::iter::successors(Some(goal), |&slot| frontier.reached(slot)?.1);
+                        self.tiles.clear();
+                        self.tiles.extend(back.map(|slot| window.tile(slot as u32)));
+                        self.tiles.reverse();
+                        self.smooth(false)
+                    } else {
+                        Stage::Done
+                    }
+                }
+                &mut Stage::Smooth { from_gates } => {
+                    let smooth = ready!(self.smoother.advance(&self.tiles, &map.cells, budget));
+                    if smooth.cost() < self.path.cost() {
+                        std::mem::swap(smooth, &mut self.path);
+                    }
+                    if from_gates { self.check_if_short(map, frontier) } else { Stage::Done }
+                }
+                Stage::Done if self.path.corners().is_empty() => {
+                    return Poll::Ready(Err(PathError::Unreachable));
+                }
+                Stage::Done => {
+                    return Poll::Ready(Ok(Found {
+                        cost: self.path.cost(),
+                        is_partial: self.is_partial,
+                    }));
+                }
+            };
+        }
+    }
+
+    fn start(
+        &mut self,
+        map: &NavMap,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Result<Stage, PathError> {
+        let NavMap { cells, index } = map;
+        let (start, goal) = (tile_at(self.ask.start), tile_at(self.ask.goal));
+        budget.spend(BEGIN_WORK);
+        if self.ask.purpose == Purpose::Escape {
+            self.nearest.begin(start, Among::AllFloor, map, frontier);
+            return Ok(Stage::Nearest);
+        }
+        if !cells.is_floor(start) {
+            return Err(PathError::StartBlocked);
+        }
+        self.ask.start = cells.clear_of_walls(self.ask.start, self.ask.margin);
+        self.goals.clear();
+        self.goals.push(goal);
+        if cells.is_floor(goal) {
+            self.ask.goal = cells.clear_of_walls(self.ask.goal, self.ask.margin);
+            if self.go_straight(self.ask.goal, map, budget) {
+                return Ok(Stage::Done);
+            }
+        } else if self.ask.purpose != Purpose::Approach {
+            return Err(PathError::GoalBlocked);
+        }
+        if self.ask.purpose == Purpose::Detour {
+            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, map, frontier));
+        }
+
+        let reachable = index.component_at(start, cells).map_or_else(
+            || {
+                let tree =
+                    Ground::read(Sector::of(start), cells).grow(start, cells, frontier, budget);
+                Among::Pocket(Sector::of(start), tree.region())
+            },
+            Among::Component,
+        );
+        if reachable.includes(goal, map) {
+            Ok(self.search_gates(map, frontier, budget))
+        } else if self.ask.purpose == Purpose::Approach {
+            self.is_partial = true;
+            self.nearest.begin(goal, reachable, map, frontier);
+            Ok(Stage::Nearest)
+        } else {
+            Err(PathError::Unreachable)
+        }
+    }
+
+    /// Takes the straight line to `end` if it is clear and nothing else could be much cheaper.
+    fn go_straight(
+        &mut self,
+        end: Vec2,
+        NavMap { cells, .. }: &NavMap,
+        budget: &mut Budget,
+    ) -> bool {
+        let start = self.ask.start;
+        budget.spend(cells.sight_work(start, end) / 2);
+        let cost = cells.sees(start, end, self.ask.margin).then(|| cells.cost_along(start, end));
+        let limit = STRAIGHT_ENOUGH * cells.lowest_cost() * start.distance(end);
+        cost.filter(|&cost| cost <= limit)
+            .map(|cost| self.path.set_line(start, end, cost))
+            .is_some()
+    }
+
+    fn head_for_nearest(
+        &mut self,
+        map: &NavMap,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Result<Stage, PathError> {
+        let Ask { start, goal, margin, purpose, .. } = self.ask;
+        let &first = self.goals.first().ok_or(PathError::Unreachable)?;
+        if purpose == Purpose::Escape {
+            let exits = self.goals.iter().map(|tile| {
+                let room = 0.5 - margin.get();
+                start.clamp(tile.as_vec2() - room, tile.as_vec2() + room)
+            });
+            let effort = |exit: &Vec2| start.distance(*exit) + 0.01 * exit.distance(goal);
+            let exit = exits.min_by(|a, b| effort(a).total_cmp(&effort(b))).unwrap_or(start);
+            self.path.set_line(start, exit, start.distance(exit));
+            return Ok(Stage::Done);
+        }
+        if self.goals.len() == 1 && self.go_straight(first.as_vec2(), map, budget) {
+            return Ok(Stage::Done);
+        }
+        Ok(self.search_gates(map, frontier, budget))
+    }
+
+    fn search_gates(
+        &mut self,
+        map: &NavMap,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Stage {
+        let ends = (tile_at(self.ask.start), self.goals.as_slice());
+        self.coarse.begin(ends, self.ask.obstructed, map, frontier, budget);
+        Stage::Coarse
+    }
+
+    fn search_tiles(
+        &self,
+        cost: f32,
+        expansions: u32,
+        map: &NavMap,
+        frontier: &mut Frontier,
+    ) -> Stage {
+        let start = tile_at(self.ask.start);
+        let window = Window::new((start + self.goals[0] - TILE_WINDOW) / 2, TILE_WINDOW);
+        let graph = TileGraph::new(&map.cells, window, &self.goals);
+        let search =
+            Search::begin(&graph, frontier, TILE_ORDER, window.node(start).map(|node| (node, 0.0)));
+        Stage::Tiles(window, search.limited_to(cost, expansions))
+    }
+
+    fn smooth(&mut self, from_gates: bool) -> Stage {
+        let last_tile = self.tiles.last().copied().filter(|_| self.is_partial);
+        let end = last_tile.map_or(self.ask.goal, IVec2::as_vec2);
+        self.smoother.begin(self.ask.start, end, self.ask.margin);
+        Stage::Smooth { from_gates }
+    }
+
+    fn check_if_short(&self, map: &NavMap, frontier: &mut Frontier) -> Stage {
+        // Among several goals, the nearest by a small margin is still the right one.
+        let to_beat = self.path.cost() / if self.goals.len() > 1 { 1.0 } else { SHORT_TRIP_SLACK };
+        let least = PlainDistance::to(&self.goals, &map.cells).from(tile_at(self.ask.start));
+        if least < to_beat && self.path.is_shorter_than(SHORT_TRIP) {
+            self.search_tiles(to_beat, TILE_EXPANSIONS, map, frontier)
+        } else {
+            Stage::Done
+        }
+    }
+}

@@ -1,0 +1,122 @@
+use std::task::{Poll, ready};
+
+use super::{Budget, Frontier, Graph, Node, frontier::Record};
+
+const EXPANSION_WORK: usize = 20;
+
+/// Which node is expanded next: the one with the least weighted sum of its cost and its estimate.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Order {
+    cost: f32,
+    estimate: f32,
+}
+
+impl Order {
+    pub(crate) const GREEDY: Self = Self { cost: 0.0, estimate: 1.0 };
+    pub(crate) const DIJKSTRA: Self = Self { cost: 1.0, estimate: 0.0 };
+
+    /// Weighted A*, whose path costs at most `weight` times the best.
+    pub(crate) const fn weighted(weight: f32) -> Self {
+        Self { cost: 1.0, estimate: weight }
+    }
+
+    #[inline]
+    fn priority(self, cost: f32, estimate: f32) -> f32 {
+        self.cost * cost + self.estimate * estimate
+    }
+}
+
+/// How a search ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Outcome {
+    /// The goal is in this slot. [`Frontier::reached`] leads back from it to a start.
+    Found(usize),
+    /// No goal can be reached.
+    Exhausted,
+    /// It ran into one of its limits.
+    GaveUp,
+}
+
+/// A best-first search in progress. Its nodes are in the [`Frontier`] that it began on.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Search {
+    order: Order,
+    lower_bound: f32,
+    cost_limit: f32,
+    expansions_left: u32,
+}
+
+impl Search {
+    /// Begins a search from `starts`, each with the cost of getting there.
+    pub(crate) fn begin<G: Graph>(
+        graph: &G,
+        frontier: &mut Frontier,
+        order: Order,
+        starts: impl IntoIterator<Item = (Node, f32)>,
+    ) -> Self {
+        frontier.reset(graph.slots());
+        let (stamp, records, mut open) = frontier.parts();
+        let mut lower_bound = f32::INFINITY;
+        for (node, cost) in starts {
+            let (slot, estimate) = (G::slot(node), graph.estimate(node));
+            records[slot] = Record { stamp, node, parent: slot as u32, cost };
+            open.push(order.priority(cost, estimate), slot);
+            lower_bound = lower_bound.min(cost + estimate);
+        }
+        Self { order, lower_bound, cost_limit: f32::INFINITY, expansions_left: u32::MAX }
+    }
+
+    /// No path costs less than this.
+    pub(crate) fn lower_bound(&self) -> f32 {
+        self.lower_bound
+    }
+
+    /// Gives up at the first node that can't lead to a path within `cost`, or after `expansions`.
+    pub(crate) fn limited_to(self, cost: f32, expansions: u32) -> Self {
+        Self { cost_limit: cost, expansions_left: expansions, ..self }
+    }
+
+    /// Expands nodes until the search ends or the budget does.
+    pub(crate) fn advance<G: Graph>(
+        &mut self,
+        graph: &mut G,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Poll<Outcome> {
+        let (stamp, records, mut open) = frontier.parts();
+        let closed = stamp + 1;
+        let order = self.order;
+        loop {
+            ready!(budget.poll());
+            budget.spend(EXPANSION_WORK);
+            let Some(slot) = open.pop() else {
+                return Poll::Ready(Outcome::Exhausted);
+            };
+            if std::mem::replace(&mut records[slot].stamp, closed) == closed {
+                continue;
+            }
+            let Record { node, cost, .. } = records[slot];
+            let too_dear =
+                self.cost_limit.is_finite() && cost + graph.estimate(node) > self.cost_limit;
+            if too_dear || self.expansions_left == 0 {
+                return Poll::Ready(Outcome::GaveUp);
+            }
+            if graph.is_goal(node) {
+                return Poll::Ready(Outcome::Found(slot));
+            }
+            self.expansions_left -= 1;
+            let mut edges = 0;
+            graph.edges(node, |next, step| {
+                edges += 1;
+                let cost = cost + step;
+                let record = &mut records[G::slot(next)];
+                if record.stamp == closed || (record.stamp == stamp && record.cost <= cost) {
+                    return;
+                }
+                *record = Record { stamp, node: next, parent: slot as u32, cost };
+                open.push(order.priority(cost, graph.estimate(next)), G::slot(next));
+            });
+            budget.spend(edges * G::EDGE_WORK);
+        }
+    }
+}

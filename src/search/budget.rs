@@ -1,0 +1,64 @@
+use std::task::Poll;
+
+/// Work that may still be done. It is counted, never timed, so that runs repeat exactly.
+///
+/// Every stage prices its steps so that a unit takes about a nanosecond on a current desktop.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Budget {
+    left: i64,
+}
+
+impl Budget {
+    const UNLIMITED: Self = Self { left: i64::MAX };
+
+    pub(crate) fn new(units: u32) -> Self {
+        Self { left: units.into() }
+    }
+
+    /// Pays for work that is done. The last step may overdraw, so any budget makes progress.
+    #[inline]
+    pub(crate) fn spend(&mut self, units: usize) {
+        self.left -= units as i64;
+    }
+
+    /// Ready while there is something left: `ready!(budget.poll())` is where a stage pauses.
+    #[inline]
+    pub(crate) fn poll(&self) -> Poll<()> {
+        if self.left > 0 { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    /// What is left. Negative once overdrawn.
+    pub(crate) fn left(&self) -> i64 {
+        self.left
+    }
+
+    /// Runs `work` on at most `units` of this budget.
+    pub(crate) fn share<T>(&mut self, units: u32, work: impl FnOnce(&mut Self) -> T) -> T {
+        let held_back = (self.left - i64::from(units)).max(0);
+        self.left -= held_back;
+        let result = work(self);
+        self.left += held_back;
+        result
+    }
+
+    /// Runs resumable `work` to its end, and pays for all of it.
+    pub(crate) fn without_pause<T>(&mut self, work: impl FnMut(&mut Self) -> Poll<T>) -> T {
+        let mut plenty = Self::UNLIMITED;
+        let result = plenty.run(work);
+        self.left -= Self::UNLIMITED.left - plenty.left;
+        result
+    }
+
+    /// Runs resumable `work` to its end, outside any budget.
+    pub(crate) fn finish<T>(work: impl FnMut(&mut Self) -> Poll<T>) -> T {
+        { Self::UNLIMITED }.run(work)
+    }
+
+    fn run<T>(&mut self, mut work: impl FnMut(&mut Self) -> Poll<T>) -> T {
+        loop {
+            if let Poll::Ready(result) = work(self) {
+                return result;
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+/// A node of a [`Graph`].
+pub(crate) type Node = u32;
+
+/// A search problem: where one can go, what that costs, and where to stop.
+pub(crate) trait Graph {
+    /// What one edge costs to look at, in [`Budget`](super::Budget) units.
+    const EDGE_WORK: usize;
+
+    /// One more than the highest slot.
+    fn slots(&self) -> usize;
+
+    /// Where the search keeps its record of `node`. Nodes that share a slot are one place entered
+    /// in different ways, and only the cheapest way is expanded.
+    #[inline]
+    fn slot(node: Node) -> usize {
+        node as usize
+    }
+
+    /// Calls `visit` with each successor of `node` and the cost of the step, which is not negative.
+    fn edges(&self, node: Node, visit: impl FnMut(Node, f32));
+
+    /// The heuristic `h`: a lower bound on the cost from `node` to a goal, and not negative.
+    fn estimate(&self, node: Node) -> f32;
+
+    /// Called once for each node, as it leaves the frontier. `true` ends the search there.
+    fn is_goal(&mut self, node: Node) -> bool;
+}

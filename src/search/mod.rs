@@ -1,0 +1,11 @@
+//! One resumable best-first loop, and the storage that it runs on.
+
+mod best_first;
+mod budget;
+mod frontier;
+mod graph;
+
+pub(crate) use best_first::{Order, Outcome, Search};
+pub(crate) use budget::Budget;
+pub(crate) use frontier::Frontier;
+pub(crate) use graph::{Graph, Node};
