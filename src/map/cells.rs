@@ -156,7 +156,7 @@ impl Cells {
     }
 
     /// The run that `tile` is in.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_at(&self, tile: IVec2) -> Run {
         let y = tile.y;
         let starts = |x: i32| !word(&self.joined, self.page_of(IVec2::new(x, y)), y);
@@ -178,15 +178,17 @@ impl Cells {
         Run { y, left, right: x + bits.trailing_zeros() as i32 - 1 }
     }
 
-    /// The floor of eight tiles of a row, from one whose x is a multiple of 8.
+    /// The floor of 8×8 tiles, by rows, from one whose coordinates are multiples of 8.
     #[inline]
-    pub(super) fn floor_byte(&self, first: IVec2) -> u8 {
-        (word(&self.floor_by_row, self.page_of(first), first.y) >> (first.x & IN_PAGE)) as u8
+    pub(super) fn floor_square(&self, first: IVec2) -> u64 {
+        let rows = &self.floor_by_row.as_slice()[line(self.page_of(first), first.y)..][..8];
+        u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> (first.x & IN_PAGE)) as u8))
     }
 
     /// Whether a tile in the same page as `tile` has ever had a cost.
+    #[inline]
     pub(super) fn has_costs_near(&self, tile: IVec2) -> bool {
-        !self.costs[self.page_of(tile)].is_empty()
+self.has_costs() &&         !self.costs[self.page_of(tile)].is_empty()
     }
 
     /// The slot of the page that holds `tile`. It never changes once the page has had any floor.
@@ -227,6 +229,11 @@ fn bit(page: usize, tile: IVec2) -> usize {
 }
 
 #[inline]
-fn word(bits: &FixedBitSet, page: usize, line: i32) -> Block {
-    bits.as_slice()[page * PAGE_SIDE as usize + (line & IN_PAGE) as usize]
+fn line(page: usize, line: i32) -> usize {
+    page * PAGE_SIDE as usize + (line & IN_PAGE) as usize
+}
+
+#[inline]
+fn word(bits: &FixedBitSet, page: usize, at: i32) -> Block {
+    bits.as_slice()[line(page, at)]
 }

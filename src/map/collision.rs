@@ -5,7 +5,7 @@ use bevy::math::{BVec2, IVec2, Vec2};
 use super::{Cells, Margin, tile_at};
 
 /// Smaller bodies collide as if they had this radius, which bounds the steps of a slide.
-pub(crate) const LEAST_RADIUS: f32 = 0.05;
+const LEAST_RADIUS: f32 = 0.05;
 
 /// What a body's corner is like where it meets the corner of a wall.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ enum Shape {
 
 impl Cells {
     /// Moves a round body by `motion`, sliding along the walls in its way. One whose centre is in
-    /// a wall stays where it is.
+    /// a wall can move in that tile and out of it, but into no other wall.
     #[inline]
     pub(crate) fn slide(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
         let radius = radius.clamp(LEAST_RADIUS, 0.5);
@@ -42,6 +42,8 @@ impl Cells {
         } else if !is_wall(tile_at(from)) {
             // It began too near: a wall was built beside it, or the game put it there.
             push_out(from, radius, Shape::Round, is_wall)
+        } else if tile_at(from) == tile_at(from + motion) {
+            from + motion
         } else {
             from
         }

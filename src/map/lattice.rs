@@ -2,7 +2,7 @@
 
 use std::f32::consts::SQRT_2;
 
-use bevy::math::{IVec2, Vec2};
+use bevy::math::{IVec2, Vec2, Vec4};
 
 /// The steps to a tile's neighbours: four straight ones, then four diagonal ones. Diagonal `4 + i`
 /// lies between straight steps `i` and `(i + 1) % 4`, and step `i ^ 2` undoes step `i`.
@@ -26,12 +26,13 @@ pub(crate) fn step_length(step: usize) -> f32 {
     if step < 4 { 1.0 } else { SQRT_2 }
 }
 
-/// The length of the shortest walk by [`STEPS`] that covers `offset`, whose parts are not negative.
+/// Four projections of `tile`. The greatest difference between two tiles' is the length of the
+/// shortest walk by [`STEPS`] from one to the other.
 #[inline]
-pub(crate) fn walking_distance(offset: Vec2) -> f32 {
-    let (long, short) =
-        if offset.x > offset.y { (offset.x, offset.y) } else { (offset.y, offset.x) };
-    long + (SQRT_2 - 1.0) * short
+pub(crate) fn projections(tile: IVec2) -> Vec4 {
+    const SLANT: f32 = SQRT_2 - 1.0;
+    let tile = tile.as_vec2();
+    tile.x * Vec4::new(1.0, 1.0, SLANT, SLANT) + tile.y * Vec4::new(SLANT, -SLANT, 1.0, -1.0)
 }
 
 /// The tile under `point`. A border belongs to the higher tile, as in `bevy_ecs_tilemap`.

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::search::{Budget, Frontier, Order, Search};
 
+const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
 const WAVE_WORK: usize = 6;
 
 /// An 8×8 square of tiles. A set of its tiles is a `u64`, row by row.
@@ -42,9 +43,20 @@ impl Sector {
             .map(move |rest| self.window().tile(rest.trailing_zeros()))
     }
 
+    #[inline]
     pub(crate) fn floor(self, cells: &Cells) -> u64 {
-        let row = |y| cells.floor_byte(self.first_tile() + IVec2::new(0, y as i32));
-        u64::from_le_bytes(std::array::from_fn(row))
+        cells.floor_square(self.first_tile())
+    }
+
+    /// Whether the box that two tiles of one sector span is sure to be all floor of one cost.
+    #[inline]
+    pub(crate) fn is_open_between(a: IVec2, b: IVec2, cells: &Cells) -> bool {
+        let span = |a: i32, b: i32, unit: i32, all: u64| {
+            let (first, last) = ((a & 7).min(b & 7), (a & 7).max(b & 7));
+            all << (first * unit) & all >> ((7 - last) * unit)
+        };
+        let the_box = (span(a.x, b.x, 1, 0xff) * FIRST_COLUMN) & span(a.y, b.y, 8, u64::MAX);
+        the_box & !Self::of(a).floor(cells) == 0 && !cells.has_costs_near(a)
     }
 
     /// Its place in a table of [`slots`](Self::slots) entries. Sectors of empty pages share theirs.
@@ -149,7 +161,6 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub(crate) fn read(sector: Sector, cells: &Cells) -> Self {
-        const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
         const NOT_AT_BORDER: [u64; 4] = [!(FIRST_COLUMN << 7), !0 >> 8, !FIRST_COLUMN, !0 << 8];
         let floor = sector.floor(cells);
         let mut can_step = [0; 8];

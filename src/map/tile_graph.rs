@@ -1,8 +1,8 @@
-use bevy::math::{IRect, IVec2};
+use bevy::math::{IVec2, Vec4};
 
 use super::{
     Cells,
-    lattice::{STEPS, step_length, walking_distance},
+    lattice::{STEPS, projections, step_length},
 };
 use crate::search::{Graph, Node};
 
@@ -34,20 +34,31 @@ impl Window {
 /// The least that it can cost to get to any of some tiles, whatever the walls.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct PlainDistance {
-    goals: IRect,
+    least: Vec4,
+    most: Vec4,
     lowest_cost: f32,
 }
 
 impl PlainDistance {
     pub(crate) fn to(goals: &[IVec2], cells: &Cells) -> Self {
-        let goals = goals.iter().fold(IRect::EMPTY, |rect, &goal| rect.union_point(goal));
-        Self { goals, lowest_cost: cells.lowest_cost() }
+        let goals = goals.iter().map(|&goal| projections(goal));
+        Self {
+            least: goals.clone().reduce(Vec4::min).unwrap_or(Vec4::MIN),
+            most: goals.reduce(Vec4::max).unwrap_or(Vec4::MAX),
+            lowest_cost: cells.lowest_cost(),
+        }
+    }
+
+    /// Four lower bounds, for a caller with more of them to take the greatest of.
+    #[inline]
+    pub(crate) fn bounds_from(&self, tile: IVec2) -> Vec4 {
+        let tile = projections(tile);
+        (self.least - tile).max(tile - self.most).max(Vec4::ZERO) * self.lowest_cost
     }
 
     #[inline]
     pub(crate) fn from(&self, tile: IVec2) -> f32 {
-        let offset = tile - tile.max(self.goals.min).min(self.goals.max);
-        walking_distance(offset.abs().as_vec2()) * self.lowest_cost
+        self.bounds_from(tile).max_element()
     }
 }
 
@@ -56,13 +67,12 @@ pub(crate) struct TileGraph<'a> {
     cells: &'a Cells,
     window: Window,
     goals: &'a [IVec2],
-    distance: Option<PlainDistance>,
+    distance: PlainDistance,
 }
 
 impl<'a> TileGraph<'a> {
     pub(crate) fn new(cells: &'a Cells, window: Window, goals: &'a [IVec2]) -> Self {
-        let distance = (!goals.is_empty()).then(|| PlainDistance::to(goals, cells));
-        Self { cells, window, goals, distance }
+        Self { cells, window, goals, distance: PlainDistance::to(goals, cells) }
     }
 }
 
@@ -89,7 +99,7 @@ impl Graph for TileGraph<'_> {
 
     #[inline]
     fn estimate(&self, node: Node) -> f32 {
-        self.distance.map_or(0.0, |distance| distance.from(self.window.tile(node)))
+        self.distance.from(self.window.tile(node))
     }
 
     #[inline]

@@ -10,9 +10,9 @@ use crate::{
 };
 
 /// Greedy's route stands if it costs at most this times the lower bound.
-const GUARD: f32 = 1.1;
+const GUARD: f32 = 1.15;
 /// Otherwise weighted A* searches again, with this weight.
-const GUARD_WEIGHT: f32 = 1.125;
+const GUARD_WEIGHT: f32 = 1.25;
 /// Greedy may expand a gate for every so many tiles of the lower bound, and a few more.
 const TILES_PER_EXPANSION: f32 = 3.0;
 const SPARE_EXPANSIONS: u32 = 16;
@@ -90,13 +90,12 @@ impl Graph for GateGraph<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn estimate(&self, node: Node) -> f32 {
         let index = &self.map.index;
         index.landmarks.of(Port(node).gate()).map_or(0.0, |distances| {
-            let plain = self.goals.plain.from(index.gates.tile(Port(node)));
-            let by_landmarks = self.goals.by_landmarks.bound_from(distances);
-            if by_landmarks > plain { by_landmarks } else { plain }
+            let plain = self.goals.plain.bounds_from(index.gates.tile(Port(node)));
+            self.goals.by_landmarks.bounds_from(distances).max(plain).max_element()
         })
     }
 
@@ -242,10 +241,14 @@ impl Coarse {
         while let Some(&port) = self.ports.last() {
             ready!(budget.poll());
             self.ports.pop();
-            let known = tiles.len();
-            tiles.extend(gates.tree(port.twin()).walk(tiles[known - 1]).map(|(_, tile)| tile));
+            let (known, gate) = (tiles.len(), gates.tile(port.twin()));
+            if Sector::is_open_between(tiles[known - 1], gate, &map.cells) {
+                tiles.push(gate);
+            } else {
+                tiles.extend(gates.tree(port.twin()).walk(tiles[known - 1]).map(|(_, tile)| tile));
+            }
             tiles.push(gates.tile(port));
-            budget.spend(TILE_WORK * (tiles.len() - known + 4));
+            budget.spend(TILE_WORK * (tiles.len() - known + 3));
         }
         let exits = self.goals.exits.iter().filter(|exit| Some(exit.port) == self.last_port);
         if let Some(exit) = exits.min_by(|a, b| a.cost.total_cmp(&b.cost)) {

@@ -2,11 +2,13 @@
 
 mod arena;
 mod coarse;
+mod follow;
 mod nearest;
 mod query;
 mod smooth;
 mod trip;
 
 pub use arena::SearchArena;
+pub(crate) use follow::{Review, Route};
 pub use query::{NavPath, PathError, PathOptions};
 pub(crate) use trip::{Ask, Found, Purpose};

@@ -59,7 +59,7 @@ impl Search {
         let mut lower_bound = f32::INFINITY;
         for (node, cost) in starts {
             let (slot, estimate) = (G::slot(node), graph.estimate(node));
-            records[slot] = Record { stamp, node, parent: slot as u32, cost };
+            records[slot] = Record { stamp, node, parent: slot as u32, cost, estimate };
             open.push(order.priority(cost, estimate), slot);
             lower_bound = lower_bound.min(cost + estimate);
         }
@@ -95,10 +95,8 @@ impl Search {
             if std::mem::replace(&mut records[slot].stamp, closed) == closed {
                 continue;
             }
-            let Record { node, cost, .. } = records[slot];
-            let too_dear =
-                self.cost_limit.is_finite() && cost + graph.estimate(node) > self.cost_limit;
-            if too_dear || self.expansions_left == 0 {
+            let Record { node, cost, estimate, .. } = records[slot];
+            if cost + estimate > self.cost_limit || self.expansions_left == 0 {
                 return Poll::Ready(Outcome::GaveUp);
             }
             if graph.is_goal(node) {
@@ -106,15 +104,16 @@ impl Search {
             }
             self.expansions_left -= 1;
             let mut edges = 0;
-            graph.edges(node, |next, step| {
+            graph.edges(node, #[inline(always)] |next, step| {
                 edges += 1;
                 let cost = cost + step;
                 let record = &mut records[G::slot(next)];
                 if record.stamp == closed || (record.stamp == stamp && record.cost <= cost) {
                     return;
                 }
-                *record = Record { stamp, node: next, parent: slot as u32, cost };
-                open.push(order.priority(cost, graph.estimate(next)), G::slot(next));
+                let estimate = graph.estimate(next);
+*record = Record { stamp, node: next, parent: slot as u32, cost, estimate };
+                open.push(order.priority(cost, estimate), G::slot(next));
             });
             budget.spend(edges * G::EDGE_WORK);
         }

@@ -1,4 +1,7 @@
-use super::Node;
+use super::{
+    Node,
+    open_list::{OpenList, OpenState},
+};
 
 /// What a search knows of one slot.
 #[derive(Debug, Clone, Copy, Default)]
@@ -9,6 +12,7 @@ pub(super) struct Record {
     /// A start is its own parent.
     pub(super) parent: u32,
     pub(super) cost: f32,
+    pub(super) estimate: f32,
 }
 
 /// One search's part of the storage.
@@ -17,7 +21,7 @@ struct Frame {
     generation: u32,
     first_record: usize,
     records: usize,
-    first_open: usize,
+    open: OpenState,
 }
 
 /// The open list and node records of a search, reused from one search to the next.
@@ -38,12 +42,12 @@ impl Frontier {
     pub(crate) fn mark(&mut self) {
         self.paused.push(self.top);
         self.top.first_record += self.top.records;
-        self.top.first_open = self.open.len();
+        self.top.open = OpenState::at(self.open.len());
     }
 
     /// Drops the current search, and returns to the one that was last set aside.
     pub(crate) fn release(&mut self) {
-        self.open.truncate(self.top.first_open);
+        OpenList::new(&mut self.open, &mut self.top.open).clear();
         self.top = self.paused.pop().unwrap_or_default();
     }
 
@@ -57,7 +61,7 @@ impl Frontier {
         self.latest_generation += 2;
         self.top.generation = self.latest_generation;
         self.top.records = slots;
-        self.open.truncate(self.top.first_open);
+        OpenList::new(&mut self.open, &mut self.top.open).clear();
         if self.records.len() < self.top.first_record + slots {
             self.records.resize(self.top.first_record + slots, Record::default());
         }
@@ -65,8 +69,8 @@ impl Frontier {
 
     #[inline]
     pub(super) fn parts(&mut self) -> (u32, &mut [Record], OpenList<'_>) {
-        let Frame { generation, first_record, records, first_open } = self.top;
-        let open = OpenList { entries: &mut self.open, first: first_open };
+        let Frame { generation, first_record, records, .. } = self.top;
+        let open = OpenList::new(&mut self.open, &mut self.top.open);
         (generation, &mut self.records[first_record..][..records], open)
     }
 
@@ -77,52 +81,5 @@ impl Frontier {
         let parent = record.parent as usize;
         (record.stamp & !1 == self.top.generation)
             .then_some((record.node, (parent != slot).then_some(parent)))
-    }
-}
-
-/// A binary min-heap of slots at the end of a shared vector, which `BinaryHeap` can't be.
-pub(super) struct OpenList<'a> {
-    entries: &'a mut Vec<u64>,
-    first: usize,
-}
-
-impl OpenList<'_> {
-    /// Floats that are not negative order as their bits do. Ties go to the lower slot.
-    #[inline]
-    pub(super) fn push(&mut self, priority: f32, slot: usize) {
-        let entry = u64::from(priority.to_bits()) << 32 | slot as u64;
-        self.entries.push(entry);
-        let heap = &mut self.entries[self.first..];
-        Self::sift_up(heap, heap.len() - 1, entry);
-    }
-
-    #[inline]
-    pub(super) fn pop(&mut self) -> Option<usize> {
-        let best = *self.entries.get(self.first)?;
-        let last = self.entries.pop()?;
-        let heap = &mut self.entries[self.first..];
-        if !heap.is_empty() {
-            // Sinking the hole all the way needs no branch on the data.
-            let mut hole = 0;
-            while let Some(&[left, right]) = heap.get(2 * hole + 1..2 * hole + 3) {
-                heap[hole] = left.min(right);
-                hole = 2 * hole + 1 + usize::from(right < left);
-            }
-            if let Some(&only_child) = heap.get(2 * hole + 1) {
-                heap[hole] = only_child;
-                hole = 2 * hole + 1;
-            }
-            Self::sift_up(heap, hole, last);
-        }
-        Some(best as u32 as usize)
-    }
-
-    #[inline]
-    fn sift_up(heap: &mut [u64], mut hole: usize, entry: u64) {
-        while hole > 0 && heap[(hole - 1) / 2] > entry {
-            heap[hole] = heap[(hole - 1) / 2];
-            hole = (hole - 1) / 2;
-        }
-        heap[hole] = entry;
     }
 }

@@ -4,6 +4,7 @@ mod best_first;
 mod budget;
 mod frontier;
 mod graph;
+mod open_list;
 
 pub(crate) use best_first::{Order, Outcome, Search};
 pub(crate) use budget::Budget;

@@ -28,9 +28,9 @@ impl Distances {
     }
 
     #[inline]
-    pub(super) fn greatest(self) -> f32 {
+    pub(super) fn greatest_by_lane(self) -> Vec4 {
         let [a, b, c, d] = self.0;
-        a.max(b).max(c.max(d)).max_element()
+        a.max(b).max(c.max(d))
     }
 
     #[inline]

@@ -56,11 +56,16 @@ pub(super) struct Changes {
     pub(super) relinked: Vec<Gate>,
 }
 
-/// Searches read the first two tables far more than the trees, so each has its own.
+/// What a search reads of a port. Its estimate needs the tile, which brings the edges into the cache.
+#[derive(Debug, Clone, Default)]
+struct Side {
+    tile: IVec2,
+    edges: SmallVec<[Edge; 3]>,
+}
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Gates {
-    tiles: Vec<IVec2>,
-    edges: Vec<SmallVec<[Edge; 3]>>,
+    sides: Vec<Side>,
     trees: Vec<Tree>,
     by_sector: Vec<SectorPorts>,
     unused: Vec<Gate>,
@@ -76,12 +81,12 @@ impl Gates {
     /// One more than the highest gate.
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.tiles.len() / 2
+        self.sides.len() / 2
     }
 
     #[inline]
     pub(crate) fn tile(&self, port: Port) -> IVec2 {
-        self.tiles[port.index()]
+        self.sides[port.index()].tile
     }
 
     #[inline]
@@ -91,17 +96,17 @@ impl Gates {
 
     #[inline]
     pub(crate) fn edges(&self, port: Port) -> &[Edge] {
-        &self.edges[port.index()]
+        &self.sides[port.index()].edges
     }
 
     /// Calls `visit` with each gate next to `gate`, on either side, and the cost of getting there.
     #[inline]
     pub(super) fn neighbours(&self, gate: Gate, mut visit: impl FnMut(Gate, f32)) -> usize {
-        let sides = &self.edges[2 * gate as usize..][..2];
+        let sides = &self.sides[2 * gate as usize..][..2];
         for side in sides {
-            side.iter().for_each(|edge| visit(edge.to.gate(), edge.cost));
+            side.edges.iter().for_each(|edge| visit(edge.to.gate(), edge.cost));
         }
-        sides[0].len() + sides[1].len()
+        sides[0].edges.len() + sides[1].edges.len()
     }
 
     #[inline]
@@ -169,7 +174,7 @@ impl Gates {
         for &gate in &gone {
             for (side, slot) in slots.into_iter().enumerate() {
                 self.by_sector[slot].ports.retain(|port| port.gate() != gate);
-                self.edges[2 * gate as usize + side].clear();
+                self.sides[2 * gate as usize + side].edges.clear();
             }
             self.unused.push(gate);
             changes.removed.push(gate);
@@ -178,7 +183,7 @@ impl Gates {
             let gate = self.unused.pop().unwrap_or_else(|| self.add_gate());
             for (side, tile) in [tile, tile + outward].into_iter().enumerate() {
                 let port = Port(2 * gate + side as u32);
-                self.tiles[port.index()] = tile;
+                self.sides[port.index()].tile = tile;
                 self.trees[port.index()] = Tree::default();
                 self.by_sector[slots[side]].ports.push(port);
             }
@@ -187,9 +192,8 @@ impl Gates {
     }
 
     fn add_gate(&mut self) -> Gate {
-        let ports = self.tiles.len() + 2;
-        self.tiles.resize(ports, IVec2::ZERO);
-        self.edges.resize(ports, SmallVec::new());
+        let ports = self.sides.len() + 2;
+        self.sides.resize(ports, Side::default());
         self.trees.resize(ports, Tree::default());
         self.len() as Gate - 1
     }
@@ -208,14 +212,14 @@ impl Gates {
         let ground = Ground::read(sector, cells);
         for (done, &port) in ports.iter().enumerate() {
             self.trees[port.index()] = ground.grow(self.tile(port), cells, frontier, budget);
-            self.edges[port.index()].clear();
+            self.sides[port.index()].edges.clear();
             changes.relinked.push(port.gate());
             for &other in &ports[..done] {
                 let from = self.tile(other);
                 if self.tree(port).covers(from) {
                     let cost = 0.5 * cells.cost(from) + self.cost_to_gate(from, port, cells);
-                    self.edges[other.index()].push(Edge { to: port.twin(), cost });
-                    self.edges[port.index()].push(Edge { to: other.twin(), cost });
+                    self.sides[other.index()].edges.push(Edge { to: port.twin(), cost });
+                    self.sides[port.index()].edges.push(Edge { to: other.twin(), cost });
                     budget.spend(EDGE_WORK);
                 }
             }

@@ -34,12 +34,12 @@ pub(crate) struct GoalDistances {
 }
 
 impl GoalDistances {
-    /// A lower bound on the cost to any of the goals from a gate with these distances.
+    /// Four lower bounds on the cost to any of the goals from a gate with these distances.
     #[inline]
-    pub(crate) fn bound_from(&self, gate: &Distances) -> f32 {
+    pub(crate) fn bounds_from(&self, gate: &Distances) -> Vec4 {
         let short = self.nearest.zip(*gate, |goal, gate| goal - gate);
         let beyond = gate.zip(self.farthest, |gate, goal| gate - goal);
-        short.zip(beyond, Vec4::max).greatest()
+        short.zip(beyond, Vec4::max).greatest_by_lane()
     }
 }
 
@@ -119,7 +119,7 @@ impl Landmarks {
         let offered = self.by_gate[via as usize].plus(cost);
         let distances = &mut self.by_gate[gate as usize];
         let saved = distances.zip(offered, |old, new| old - new);
-        if saved.greatest() <= TOLERANCE {
+        if saved.greatest_by_lane().max_element() <= TOLERANCE {
             return;
         }
         for landmark in (0..LANDMARKS).filter(|&landmark| saved[landmark] > TOLERANCE) {

@@ -39,31 +39,44 @@ impl Channel {
         cells: &Cells,
         budget: &mut Budget,
     ) -> Poll<()> {
+        if self.runs.is_empty() {
+            self.runs.push(cells.run_at(tiles[*next]));
+            *next += 1;
+        }
         while let Some(&tile) = tiles.get(*next) {
             ready!(budget.poll());
-            budget.spend(TILE_WORK);
-            match self.runs[..] {
-                [.., last] if last.contains(tile) => {}
-                [.., before, _] if before.contains(tile) => _ = self.runs.pop(),
-                _ => {
-                    budget.spend(RUN_WORK);
-                    let run = cells.run_at(tile);
-                    let goes_on = self.runs.last().is_none_or(|last| {
-                        let touch =
-                            (run.y != last.y) & (run.left <= last.right) & (last.left <= run.right);
-                        touch
-                            && (!cells.has_costs()
-                                || cells.cost(tile) == cells.cost(tiles[*next - 1]))
-                    });
-                    if !goes_on {
-                        break;
-                    }
-                    self.runs.push(run);
-                }
+            let from = tiles[*next - 1];
+            budget.spend(TILE_WORK + RUN_WORK * tile.y.abs_diff(from.y) as usize);
+            if cells.has_costs() && cells.cost(tile) != cells.cost(from) || !self.reach(tile, cells) {
+                break;
             }
             *next += 1;
         }
         Poll::Ready(())
+    }
+
+    /// Goes row by row to `tile`. Returns whether the runs on the way touch.
+    #[inline]
+    fn reach(&mut self, tile: IVec2, cells: &Cells) -> bool {
+        let Some(mut last) = self.runs.last().copied() else { return false };
+        let up = (tile.y - last.y).signum();
+        while let [.., before, _] = self.runs[..]
+            && before.y == last.y + up
+            && last.y != tile.y
+            && before.contains(tile.with_y(before.y))
+        {
+            self.runs.pop();
+            last = before;
+        }
+        while last.y != tile.y {
+            let run = cells.run_at(tile.with_y(last.y + up));
+            if (run.left > last.right) | (last.left > run.right) {
+                return false;
+            }
+            self.runs.push(run);
+            last = run;
+        }
+        last.contains(tile)
     }
 
     /// A body that straddles two rows is in the middle of a crossing, so both runs must be there.
@@ -98,37 +111,28 @@ impl Channel {
         let room = 0.5 - margin.get();
         while let Some(&[from, to]) = self.runs.get(self.pulled..self.pulled + 2) {
             ready!(budget.poll());
-            budget.spend(CROSSING_WORK);
             let (is_first, is_last) = (self.pulled == 0, self.pulled + 2 == self.runs.len());
             let turns_back = !is_first && self.runs[self.pulled - 1].y == to.y;
             self.pulled += 1;
 
-            let up = (to.y - from.y) as f32;
-            let [west, east] =
-                if up > 0.0 { [Side::Left, Side::Right] } else { [Side::Right, Side::Left] };
-            let mut add = |side, x: i32, room_x: f32, y: f32| {
-                funnel.add(side, Vec2::new(x as f32 + room_x, y));
-                budget.spend(CORNER_WORK);
-            };
             // A wall in the next row bends the path before it crosses; one in this row, after.
             // A turn needs both sides, or the funnel would open wider than a half turn.
-            if !(is_first && self.straddles[0]) {
-                let y = from.y as f32 + up * room;
-                if to.left > from.left || turns_back {
-                    add(west, to.left.max(from.left), -room, y);
-                }
-                if to.right < from.right || turns_back {
-                    add(east, to.right.min(from.right), room, y);
-                }
-            }
-            if !(is_last && self.straddles[1]) {
-                let y = to.y as f32 - up * room;
-                if to.left < from.left {
-                    add(west, from.left, -room, y);
-                }
-                if to.right > from.right {
-                    add(east, from.right, room, y);
-                }
+            let (before, after) = (!(is_first & self.straddles[0]), !(is_last & self.straddles[1]));
+            let mut corners = u32::from(before & (turns_back | (to.left > from.left)))
+                | u32::from(before & (turns_back | (to.right < from.right))) << 1
+                | u32::from(after & (to.left < from.left)) << 2
+                | u32::from(after & (to.right > from.right)) << 3;
+            let up = (to.y - from.y) as f32;
+            let xs = [to.left.max(from.left) as f32 - room, to.right.min(from.right) as f32 + room];
+            let ys = [from.y as f32 + up * room, to.y as f32 - up * room];
+            budget.spend(CROSSING_WORK);
+            while corners != 0 {
+                let corner = corners.trailing_zeros() as usize;
+                corners &= corners - 1;
+                let is_east = corner & 1;
+                let side = if (is_east == 1) == (up > 0.0) { Side::Right } else { Side::Left };
+                funnel.add(side, Vec2::new(xs[is_east], ys[corner >> 1 & 1]));
+                budget.spend(CORNER_WORK);
             }
         }
         funnel.close(self.end);

@@ -45,7 +45,7 @@ impl Funnel {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, side: Side, corner: Vec2) {
         let [left, right] = &mut self.chains;
         let (own, other, outward) = match side {
