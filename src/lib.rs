@@ -1,10 +1,29 @@
-//! x
-mod map;
-mod route;
+#![doc = include_str!("../README.md")]
+
+// Each module imports only from those above it. The first five know nothing of the ECS.
 mod search;
-pub use map::{MapError, NavMap};
-pub use route::{NavPath, PathError, PathOptions, SearchArena};
-/// x
+
+mod map;
+
+mod route;
+
+mod crowd;
+
+mod agent;
+
+mod tilemap;
+
+mod plugin;
+
+pub use prelude::*;
+
+/// Everything that a game uses.
 pub mod prelude {
-    pub use crate::*;
+    pub use crate::{
+        agent::BlockReason,
+        map::{MapError, NavMap},
+        plugin::*,
+        route::{NavPath, PathError, PathOptions, SearchArena},
+        tilemap::{NavCost, NavGrid, NavWall},
+    };
 }

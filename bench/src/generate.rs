@@ -9,7 +9,7 @@ use crate::{
 };
 
 const SIZE: UVec2 = UVec2::splat(512);
-const TRIPS: usize = 400;
+const TRIPS: usize = 1000;
 
 pub fn scenarios() -> Vec<Scenario> {
     let rng = &mut Rng::with_seed(1);

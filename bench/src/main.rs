@@ -1,27 +1,35 @@
 //! Times `bevy_gbfs_pathing` beside its peers, and checks every path that it times.
 
 mod check;
+mod game;
 mod generate;
+mod measure;
 mod moving_ai;
-mod paths;
+mod parts;
 mod peers;
 mod scenario;
 
 use std::path::PathBuf;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 
-/// Times bevy_gbfs_pathing beside its peers, and checks every path that it times.
 #[derive(Parser)]
+#[command(about)]
 struct Args {
     /// A folder of Moving AI `.map` files, each with its `.map.scen`. Without it, maps are generated.
     maps: Option<PathBuf>,
-    /// Only maps whose name contains this.
-    #[arg(long, default_value = "")]
-    only: String,
-    /// Leave the peers out, for profiling.
-    #[arg(long)]
-    alone: bool,
+    /// Only the maps whose name contains this.
+    #[arg(long, default_value = "", hide_default_value = true)]
+    map: String,
+    /// Only these parts.
+    #[arg(long, value_delimiter = ',')]
+    part: Vec<Part>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Paths,
+    Burst,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -30,7 +38,13 @@ fn main() -> anyhow::Result<()> {
         Some(folder) => moving_ai::read_folder(folder)?,
         None => generate::scenarios(),
     };
-    scenarios.retain(|scenario| scenario.name.contains(&args.only));
-    anyhow::ensure!(!scenarios.is_empty(), "there is no map to run");
-    paths::run(&scenarios, args.alone)
+    scenarios.retain(|scenario| scenario.name.contains(&args.map));
+    anyhow::ensure!(!scenarios.is_empty(), "there is no `.map` file to run");
+    for part in if args.part.is_empty() { Part::value_variants() } else { &args.part } {
+        match part {
+            Part::Paths => parts::paths::run(&scenarios)?,
+            Part::Burst => parts::burst::run(&scenarios),
+        }
+    }
+    Ok(())
 }

@@ -188,7 +188,7 @@ impl Cells {
     /// Whether a tile in the same page as `tile` has ever had a cost.
     #[inline]
     pub(super) fn has_costs_near(&self, tile: IVec2) -> bool {
-self.has_costs() &&         !self.costs[self.page_of(tile)].is_empty()
+        self.has_costs() && !self.costs[self.page_of(tile)].is_empty()
     }
 
     /// The slot of the page that holds `tile`. It never changes once the page has had any floor.

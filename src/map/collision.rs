@@ -5,7 +5,7 @@ use bevy::math::{BVec2, IVec2, Vec2};
 use super::{Cells, Margin, tile_at};
 
 /// Smaller bodies collide as if they had this radius, which bounds the steps of a slide.
-const LEAST_RADIUS: f32 = 0.05;
+pub(crate) const LEAST_RADIUS: f32 = 0.05;
 
 /// What a body's corner is like where it meets the corner of a wall.
 #[derive(Clone, Copy)]

@@ -12,6 +12,7 @@ mod sight;
 mod tile_graph;
 
 pub(crate) use cells::{Cells, Run};
+pub(crate) use collision::LEAST_RADIUS;
 pub(crate) use index::{Component, GoalDistances, Port};
 pub(crate) use lattice::{STEPS, tile_at};
 pub use limits::MapError;

@@ -9,6 +9,6 @@ mod smooth;
 mod trip;
 
 pub use arena::SearchArena;
-pub(crate) use follow::{Review, Route};
+pub(crate) use follow::{Review, Route, corners_ahead};
 pub use query::{NavPath, PathError, PathOptions};
 pub(crate) use trip::{Ask, Found, Purpose};

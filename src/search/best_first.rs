@@ -104,17 +104,21 @@ impl Search {
             }
             self.expansions_left -= 1;
             let mut edges = 0;
-            graph.edges(node, #[inline(always)] |next, step| {
-                edges += 1;
-                let cost = cost + step;
-                let record = &mut records[G::slot(next)];
-                if record.stamp == closed || (record.stamp == stamp && record.cost <= cost) {
-                    return;
-                }
-                let estimate = graph.estimate(next);
-*record = Record { stamp, node: next, parent: slot as u32, cost, estimate };
-                open.push(order.priority(cost, estimate), G::slot(next));
-            });
+            graph.edges(
+                node,
+                #[inline(always)]
+                |next, step| {
+                    edges += 1;
+                    let cost = cost + step;
+                    let record = &mut records[G::slot(next)];
+                    if record.stamp == closed || (record.stamp == stamp && record.cost <= cost) {
+                        return;
+                    }
+                    let estimate = graph.estimate(next);
+                    *record = Record { stamp, node: next, parent: slot as u32, cost, estimate };
+                    open.push(order.priority(cost, estimate), G::slot(next));
+                },
+            );
             budget.spend(edges * G::EDGE_WORK);
         }
     }

@@ -40,7 +40,6 @@ impl Components {
     /// Labels the whole component of `gate`, unless it has a label. For the first build.
     pub(super) fn label(&mut self, gate: Gate, gates: &Gates, budget: &mut Budget) -> Poll<()> {
         self.labels.resize(gates.len(), Component::NONE);
-        budget.spend(1);
         if self.of(gate) == Component::NONE {
             self.start_component(gate);
         }

@@ -81,6 +81,12 @@ impl Index {
 
     pub(super) fn note_edit(&mut self, tile: IVec2, cells: &Cells) {
         let sector = Sector::of(tile);
+        if let Build::Sectors { next } = self.build
+            && next == Sector::of(cells.bounds().min)
+        {
+            // The first build has not begun, and will see it.
+            return;
+        }
         self.is_edited.grow(Sector::slots(cells));
         if !self.is_edited.put(sector.slot(cells)) {
             self.edited.push_back(sector);
@@ -129,6 +135,7 @@ impl Index {
                 }
                 Build::Components { next } if (next as usize) < self.gates.len() => {
                     ready!(self.components.label(next, &self.gates, budget));
+                    budget.spend(1);
                     Build::Components { next: next + 1 }
                 }
                 Build::Components { .. } => {

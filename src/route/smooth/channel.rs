@@ -47,7 +47,8 @@ impl Channel {
             ready!(budget.poll());
             let from = tiles[*next - 1];
             budget.spend(TILE_WORK + RUN_WORK * tile.y.abs_diff(from.y) as usize);
-            if cells.has_costs() && cells.cost(tile) != cells.cost(from) || !self.reach(tile, cells) {
+            if cells.has_costs() && cells.cost(tile) != cells.cost(from) || !self.reach(tile, cells)
+            {
                 break;
             }
             *next += 1;

@@ -1,0 +1,23 @@
+use std::time::Instant;
+
+/// What `work` gives, and the milliseconds that it took.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let began = Instant::now();
+    (work(), began.elapsed().as_secs_f64() * 1e3)
+}
+
+/// The quickest of `rounds` results. Noise on a shared machine only ever adds time.
+pub fn quickest<T>(rounds: usize, mut round: impl FnMut() -> (T, f64)) -> (T, f64) {
+    let first = round();
+    (1..rounds).map(|_| round()).fold(first, |best, next| if next.1 < best.1 { next } else { best })
+}
+
+pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(f64::ln).sum::<f64>() / count).exp()
+}
+
+/// Starts a Markdown table, whose column names are parted by `|`.
+pub fn print_header(title: &str, columns: &str) {
+    println!("\n## {title}\n\n| {columns} |\n|{}", "---|".repeat(columns.split('|').count()));
+}

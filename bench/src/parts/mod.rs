@@ -1,0 +1,4 @@
+//! Each part prints one table.
+
+pub mod burst;
+pub mod paths;

@@ -1,0 +1,18 @@
+//! Agents as plain data: their orders, their plans, and their steps through the crowd.
+
+mod gatherings;
+mod motion;
+mod order;
+mod planner;
+mod progress;
+mod queue;
+mod report;
+mod scene;
+mod walker;
+
+pub(crate) use order::{Goal, Order, Traits};
+pub(crate) use planner::Planner;
+pub use report::BlockReason;
+pub(crate) use report::{Activity, News};
+pub(crate) use scene::{Obstacle, Scene, SceneId, Scenes};
+pub(crate) use walker::Walker;

@@ -1,0 +1,70 @@
+use std::task::Poll;
+
+use super::{detour::Detour, plan::Plan};
+use crate::{
+    agent::{Scene, SceneId, queue::Lane},
+    route::SearchArena,
+    search::Budget,
+};
+
+const JOB_WORK: usize = 60;
+
+/// One agent's turn with the planner.
+#[derive(Debug)]
+pub(super) struct Job {
+    pub(super) scene: SceneId,
+    pub(super) lane: Lane,
+    agent: usize,
+    /// The agent's ticket when the work began, and the work. The agent walks on until then.
+    begun: Option<(u32, Work)>,
+}
+
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "there are only ever two, and a box would allocate")]
+enum Work {
+    Plan(Plan),
+    Detour(Detour),
+}
+
+impl Job {
+    pub(super) fn new(scene: SceneId, agent: usize, lane: Lane) -> Self {
+        Self { scene, lane, agent, begun: None }
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        scene: &mut Scene,
+        arena: &mut SearchArena,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        let before = budget.left();
+        let poll = self.work(scene, arena, budget);
+        scene.queue.charge(self.lane, before.abs_diff(budget.left()));
+        poll
+    }
+
+    fn work(
+        &mut self,
+        scene: &mut Scene,
+        arena: &mut SearchArena,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        let agent = self.agent;
+        let Some(ticket) = scene.walkers.get(agent).map(|walker| walker.ticket) else {
+            return Poll::Ready(());
+        };
+        if self.begun.is_none() {
+            budget.spend(JOB_WORK);
+            let work = match self.lane {
+                Lane::Detour => Detour::begin(agent, scene, arena, budget).map(Work::Detour),
+                Lane::Urgent | Lane::Routine => Plan::begin(agent, scene, arena).map(Work::Plan),
+            };
+            self.begun = work.map(|work| (ticket, work));
+        }
+        match self.begun.as_mut().filter(|(begun_with, _)| *begun_with == ticket) {
+            Some((_, Work::Plan(plan))) => plan.advance(agent, scene, arena, budget),
+            Some((_, Work::Detour(detour))) => detour.advance(agent, scene, arena, budget),
+            None => Poll::Ready(()),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Spends each frame's budget: on the maps' indexes, and on the agents that wait for a route.
+
+mod detour;
+mod job;
+mod plan;
+
+use std::task::{Poll, ready};
+
+use job::Job;
+
+use super::{SceneId, Scenes, queue::Lane};
+use crate::{route::SearchArena, search::Budget};
+
+/// The one arena, and the work that is paused on it.
+#[derive(Debug, Default)]
+pub(crate) struct Planner {
+    arena: SearchArena,
+    job: Option<Job>,
+    /// A long plan that a detour has interrupted.
+    set_aside: Option<Job>,
+    /// Whether the current job has had its turn since it was last interrupted.
+    can_interrupt: bool,
+    /// Where the round of the scenes goes on, for repairs and for jobs.
+    repair_turn: usize,
+    job_turn: usize,
+    scenes: Vec<SceneId>,
+}
+
+impl Planner {
+    /// Does about `units` of work, if there is so much to do, and returns how much it did.
+    pub(crate) fn run(&mut self, scenes: &mut Scenes, units: u32) -> u64 {
+        self.scenes.clear();
+        self.scenes.extend(scenes.keys());
+        let mut budget = Budget::new(units);
+        _ = self.spend(scenes, units, &mut budget);
+        (i64::from(units) - budget.left()) as u64
+    }
+
+    fn spend(&mut self, scenes: &mut Scenes, units: u32, budget: &mut Budget) -> Poll<()> {
+        // A paused job finishes first, since the index must hold still under it.
+        self.let_detour_in(scenes);
+        ready!(self.finish_jobs(scenes, budget));
+
+        // Repairs come before plans, which are better for them, but can't starve them.
+        let is_waited_for =
+            scenes.values().any(|scene| scene.map.index.is_built() && !scene.queue.is_empty());
+        budget.share(if is_waited_for { units - units / 4 } else { units }, |budget| {
+            self.repair(scenes, budget)
+        });
+        while let Some(job) = self.next_job(scenes) {
+            self.job = Some(job);
+            ready!(self.finish_jobs(scenes, budget));
+        }
+        self.repair(scenes, budget);
+        budget.share(units.div_ceil(8), |budget| {
+            scenes.values_mut().for_each(|scene| scene.map.refresh(budget))
+        });
+        Poll::Ready(())
+    }
+
+    fn repair(&mut self, scenes: &mut Scenes, budget: &mut Budget) {
+        self.repair_turn = self.repair_turn.wrapping_add(1);
+        for index in 0..self.scenes.len() {
+            let scene = self.scenes[self.repair_turn.wrapping_add(index) % self.scenes.len()];
+            _ = scenes[scene].map.repair(budget);
+        }
+    }
+
+    fn next_job(&mut self, scenes: &mut Scenes) -> Option<Job> {
+        (0..self.scenes.len()).find_map(|_| {
+            self.job_turn = (self.job_turn + 1) % self.scenes.len();
+            let (id, scene) = (self.scenes[self.job_turn], &mut scenes[self.scenes[self.job_turn]]);
+            let (agent, lane) = scene.map.index.is_built().then(|| scene.queue.pop())??;
+            Some(Job::new(id, agent, lane))
+        })
+    }
+
+    /// An agent that is held up need not wait for the end of a plan that takes many frames.
+    fn let_detour_in(&mut self, scenes: &mut Scenes) {
+        if let Some(job) = &self.job
+            && self.can_interrupt
+            && job.lane != Lane::Detour
+            && let Some(agent) =
+                scenes.get_mut(job.scene).and_then(|scene| scene.queue.pop_from(Lane::Detour))
+        {
+            self.set_aside = self.job.replace(Job::new(job.scene, agent, Lane::Detour));
+            self.can_interrupt = false;
+            self.arena.mark();
+        }
+    }
+
+    fn finish_jobs(&mut self, scenes: &mut Scenes, budget: &mut Budget) -> Poll<()> {
+        while let Some(job) = &mut self.job {
+            ready!(budget.poll());
+            self.can_interrupt = self.set_aside.is_none();
+            if let Some(scene) = scenes.get_mut(job.scene) {
+                ready!(job.advance(scene, &mut self.arena, budget));
+            }
+            self.job = self.set_aside.take().inspect(|_| self.arena.release());
+        }
+        Poll::Ready(())
+    }
+}

@@ -1,0 +1,265 @@
+//! One map and everyone on it.
+
+use bevy::math::{IVec2, Vec2};
+use fixedbitset::FixedBitSet;
+use slab::Slab;
+use slotmap::SlotMap;
+
+use super::{Order, Traits, Walker, gatherings::Gatherings, motion::Step, queue::Queue};
+use crate::{
+    crowd::{Body, BodyId, Claim, Crowd, Groups, Rank, Stance, Steering},
+    map::{MapError, NavMap},
+};
+
+/// Agents fall asleep together, once in this many steps, since sleepers are binned anew each time.
+const STEPS_PER_BEDTIME: usize = 16;
+
+slotmap::new_key_type! {
+    pub(crate) struct SceneId;
+}
+
+pub(crate) type Scenes = SlotMap<SceneId, Scene>;
+
+/// Something that the game moves, and agents walk round.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Obstacle {
+    pub(crate) position: Vec2,
+    pub(crate) velocity: Vec2,
+    pub(crate) radius: f32,
+    pub(crate) groups: Groups,
+}
+
+#[derive(Debug)]
+pub(crate) struct Scene {
+    pub(crate) map: NavMap,
+    /// Given anew before each step.
+    pub(crate) obstacles: Vec<Obstacle>,
+    pub(super) walkers: Slab<Walker>,
+    pub(super) crowd: Crowd,
+    pub(super) queue: Queue,
+    pub(super) gatherings: Gatherings,
+    /// Counts the edits to the map.
+    pub(super) revision: u64,
+    /// The latest edit that may have made another route better.
+    pub(super) last_opening: u64,
+    /// The latest opening that sleepers have been woken for.
+    last_reveille: u64,
+    awake: FixedBitSet,
+    steerings: Vec<Steering>,
+    /// Agents to be woken or put to sleep.
+    listed: Vec<usize>,
+    steps: usize,
+    /// Each agent's tickets are its own, though its slot may be used again.
+    admitted: u32,
+}
+
+impl Scene {
+    pub(crate) fn new(map: NavMap) -> Self {
+        Self {
+            map,
+            obstacles: Vec::new(),
+            walkers: Slab::new(),
+            crowd: Crowd::default(),
+            queue: Queue::default(),
+            gatherings: Gatherings::default(),
+            revision: 0,
+            last_opening: 0,
+            last_reveille: 0,
+            awake: FixedBitSet::new(),
+            steerings: Vec::new(),
+            listed: Vec::new(),
+            steps: 0,
+            admitted: 0,
+        }
+    }
+
+    pub(crate) fn set_floor(&mut self, tile: IVec2, floor: bool) {
+        if self.map.edit_floor(tile, floor) {
+            self.revision += 1;
+            if floor {
+                self.last_opening = self.revision;
+            } else {
+                self.crowd
+                    .bodies_near(tile.as_vec2(), 0.75, |body| self.listed.extend(body.id.agent()));
+                self.wake_listed();
+            }
+        }
+    }
+
+    pub(crate) fn set_cost(&mut self, tile: IVec2, cost: f32) -> Result<(), MapError> {
+        if self.map.edit_cost(tile, cost)? {
+            self.revision += 1;
+            self.last_opening = self.revision;
+        }
+        Ok(())
+    }
+
+    /// Adds an agent with no order, and returns its number.
+    pub(crate) fn admit(&mut self, owner: u64, position: Vec2, traits: Traits) -> usize {
+        self.admitted = self.admitted.wrapping_add(1);
+        let ticket = self.admitted << 16;
+        let agent =
+            self.walkers.insert(Walker { owner, position, traits, ticket, ..Walker::default() });
+        let agents = self.walkers.capacity();
+        self.awake.grow(agents);
+        self.awake.insert(agent);
+        self.queue.make_room(agents);
+        self.steerings.resize(agents, Steering::default());
+        self.give_order(agent, None);
+        agent
+    }
+
+    pub(crate) fn dismiss(&mut self, agent: usize) {
+        self.wake(agent);
+        self.awake.remove(agent);
+        self.walkers.remove(agent).get_up(&mut self.gatherings);
+    }
+
+    pub(crate) fn walker(&mut self, agent: usize) -> &mut Walker {
+        &mut self.walkers[agent]
+    }
+
+    pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
+        let walker = &mut self.walkers[agent];
+        walker.take_order(order.unwrap_or(Order::stay_at(walker.position)), &mut self.gatherings);
+        self.attend_to(agent);
+    }
+
+    /// The same order, whose goal or whose target's size may have changed.
+    pub(crate) fn update_order(&mut self, agent: usize, order: Order) {
+        let walker = &mut self.walkers[agent];
+        if walker.order == order {
+            return;
+        }
+        walker.order.stopping_distance = order.stopping_distance;
+        walker.move_goal(order.point, &self.map.cells);
+        self.attend_to(agent);
+    }
+
+    pub(crate) fn place(&mut self, agent: usize, position: Vec2) {
+        self.walkers[agent].place(position, &mut self.gatherings);
+        self.attend_to(agent);
+    }
+
+    pub(crate) fn set_traits(&mut self, agent: usize, traits: Traits) {
+        let walker = &mut self.walkers[agent];
+        if walker.traits != traits {
+            walker.is_off_line |= walker.traits.radius != traits.radius;
+            walker.traits = traits;
+            self.attend_to(agent);
+        }
+    }
+
+    /// The agents that may have changed since the last step.
+    pub(crate) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Walker)) {
+        self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent]));
+    }
+
+    /// Moves everyone on by `seconds`, which is more than zero.
+    pub(crate) fn step(&mut self, seconds: f32) {
+        self.steps = self.steps.wrapping_add(1);
+        self.wake_for_openings();
+        if self.steps.is_multiple_of(STEPS_PER_BEDTIME) {
+            self.put_drowsy_to_sleep();
+        }
+        let mut step = Step {
+            cells: &self.map.cells,
+            gatherings: &mut self.gatherings,
+            seconds,
+            number: self.steps,
+        };
+
+        self.crowd.begin_step();
+        for (number, obstacle) in self.obstacles.iter().enumerate() {
+            self.crowd.add(obstacle.body(number));
+        }
+        for agent in self.awake.ones() {
+            let walker = &mut self.walkers[agent];
+            walker.is_in_crowd = !walker.escape(&mut step);
+            if walker.is_in_crowd {
+                self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, seconds));
+            }
+        }
+        let (steerings, listed) = (&mut self.steerings, &mut self.listed);
+        self.crowd.steer(
+            step.cells,
+            seconds,
+            |agent, steering| steerings[agent] = steering,
+            |agent| listed.push(agent),
+        );
+        for agent in self.awake.ones() {
+            let walker = &mut self.walkers[agent];
+            let lane = walker
+                .is_in_crowd
+                .then(|| walker.step(agent, &self.steerings[agent], &mut step))
+                .flatten();
+            if let Some(lane) = lane.or_else(|| walker.need(self.revision)) {
+                self.queue.push(agent, lane);
+            }
+        }
+        self.wake_listed();
+    }
+
+    /// Wakes an agent that has been changed, and queues it if it now needs the planner.
+    pub(super) fn attend_to(&mut self, agent: usize) {
+        self.wake(agent);
+        if let Some(lane) = self.walkers[agent].need(self.revision) {
+            self.queue.push(agent, lane);
+        }
+    }
+
+    fn wake(&mut self, agent: usize) {
+        if !self.awake.put(agent) {
+            self.crowd.wake(agent);
+            self.walkers[agent].calm = f32::MIN_POSITIVE;
+        }
+    }
+
+    fn wake_listed(&mut self) {
+        while let Some(agent) = self.listed.pop() {
+            if self.walkers.contains(agent) {
+                self.wake(agent);
+            }
+        }
+    }
+
+    /// A way may have opened for those that sleep as near their goal as they could get.
+    fn wake_for_openings(&mut self) {
+        if std::mem::replace(&mut self.last_reveille, self.last_opening) != self.last_opening {
+            let blocked = self.walkers.iter().filter(|(_, walker)| walker.route.is_partial);
+            self.listed.extend(blocked.map(|(agent, _)| agent));
+            self.wake_listed();
+        }
+    }
+
+    fn put_drowsy_to_sleep(&mut self) {
+        let is_drowsy =
+            |walker: &Walker| walker.is_drowsy() && walker.need(self.revision).is_none();
+        self.listed.extend(self.awake.ones().filter(|&agent| is_drowsy(&self.walkers[agent])));
+        self.crowd.put_to_sleep(self.listed.drain(..).map(|agent| {
+            self.awake.remove(agent);
+            let body = self.walkers[agent].body(agent);
+            let stance = if body.stance == Stance::Firm { Stance::Firm } else { Stance::Asleep };
+            Body { stance, claim: Claim::default(), ..body }
+        }));
+    }
+}
+
+impl Obstacle {
+    fn body(&self, number: usize) -> Body {
+        Body {
+            position: self.position,
+            velocity: self.velocity,
+            claim: Claim {
+                rank: Rank::OBSTACLE,
+                direction: self.velocity.normalize_or_zero(),
+                ..Claim::default()
+            },
+            radius: self.radius,
+            id: BodyId::of_obstacle(number),
+            groups: self.groups,
+            stance: Stance::Firm,
+            ..Body::default()
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! One agent's state, and what orders and plans do to it.
+
+use bevy::math::Vec2;
+
+use super::{
+    Activity, BlockReason, Goal, News, Order, Traits,
+    gatherings::{Gatherings, Seat},
+    progress::Progress,
+    queue::Lane,
+};
+use crate::{
+    crowd::{Claim, GoalKey},
+    map::{Cells, Margin, tile_at},
+    route::Route,
+};
+
+/// The goal may move by this share of the way left before the route is planned again, but by no more
+/// than a tile, which is too little to take it through a wall.
+const DRIFT_SHARE: f32 = 0.1;
+const LEAST_DRIFT: f32 = 1e-3;
+/// A chaser this near its target's last place follows it by sight, without the planner.
+const PURSUIT_RANGE: f32 = 3.0;
+/// A caught target has left once it is this much beyond the stopping distance.
+pub(super) const CLEARLY_LEFT: f32 = 0.5;
+/// An agent that the game moves farther than this has jumped, and its route is void.
+const JUMP: f32 = 0.75;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Phase {
+    /// Following its route, or waiting for one.
+    #[default]
+    Walking,
+    /// Done for now: content anywhere within `range` of `anchor`.
+    Resting { anchor: Vec2, range: f32 },
+    /// Its centre is in a wall, and its route leads out.
+    Escaping,
+}
+
+/// What a route was planned for.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Basis {
+    pub(super) goal: Vec2,
+    /// The map's revision. `None` if its index lagged, so the plan may be wrong.
+    pub(super) revision: Option<u64>,
+}
+
+/// An agent.
+#[derive(Debug, Default)]
+pub(crate) struct Walker {
+    /// The game's name for it.
+    pub(crate) owner: u64,
+    pub(crate) position: Vec2,
+    pub(crate) velocity: Vec2,
+    /// Whether it has walked since the game was last shown its position.
+    pub(crate) has_moved: bool,
+    pub(crate) route: Route,
+    pub(crate) news: Option<News>,
+    pub(super) traits: Traits,
+    pub(super) order: Order,
+    pub(super) key: GoalKey,
+    pub(super) phase: Phase,
+    /// What the game was last told of this order.
+    pub(super) told: Option<News>,
+    /// `None` until the order has been planned for.
+    pub(super) basis: Option<Basis>,
+    /// Changes when a plan in progress would be of no use.
+    pub(super) ticket: u32,
+    /// It has left the line that was planned, so what lies ahead needs checking.
+    pub(super) is_off_line: bool,
+    /// It keeps to a detour until the way left is down to this.
+    pub(super) detour_ends_at: Option<f32>,
+    pub(super) progress: Progress,
+    /// It is not while its centre is in a wall.
+    pub(super) is_in_crowd: bool,
+    pub(super) claim: Claim,
+    pub(super) swerve: Vec2,
+    /// Seconds since it last had to make room, or moved while at rest.
+    pub(super) calm: f32,
+    pub(super) seat: Option<Seat>,
+}
+
+impl Walker {
+    #[inline]
+    pub(crate) fn activity(&self) -> Activity {
+        match (self.told, self.phase) {
+            _ if self.order.goal == Goal::Home => Activity::Idle,
+            _ if self.traits.is_paused => Activity::Paused,
+            (_, Phase::Escaping) if !self.route.is_empty() => Activity::LeavingWall,
+            (Some(News::Arrived), _) => Activity::Arrived,
+            (Some(News::Blocked(BlockReason::Unreachable)), Phase::Walking) => {
+                Activity::MovingToNearest
+            }
+            (Some(News::Blocked(reason)), _) => Activity::Blocked(reason),
+            _ if self.route.is_empty() => Activity::Planning,
+            _ if self.route.is_partial => Activity::MovingToNearest,
+            _ => Activity::Moving,
+        }
+    }
+
+    /// For an order that had arrived on another map, and must not say so again.
+    pub(crate) fn remember_arrival(&mut self) {
+        self.told = Some(News::Arrived);
+    }
+
+    #[inline]
+    pub(super) fn margin(&self) -> Margin {
+        Margin::for_radius(self.traits.radius)
+    }
+
+    #[inline]
+    pub(super) fn is_resting(&self) -> bool {
+        matches!(self.phase, Phase::Resting { .. })
+    }
+
+    /// The way left until it stops.
+    #[inline]
+    pub(super) fn way_left(&self) -> f32 {
+        let short = if self.route.is_partial { 0.0 } else { self.order.stopping_distance };
+        self.route.length_from(self.position) - short
+    }
+
+    pub(super) fn tell(&mut self, news: News) {
+        if self.order.goal != Goal::Home && self.told.replace(news) != Some(news) {
+            self.news = Some(news);
+        }
+    }
+
+    /// It keeps walking its old route until the new one is there.
+    pub(super) fn take_order(&mut self, order: Order, gatherings: &mut Gatherings) {
+        let is_same_goal =
+            self.order.goal == order.goal && self.order.point.distance(order.point) < 1.0;
+        let was_blocked = matches!(self.told, Some(News::Blocked(_)));
+        (self.order, self.key) = (order, order.key());
+        if is_same_goal && (was_blocked || self.told.is_none()) && order.goal != Goal::Home {
+            // Given again, perhaps in every frame. Neither its plans nor its waiting start over.
+            return;
+        }
+        (self.told, self.news, self.basis, self.detour_ends_at) = (None, None, None, None);
+        self.progress.restart(self.way_left());
+        self.get_up(gatherings);
+        if order.goal == Goal::Home && self.phase != Phase::Escaping {
+            self.rest(self.position, gatherings);
+        }
+    }
+
+    pub(super) fn move_goal(&mut self, point: Vec2, cells: &Cells) {
+        self.order.point = point;
+        self.key = self.order.key();
+        if let (Some(basis), [end]) = (&mut self.basis, self.route.corners_from_end())
+            && self.phase == Phase::Walking
+            && !self.route.is_partial
+            && basis.goal.distance(point) < 1.0
+            && end.distance(self.position) < PURSUIT_RANGE
+            && cells.is_floor(tile_at(point))
+        {
+            let end = cells.clear_of_walls(point, Margin::for_radius(self.traits.radius));
+            if cells.sees(self.position, end, Margin::for_radius(0.9 * self.traits.radius)) {
+                basis.goal = point;
+                self.follow(1, &[end]);
+            }
+        }
+    }
+
+    /// The game has moved it.
+    pub(super) fn place(&mut self, position: Vec2, gatherings: &mut Gatherings) {
+        let moved = std::mem::replace(&mut self.position, position).distance(position);
+        self.is_off_line = true;
+        let has_jumped =
+            moved > JUMP + if self.traits.is_driven { 0.25 * self.velocity.length() } else { 0.0 };
+        if self.order.goal == Goal::Home && (has_jumped || !self.traits.is_driven) {
+            self.take_order(Order::stay_at(position), gatherings);
+        }
+        if has_jumped && !self.is_resting() {
+            self.drop_route();
+            self.detour_ends_at = None;
+        }
+    }
+
+    /// Puts `corners` in place of the next `replaced` ones.
+    pub(super) fn follow(&mut self, replaced: usize, corners: &[Vec2]) {
+        let before = self.way_left();
+        self.route.splice(replaced, corners);
+        self.progress.reroute(self.way_left() - before);
+    }
+
+    pub(super) fn drop_route(&mut self) {
+        self.route.clear();
+        self.progress.restart(self.way_left());
+        self.ticket = self.ticket.wrapping_add(1);
+    }
+
+    pub(super) fn rest(&mut self, anchor: Vec2, gatherings: &mut Gatherings) {
+        self.phase = Phase::Resting { anchor, range: anchor.distance(self.position) };
+        let is_partial = self.route.is_partial;
+        self.drop_route();
+        self.route.is_partial = is_partial;
+        (self.detour_ends_at, self.calm, self.swerve) = (None, 0.0, Vec2::ZERO);
+        if self.key != GoalKey::NONE && self.seat.is_none() {
+            self.seat = Some(gatherings.join(self.key, self.traits.radius));
+        }
+    }
+
+    pub(super) fn get_up(&mut self, gatherings: &mut Gatherings) {
+        if self.is_resting() {
+            self.phase = Phase::Walking;
+        }
+        if let Some(seat) = self.seat.take() {
+            gatherings.leave(seat);
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_drifted(&self, basis: &Basis) -> bool {
+        let drift = basis.goal.distance_squared(self.order.point);
+        drift > LEAST_DRIFT * LEAST_DRIFT && {
+            let allowed = match self.phase {
+                Phase::Resting { .. } if self.order.is_chase() => CLEARLY_LEFT,
+                _ if self.detour_ends_at.is_some() => self.way_left().max(1.0),
+                _ => (DRIFT_SHARE * self.way_left()).clamp(LEAST_DRIFT, 1.0),
+            };
+            drift > allowed * allowed
+        }
+    }
+
+    /// Whether it needs the planner, on a map at `revision`, and how badly.
+    #[inline]
+    pub(super) fn need(&self, revision: u64) -> Option<Lane> {
+        let cares_for_map = match self.phase {
+            Phase::Escaping => return self.route.is_empty().then_some(Lane::Urgent),
+            Phase::Resting { .. } if self.order.goal == Goal::Home => return None,
+            Phase::Resting { .. } => self.order.is_chase() || self.route.is_partial,
+            Phase::Walking if self.route.is_empty() => return Some(Lane::Urgent),
+            Phase::Walking => true,
+        };
+        let Some(basis) = &self.basis else { return Some(Lane::Urgent) };
+        (cares_for_map && basis.revision != Some(revision) || self.has_drifted(basis))
+            .then_some(Lane::Routine)
+    }
+}

@@ -1,0 +1,116 @@
+use bevy::math::{IVec2, Vec2};
+
+use super::{Claim, Rank};
+
+/// Which body it is. Agents and obstacles are numbered apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BodyId(u32);
+
+impl BodyId {
+    const OBSTACLE: u32 = 1 << 31;
+
+    #[inline]
+    pub(crate) fn of_agent(agent: usize) -> Self {
+        Self(agent as u32)
+    }
+
+    pub(crate) fn of_obstacle(obstacle: usize) -> Self {
+        Self(obstacle as u32 | Self::OBSTACLE)
+    }
+
+    #[inline]
+    pub(crate) fn agent(self) -> Option<usize> {
+        (self.0 < Self::OBSTACLE).then_some(self.0 as usize)
+    }
+
+    #[inline]
+    pub(super) fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+/// Equal for agents that are going to the same place.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct GoalKey(u32);
+
+impl GoalKey {
+    /// Of a body that is going nowhere.
+    pub(crate) const NONE: Self = Self(0);
+
+    pub(crate) fn of_tile(tile: IVec2) -> Self {
+        Self(1 << 30 | (tile.y as u32 & 0x7fff) << 15 | tile.x as u32 & 0x7fff)
+    }
+
+    pub(crate) fn of_target(number: u32) -> Self {
+        Self(1 << 31 | number)
+    }
+
+    #[inline]
+    pub(crate) fn is_shared_with(self, other: Self) -> bool {
+        self == other && self != Self::NONE
+    }
+
+    #[inline]
+    pub(crate) fn is_target(self) -> bool {
+        self.0 >> 31 == 1
+    }
+}
+
+/// Sets of up to 16 groups, as bits.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Groups {
+    pub(crate) member_of: u16,
+    pub(crate) avoids: u16,
+}
+
+impl Groups {
+    #[inline]
+    pub(crate) fn avoid(self, other: Self) -> bool {
+        self.avoids & other.member_of != 0
+    }
+}
+
+/// How a body behaves towards others.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Stance {
+    /// It is on its way.
+    #[default]
+    Walking,
+    /// It stands, and makes room.
+    Resting,
+    /// As `Resting`, once it is woken.
+    Asleep,
+    /// It makes room for nobody.
+    Firm,
+}
+
+/// A body as its neighbours see it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Body {
+    pub(crate) position: Vec2,
+    pub(crate) velocity: Vec2,
+    pub(crate) claim: Claim,
+    pub(crate) radius: f32,
+    pub(crate) id: BodyId,
+    pub(crate) goal: GoalKey,
+    pub(crate) groups: Groups,
+    /// That of its own order, whatever it has inherited.
+    pub(crate) priority: i8,
+    pub(crate) stance: Stance,
+    /// It is at its goal, or as near as the others there let it.
+    pub(crate) has_gathered: bool,
+}
+
+/// What an agent would do if it were alone.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Wish {
+    pub(crate) velocity: Vec2,
+    pub(crate) top_speed: f32,
+    /// How far it is going in this direction. Bodies beyond that are not in its way.
+    pub(crate) straight_ahead: f32,
+    pub(crate) rank: Rank,
+    /// How much its velocity can change in a second.
+    pub(crate) acceleration: f32,
+    /// How far its last velocity was from its wish, by choice.
+    pub(crate) swerve: Vec2,
+}

@@ -1,0 +1,61 @@
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+
+use super::{AgentRoute, AgentVelocity, InvalidValue, PathAgent, PathStatus};
+use crate::{agent::SceneId, tilemap::Grids};
+
+/// Ties an entity to its agent in a scene, and remembers what that agent was last told.
+#[derive(Component, Debug, Default)]
+pub(super) struct Enrolment {
+    pub(super) place: Option<(SceneId, usize)>,
+    /// The entity's own translation, as it was last read or written.
+    pub(super) translation: Vec2,
+    /// Its feet in the world, likewise.
+    pub(super) feet: Vec2,
+    /// Where its goal last was, in the world.
+    pub(super) goal: Vec2,
+    /// The [`Grids::layout`] that those were converted by.
+    pub(super) layout: u32,
+    /// The edition of the route that [`AgentRoute`] shows.
+    pub(super) route_shown: Option<u32>,
+    pub(super) has_request: bool,
+    /// Whether the agent in the scene has the request as its order.
+    pub(super) is_ordered: bool,
+    pub(super) has_arrived: bool,
+    /// A status that stands in for the agent's own, which is then idle.
+    pub(super) halted: Option<PathStatus>,
+    /// What was last logged, so that it is logged once.
+    pub(super) invalid: Option<InvalidValue>,
+}
+
+impl Enrolment {
+    pub(super) fn leave(&mut self, grids: &mut Grids) {
+        if let Some((scene, agent)) = self.place.take()
+            && let Some(scene) = grids.scenes.get_mut(scene)
+        {
+            scene.dismiss(agent);
+        }
+        (self.is_ordered, self.route_shown) = (false, None);
+    }
+}
+
+pub(super) fn add_observers(app: &mut App) {
+    app.add_observer(withdraw::<Remove, (PathAgent, Transform, Enrolment)>)
+        .add_observer(withdraw::<Add, Disabled>);
+}
+
+fn withdraw<E: EntityEvent, B: Bundle>(
+    event: On<E, B>,
+    mut agents: Query<
+        (&mut Enrolment, Option<(&mut AgentRoute, &mut AgentVelocity)>),
+        Allow<Disabled>,
+    >,
+    mut grids: ResMut<Grids>,
+) {
+    if let Ok((mut enrolment, output)) = agents.get_mut(event.event_target()) {
+        enrolment.leave(&mut grids);
+        if let Some((mut route, mut velocity)) = output {
+            route.clear();
+            velocity.0 = Vec2::ZERO;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! What a game touches: components, events, the budget, and the systems that join them to the rest.
+
+mod agent;
+mod budget;
+mod enrolment;
+mod events;
+mod obstacle;
+mod output;
+mod query;
+mod request;
+mod schedule;
+mod status;
+mod systems;
+
+pub use agent::{AvoidanceGroups, Mover, PathAgent};
+pub use budget::PathBudget;
+pub use events::{PathArrived, PathBlocked, PathFailed};
+pub use obstacle::NavObstacle;
+pub use output::{AgentRoute, AgentVelocity};
+pub use query::NavQuery;
+pub use request::PathRequest;
+pub use schedule::{GbfsPathingPlugin, PathingSystems, ScheduledPathingPlugin};
+pub use status::{FailReason, InvalidValue, PathStatus, WaitReason};

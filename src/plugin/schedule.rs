@@ -1,0 +1,74 @@
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
+
+use super::{
+    AgentRoute, AgentVelocity, NavObstacle, PathAgent, PathArrived, PathBlocked, PathBudget,
+    PathFailed, PathRequest, PathStatus, enrolment, events::Outbox, systems,
+};
+use crate::tilemap::{self, Grids, NavCost, NavGrid, NavWall};
+
+/// Moves every entity with a [`PathRequest`] over the tilemap with a [`NavGrid`], in `Update`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct GbfsPathingPlugin;
+
+impl GbfsPathingPlugin {
+    /// The same plugin, running in another schedule, such as `FixedUpdate`.
+    pub fn in_schedule(schedule: impl ScheduleLabel) -> ScheduledPathingPlugin {
+        ScheduledPathingPlugin(schedule.intern())
+    }
+}
+
+impl Plugin for GbfsPathingPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins(Self::in_schedule(Update));
+    }
+}
+
+/// The plugin in a schedule of the game's choice: see [`GbfsPathingPlugin::in_schedule`].
+#[derive(Debug, Clone)]
+pub struct ScheduledPathingPlugin(InternedScheduleLabel);
+
+/// The plugin's stages, which run in this order.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum PathingSystems {
+    /// Reads new tilemaps and changed tiles. Edit the map before this for it to count in this frame.
+    ReadMap,
+    /// Reads orders and positions. Give orders and move targets before this.
+    ReadAgents,
+    /// Spends the [`PathBudget`] on the index, routes and detours.
+    Plan,
+    /// Works out each agent's step among the others.
+    Steer,
+    /// Writes transforms, velocities, routes and statuses, and sends events. Read them after this.
+    Apply,
+}
+
+impl Plugin for ScheduledPathingPlugin {
+    fn build(&self, app: &mut App) {
+        use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
+        app.register_type::<(NavGrid, NavWall, NavCost, NavObstacle, PathBudget)>()
+            .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity)>()
+            .init_resource::<Grids>()
+            .init_resource::<Outbox>()
+            .init_resource::<PathBudget>()
+            .add_message::<PathArrived>()
+            .add_message::<PathBlocked>()
+            .add_message::<PathFailed>()
+            .add_plugins((tilemap::add_observers, enrolment::add_observers))
+            .configure_sets(self.0, (ReadMap, ReadAgents, Plan, Steer, Apply).chain())
+            .add_systems(
+                self.0,
+                (
+                    tilemap::read_tilemaps.in_set(ReadMap),
+                    (systems::read_agents, systems::read_obstacles, systems::warn_of_missing_grid)
+                        .chain()
+                        .in_set(ReadAgents),
+                    systems::plan.in_set(Plan),
+                    systems::steer.in_set(Steer),
+                    (systems::write_agents, systems::send_events).chain().in_set(Apply),
+                ),
+            );
+    }
+}

@@ -1,0 +1,109 @@
+use bevy::prelude::*;
+use thiserror::Error;
+
+use crate::agent::{Activity, BlockReason};
+
+/// What an agent is doing, and why. The plugin writes it.
+#[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub enum PathStatus {
+    /// It has no order.
+    #[default]
+    Idle,
+    /// It has an order, and stands until it can start.
+    Waiting(WaitReason),
+    /// It is on its way to the goal.
+    Moving,
+    /// The goal can't be reached, and it is on its way to the nearest place that can.
+    MovingToNearest,
+    /// It is in a wall, and is leaving by the shortest way.
+    LeavingWall,
+    /// [`PathAgent::paused`](super::PathAgent::paused) is set.
+    Paused,
+    /// It has reached its goal, or has caught its target and the target is still near.
+    Arrived,
+    /// It can't get on for now. The order stands.
+    Blocked(BlockReason),
+    /// The order is over, until another is inserted.
+    Failed(FailReason),
+}
+
+/// What an agent waits for.
+#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[reflect(Debug, Clone, PartialEq, Hash)]
+#[non_exhaustive]
+pub enum WaitReason {
+    /// There is no tilemap with a [`NavGrid`](crate::NavGrid).
+    NoMap,
+    /// The map is new, and its index is being built.
+    Indexing,
+    /// Its route is queued, or being planned.
+    Planning,
+    /// The entity that it chases is `Disabled`.
+    TargetDisabled,
+}
+
+/// Why an order is over.
+#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash, Error)]
+#[reflect(Debug, Clone, PartialEq, Hash)]
+#[non_exhaustive]
+pub enum FailReason {
+    /// The entity that it chased was despawned, or has no `Transform`.
+    #[error("its target is gone")]
+    TargetGone,
+    /// The goal can't be reached, and the request was to
+    /// [`fail_if_unreachable`](super::PathRequest::fail_if_unreachable).
+    #[error("its goal can't be reached")]
+    Unreachable,
+    /// A value can't be used.
+    #[error(transparent)]
+    Invalid(#[from] InvalidValue),
+}
+
+/// A value that the game gave, and that can't be used.
+#[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq, Hash, Error)]
+#[reflect(Debug, Clone, PartialEq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message says it")]
+pub enum InvalidValue {
+    #[error("its `speed` must be finite and not negative")]
+    Speed,
+    #[error("its `radius` must be from 0 to 0.5 tiles")]
+    Radius,
+    #[error("its `acceleration` must be finite and above zero")]
+    Acceleration,
+    #[error("its `feet_offset` must be finite")]
+    FeetOffset,
+    #[error(
+        "its position must be finite, and each ancestor needs a `Transform` with a scale that is not zero"
+    )]
+    Position,
+    #[error("its goal must be a finite place, and not the agent itself")]
+    Goal,
+    #[error("its stopping distance must be finite and not negative")]
+    StoppingDistance,
+}
+
+impl InvalidValue {
+    pub(super) fn check(self, is_valid: bool) -> Result<(), Self> {
+        if is_valid { Ok(()) } else { Err(self) }
+    }
+}
+
+impl PathStatus {
+    #[inline]
+    pub(super) fn of(activity: Activity, is_indexed: bool) -> Self {
+        match activity {
+            Activity::Idle => Self::Idle,
+            Activity::Paused => Self::Paused,
+            Activity::Planning if is_indexed => Self::Waiting(WaitReason::Planning),
+            Activity::Planning => Self::Waiting(WaitReason::Indexing),
+            Activity::Moving => Self::Moving,
+            Activity::MovingToNearest => Self::MovingToNearest,
+            Activity::LeavingWall => Self::LeavingWall,
+            Activity::Arrived => Self::Arrived,
+            Activity::Blocked(reason) => Self::Blocked(reason),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! One system for each stage: copy in, plan, steer, copy out.
+
+mod places;
+mod read_agents;
+mod read_obstacles;
+mod write_agents;
+
+use bevy::prelude::*;
+
+pub(super) use read_agents::read_agents;
+pub(super) use read_obstacles::read_obstacles;
+pub(super) use write_agents::{send_events, write_agents};
+
+use super::{PathBudget, PathRequest};
+use crate::{agent::Planner, tilemap::Grids};
+
+/// Seconds that a request waits with no map before the game is warned. Levels take time to load.
+const GRID_EXPECTED_WITHIN: f32 = 2.0;
+
+pub(super) fn plan(
+    mut grids: ResMut<Grids>,
+    mut budget: ResMut<PathBudget>,
+    mut planner: Local<Planner>,
+) {
+    let spent = planner.run(&mut grids.scenes, budget.work_per_frame);
+    budget.bypass_change_detection().spent = spent;
+}
+
+pub(super) fn steer(mut grids: ResMut<Grids>, time: Res<Time>) {
+    if time.delta_secs() > 0.0 {
+        grids.scenes.values_mut().for_each(|scene| scene.step(time.delta_secs()));
+    }
+}
+
+pub(super) fn warn_of_missing_grid(
+    requests: Query<(), With<PathRequest>>,
+    grids: Res<Grids>,
+    time: Res<Time>,
+    mut waited: Local<f32>,
+) {
+    if !grids.scenes.is_empty() {
+        *waited = f32::INFINITY;
+    } else if *waited < GRID_EXPECTED_WITHIN && !requests.is_empty() {
+        *waited += time.delta_secs();
+        if *waited >= GRID_EXPECTED_WITHIN {
+            warn!(
+                "A `PathRequest` is waiting for a map. Insert `NavGrid::default()` on a tilemap entity \
+                 that has `TilemapSize`, `TilemapGridSize`, `TilemapType`, `TileStorage` and `Transform`."
+            );
+        }
+    }
+}

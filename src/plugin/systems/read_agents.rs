@@ -1,0 +1,313 @@
+//! Tells the scenes what the game has changed: settings, positions, orders and targets.
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::QueryData},
+    prelude::*,
+    transform::helper::TransformHelper,
+};
+
+use super::places::Places;
+use crate::{
+    agent::{Goal, Order, SceneId, Traits},
+    map::{signed, tile_at},
+    plugin::{
+        AgentRoute, AgentVelocity, FailReason, InvalidValue, NavObstacle, PathAgent, PathRequest,
+        PathStatus, WaitReason,
+        enrolment::Enrolment,
+        events::{Event, Outbox},
+        request::Destination,
+    },
+    tilemap::{GridSpace, Grids},
+};
+
+/// A chaser has caught a body when their edges are this many tiles apart.
+const CATCHING_GAP: f32 = 0.15;
+/// A difference of fewer tiles than this is rounding, from moving along with a parent.
+const ROUNDING: f32 = 1e-3;
+/// Farther goals and positions count as being this many tiles away.
+const FARTHEST: f32 = 1e6;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(in crate::plugin) struct Agent {
+    entity: Entity,
+    settings: Ref<'static, PathAgent>,
+    request: Option<Ref<'static, PathRequest>>,
+    transform: &'static Transform,
+    parent: Option<&'static ChildOf>,
+    enrolment: &'static mut Enrolment,
+}
+
+#[derive(QueryData)]
+pub(in crate::plugin) struct TargetData {
+    transform: &'static Transform,
+    parent: Option<&'static ChildOf>,
+    agent: Option<&'static PathAgent>,
+    obstacle: Option<&'static NavObstacle>,
+    is_disabled: Has<Disabled>,
+}
+
+#[derive(Clone, Copy)]
+struct Target {
+    feet: Vec2,
+    radius: f32,
+}
+
+struct Reader<'a, 'w, 's> {
+    grids: &'a mut Grids,
+    places: Places<'a, 'w, 's>,
+    targets: &'a Query<'w, 's, TargetData>,
+    /// Chasers of one target come together.
+    last_target: Option<(Entity, Result<Target, PathStatus>)>,
+}
+
+pub(in crate::plugin) fn read_agents(
+    mut agents: Query<Agent>,
+    mut outputs: Query<(&mut PathStatus, &mut AgentRoute, &mut AgentVelocity)>,
+    (targets, transforms): (Query<TargetData>, TransformHelper),
+    mut grids: ResMut<Grids>,
+    mut outbox: ResMut<Outbox>,
+) {
+    let mut reader = Reader {
+        grids: &mut grids,
+        places: Places::new(&transforms),
+        targets: &targets,
+        last_target: None,
+    };
+    for mut agent in &mut agents {
+        let feet = reader.places.locate(agent.transform, agent.parent) + agent.settings.feet_offset;
+        if reader.is_unchanged(&agent, feet) {
+            continue;
+        }
+        let halted = reader.read(&mut agent, feet).err();
+        let enrolment = &mut *agent.enrolment;
+        if let Some(PathStatus::Failed(reason)) = halted
+            && enrolment.halted != halted
+        {
+            outbox.0.extend(enrolment.has_request.then_some((agent.entity, Event::Failed(reason))));
+        }
+        let invalid = if let Some(PathStatus::Failed(FailReason::Invalid(field))) = halted {
+            Some(field)
+        } else {
+            None
+        };
+        if let Some(field) = invalid.filter(|_| invalid != enrolment.invalid) {
+            error!("{} can't path: {field}", agent.entity);
+        }
+        (enrolment.halted, enrolment.invalid) = (halted, invalid);
+        if enrolment.place.is_none()
+            && let Ok((mut status, mut route, mut velocity)) = outputs.get_mut(agent.entity)
+        {
+            velocity.set_if_neq(AgentVelocity::default());
+            if status.set_if_neq(halted.unwrap_or_default()) {
+                route.clear();
+            }
+        }
+    }
+}
+
+impl Reader<'_, '_, '_> {
+    /// The path that nearly every agent takes in nearly every frame.
+    #[inline]
+    fn is_unchanged(&mut self, agent: &AgentItem, feet: Vec2) -> bool {
+        let enrolment = &*agent.enrolment;
+        let has_moved = if agent.parent.is_some() {
+            feet != enrolment.feet
+        } else {
+            agent.transform.translation.xy() != enrolment.translation
+        };
+        let is_same_order = match &agent.request {
+            None => !enrolment.has_request,
+            Some(request) if request.is_changed() => false,
+            Some(request) => match request.destination {
+                Destination::Entity(target)
+                    if !matches!(enrolment.halted, Some(PathStatus::Failed(_))) =>
+                {
+                    enrolment.is_ordered
+                        && self.target(target).is_ok_and(|target| target.feet == enrolment.goal)
+                }
+                _ => true,
+            },
+        };
+        is_same_order
+            && !has_moved
+            && !agent.settings.is_changed()
+            && enrolment.layout == self.grids.layout
+            && enrolment.place.is_some()
+    }
+
+    /// The error is a status that stands in for the agent's own.
+    fn read(&mut self, agent: &mut AgentItem, feet: Vec2) -> Result<(), PathStatus> {
+        let enrolment = &mut *agent.enrolment;
+        let is_new_order = agent.request.as_ref().map_or(enrolment.has_request, Ref::is_changed);
+        if is_new_order || agent.request.is_none() {
+            (enrolment.halted, enrolment.has_arrived) = (None, false);
+        }
+        enrolment.has_request = agent.request.is_some();
+        let over = enrolment.halted.filter(|status| matches!(status, PathStatus::Failed(_)));
+
+        let checked = agent
+            .settings
+            .traits()
+            .and_then(|traits| InvalidValue::Position.check(feet.is_finite()).map(|()| traits));
+        let traits = checked.map_err(|field| {
+            enrolment.leave(self.grids);
+            over.unwrap_or(invalid(field))
+        })?;
+        let has_grid_moved =
+            std::mem::replace(&mut enrolment.layout, self.grids.layout) != self.grids.layout;
+        let place = self.enrol(agent, feet, traits, has_grid_moved);
+
+        let enrolment = &mut *agent.enrolment;
+        let space = place.map(|(scene, _)| self.grids.spaces[scene]);
+        let order = match (over, &agent.request) {
+            (Some(status), _) => Err(status),
+            (None, None) => Ok(None),
+            (None, Some(request)) => {
+                self.order(agent.entity, request, traits, space, &mut enrolment.goal).map(Some)
+            }
+        };
+        if let Some((scene, number)) = place {
+            let (scene, order) = (&mut self.grids.scenes[scene], order.ok().flatten());
+            scene.set_traits(number, traits);
+            match (std::mem::replace(&mut enrolment.is_ordered, order.is_some()), order) {
+                (true, Some(order)) if !is_new_order => scene.update_order(number, order),
+                (false, None) if !is_new_order => {}
+                _ => scene.give_order(number, order),
+            }
+            if enrolment.has_arrived && order.is_some_and(|order| order.goal == Goal::Place) {
+                scene.walker(number).remember_arrival();
+            }
+        }
+        order.map(|_| ())
+    }
+
+    /// Keeps the agent in the scene of the grid that it stands on, at the place where it stands.
+    fn enrol(
+        &mut self,
+        agent: &mut AgentItem,
+        feet: Vec2,
+        traits: Traits,
+        has_grid_moved: bool,
+    ) -> Option<(SceneId, usize)> {
+        let (enrolment, grids) = (&mut *agent.enrolment, &mut *self.grids);
+        let translation = agent.transform.translation.xy();
+        let has_moved =
+            translation != enrolment.translation || feet != enrolment.feet || has_grid_moved;
+        (enrolment.translation, enrolment.feet) = (translation, feet);
+        if has_grid_moved {
+            enrolment.route_shown = None;
+        }
+        let current = enrolment.place.filter(|&(scene, _)| grids.scenes.contains_key(scene));
+        if current.is_some() && !has_moved {
+            return current;
+        }
+        let is_on = |&(scene, _): &(SceneId, usize)| {
+            grids.scenes[scene]
+                .map
+                .cells
+                .bounds()
+                .contains(tile_at(grids.spaces[scene].tile_point(feet)))
+        };
+        let grid = current.filter(is_on).map(|(scene, _)| scene).or_else(|| grids.nearest(feet));
+        if grid != enrolment.place.map(|(scene, _)| scene) {
+            enrolment.leave(grids);
+        }
+        let (grid, scene) = (grid?, &mut grids.scenes[grid?]);
+        let position = in_tiles(&grids.spaces[grid], feet);
+        match enrolment.place {
+            None => {
+                enrolment.place =
+                    Some((grid, scene.admit(agent.entity.to_bits(), position, traits)))
+            }
+            Some((_, number))
+                if scene.walker(number).position.distance(position) > ROUNDING
+                    || traits.is_driven =>
+            {
+                scene.place(number, position);
+            }
+            Some(_) => {}
+        }
+        enrolment.place
+    }
+
+    fn order(
+        &mut self,
+        agent: Entity,
+        request: &PathRequest,
+        traits: Traits,
+        space: Option<GridSpace>,
+        goal_in_world: &mut Vec2,
+    ) -> Result<Order, PathStatus> {
+        let mut stopping_distance = request.stopping_distance;
+        InvalidValue::StoppingDistance
+            .check(stopping_distance.is_finite() && stopping_distance >= 0.0)
+            .map_err(invalid)?;
+        let mut goal = Goal::Place;
+        *goal_in_world = match request.destination {
+            Destination::Point(point) => point,
+            Destination::Tile(_) => Vec2::ZERO,
+            Destination::Entity(entity) => {
+                InvalidValue::Goal.check(entity != agent).map_err(invalid)?;
+                let target = self.target(entity)?;
+                goal = Goal::Target(entity.index_u32());
+                stopping_distance =
+                    stopping_distance.max(traits.radius + target.radius + CATCHING_GAP);
+                target.feet
+            }
+        };
+        InvalidValue::Goal.check(goal_in_world.is_finite()).map_err(invalid)?;
+        let space = space.ok_or(PathStatus::Waiting(WaitReason::NoMap))?;
+        let point = match request.destination {
+            Destination::Tile(tile) => signed(tile).as_vec2(),
+            _ => in_tiles(&space, *goal_in_world),
+        };
+        Ok(Order {
+            goal,
+            point,
+            stopping_distance,
+            fails_if_unreachable: request.fails_if_unreachable,
+        })
+    }
+
+    #[inline]
+    fn target(&mut self, entity: Entity) -> Result<Target, PathStatus> {
+        match self.last_target {
+            Some((known, target)) if known == entity => target,
+            _ => {
+                let target = self.find_target(entity);
+                self.last_target.insert((entity, target)).1
+            }
+        }
+    }
+
+    fn find_target(&mut self, entity: Entity) -> Result<Target, PathStatus> {
+        let target =
+            self.targets.get(entity).map_err(|_| PathStatus::Failed(FailReason::TargetGone))?;
+        if target.is_disabled {
+            return Err(PathStatus::Waiting(WaitReason::TargetDisabled));
+        }
+        let as_agent = target
+            .agent
+            .filter(|agent| agent.traits().is_ok())
+            .map(|agent| (agent.feet_offset, agent.radius));
+        let as_obstacle = target
+            .obstacle
+            .filter(|body| body.has_valid_radius())
+            .map(|body| (body.feet_offset, body.radius));
+        let (feet_offset, radius) = as_agent.or(as_obstacle).unwrap_or_default();
+        Ok(Target {
+            feet: self.places.locate(target.transform, target.parent) + feet_offset,
+            radius,
+        })
+    }
+}
+
+fn invalid(field: InvalidValue) -> PathStatus {
+    PathStatus::Failed(field.into())
+}
+
+fn in_tiles(space: &GridSpace, point: Vec2) -> Vec2 {
+    // A product that overflowed may be NaN, which `min` and `max` on single floats drop.
+    space.tile_point(point).map(|value| value.min(FARTHEST).max(-FARTHEST))
+}

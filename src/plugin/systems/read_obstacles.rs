@@ -1,0 +1,71 @@
+use bevy::{prelude::*, transform::helper::TransformHelper};
+
+use super::places::Places;
+use crate::{
+    agent::Obstacle,
+    crowd::Groups,
+    plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
+    tilemap::Grids,
+};
+
+/// An obstacle that moves farther than this many tiles in a frame has jumped, and has no velocity.
+const JUMP: f32 = 4.0;
+
+type Obstacles<'w, 's> = Query<
+    'w,
+    's,
+    (
+        Entity,
+        &'static NavObstacle,
+        &'static Transform,
+        Option<&'static ChildOf>,
+        &'static mut ObstacleTrack,
+    ),
+    Without<PathAgent>,
+>;
+
+pub(in crate::plugin) fn read_obstacles(
+    mut obstacles: Obstacles,
+    transforms: TransformHelper,
+    time: Res<Time>,
+    mut grids: ResMut<Grids>,
+) {
+    let Grids { scenes, spaces, .. } = &mut *grids;
+    scenes.values_mut().for_each(|scene| scene.obstacles.clear());
+    let mut places = Places::new(&transforms);
+    for (entity, obstacle, transform, parent, mut track) in &mut obstacles {
+        let feet = places.locate(transform, parent) + obstacle.feet_offset;
+        let was_refused = std::mem::replace(
+            &mut track.is_refused,
+            !feet.is_finite() || !obstacle.has_valid_radius(),
+        );
+        if track.is_refused {
+            if !was_refused && obstacle.has_valid_radius() {
+                error!(
+                    "The `NavObstacle` on {entity} is ignored: its position and `feet_offset` must be finite"
+                );
+            } else if !was_refused {
+                error!(
+                    "The `NavObstacle` on {entity} is ignored: its `radius` must be from 0 to {} tiles",
+                    NavObstacle::MAX_RADIUS
+                );
+            }
+            continue;
+        }
+        let motion = feet - track.feet.replace(feet).unwrap_or(feet);
+        for (id, scene) in &mut *scenes {
+            let (position, motion) =
+                (spaces[id].tile_point(feet), spaces[id].to_tiles.transform_vector2(motion));
+            if scene.map.cells.bounds().as_rect().inflate(obstacle.radius + 1.0).contains(position)
+            {
+                let has_velocity = time.delta_secs() > 0.0 && motion.length() < JUMP;
+                scene.obstacles.push(Obstacle {
+                    position,
+                    velocity: if has_velocity { motion / time.delta_secs() } else { Vec2::ZERO },
+                    radius: obstacle.radius,
+                    groups: Groups { member_of: obstacle.member_of, avoids: 0 },
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Shows the game what its agents did.
+
+use bevy::{ecs::query::QueryData, prelude::*, transform::helper::TransformHelper};
+
+use super::places::Places;
+use crate::{
+    agent::{News, Walker},
+    plugin::{
+        AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
+        enrolment::Enrolment,
+        events::{Event, Outbox},
+    },
+    tilemap::{GridSpace, Grids},
+};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(in crate::plugin) struct Agent {
+    entity: Entity,
+    transform: &'static mut Transform,
+    has_parent: Has<ChildOf>,
+    enrolment: &'static mut Enrolment,
+    status: &'static mut PathStatus,
+    route: &'static mut AgentRoute,
+    velocity: &'static mut AgentVelocity,
+}
+
+/// Children are moved afterwards, since their parents' transforms can't be read meanwhile.
+pub(in crate::plugin) fn write_agents(
+    mut world: ParamSet<(Query<Agent>, (TransformHelper, Query<&ChildOf>))>,
+    mut grids: ResMut<Grids>,
+    mut outbox: ResMut<Outbox>,
+    mut children: Local<Vec<(Entity, Vec2)>>,
+) {
+    let Grids { scenes, spaces, .. } = &mut *grids;
+    let mut agents = world.p0();
+    for (id, scene) in scenes {
+        let (space, is_indexed) = (&spaces[id], scene.map.index.is_built());
+        scene.for_each_awake(|walker| {
+            let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { return };
+            if let Some(news) = walker.news.take() {
+                outbox.0.push((agent.entity, agent.take_news(news)));
+            }
+            agent.show(walker, space, is_indexed);
+            if std::mem::take(&mut walker.has_moved) {
+                let motion = space.world_point(walker.position) - agent.enrolment.feet;
+                agent.enrolment.feet += motion;
+                if agent.has_parent {
+                    children.push((agent.entity, motion));
+                } else {
+                    agent.translate(motion);
+                }
+            }
+        });
+    }
+
+    let (transforms, parents) = world.p1();
+    let mut places = Places::new(&transforms);
+    for (child, motion) in &mut *children {
+        *motion =
+            parents.get(*child).map_or(Mat2::IDENTITY, |parent| places.world_to_local(parent))
+                * *motion;
+    }
+    let mut agents = world.p0();
+    for (child, motion) in children.drain(..) {
+        if let Ok(mut agent) = agents.get_mut(child) {
+            agent.translate(motion);
+        }
+    }
+}
+
+impl AgentItem<'_, '_> {
+    #[inline]
+    fn translate(&mut self, motion: Vec2) {
+        self.transform.translation += motion.extend(0.0);
+        self.enrolment.translation += motion;
+    }
+
+    fn take_news(&mut self, news: News) -> Event {
+        match news {
+            News::Arrived => {
+                self.enrolment.has_arrived = true;
+                Event::Arrived
+            }
+            News::Blocked(reason) => Event::Blocked(reason),
+            News::GaveUp => {
+                self.enrolment.halted = Some(PathStatus::Failed(FailReason::Unreachable));
+                self.enrolment.is_ordered = false;
+                Event::Failed(FailReason::Unreachable)
+            }
+        }
+    }
+
+    #[inline]
+    fn show(&mut self, walker: &Walker, space: &GridSpace, is_indexed: bool) {
+        let status =
+            self.enrolment.halted.unwrap_or_else(|| PathStatus::of(walker.activity(), is_indexed));
+        self.status.set_if_neq(status);
+        self.velocity.set_if_neq(AgentVelocity(space.to_world.transform_vector2(walker.velocity)));
+        let edition = Some(walker.route.edition());
+        let is_new_route = std::mem::replace(&mut self.enrolment.route_shown, edition) != edition;
+        if is_new_route {
+            self.route.copy_corners(&walker.route, space);
+        }
+        if is_new_route || !walker.route.is_empty() {
+            self.route.copy_progress(&walker.route, walker.position);
+        }
+    }
+}
+
+pub(in crate::plugin) fn send_events(mut outbox: ResMut<Outbox>, mut commands: Commands) {
+    for (entity, event) in outbox.0.drain(..) {
+        match event {
+            Event::Arrived => send(&mut commands, PathArrived { entity }),
+            Event::Blocked(reason) => send(&mut commands, PathBlocked { entity, reason }),
+            Event::Failed(reason) => send(&mut commands, PathFailed { entity, reason }),
+        }
+    }
+}
+
+fn send<E: Message + Copy + for<'a> bevy::ecs::event::Event<Trigger<'a>: Default>>(
+    commands: &mut Commands,
+    event: E,
+) {
+    commands.write_message(event).trigger(event);
+}

@@ -1,0 +1,223 @@
+//! A path that is being walked.
+
+use std::task::{Poll, ready};
+
+use bevy::math::Vec2;
+
+use crate::{
+    map::{Cells, Margin},
+    search::Budget,
+};
+
+/// Room for this many corners is taken at once, so that few routes ever need more.
+const USUAL_CORNERS: usize = 32;
+/// A corner this close has been reached.
+const ON_CORNER: f32 = 0.01;
+/// A body that is off its line may turn a corner from this far.
+const TURNING_RANGE: f32 = 2.0;
+/// Sight lines don't show what a detour goes round, so its corners are walked up to.
+const DETOUR_TURNING_RANGE: f32 = 0.3;
+/// How far ahead such a body checks its line.
+const SIGHT_RANGE: f32 = 6.0;
+
+/// The corners still to be walked to. It is empty until it is planned.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Route {
+    /// Last corner first, so that walking and detours only touch the end.
+    corners: Vec<Vec2>,
+    /// The next corner, kept here so that a step reads nothing else.
+    next: Vec2,
+    /// The length from the next corner to the last.
+    beyond_next: f64,
+    /// Counts the changes other than passing a corner.
+    edition: u32,
+    pub(crate) is_partial: bool,
+}
+
+impl Route {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.corners.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn next(&self) -> Vec2 {
+        self.next
+    }
+
+    pub(crate) fn end(&self) -> Option<Vec2> {
+        self.corners.first().copied()
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.corners.capacity()
+    }
+
+    /// Last corner first.
+    #[inline]
+    pub(crate) fn corners_from_end(&self) -> &[Vec2] {
+        &self.corners
+    }
+
+    #[inline]
+    pub(crate) fn edition(&self) -> u32 {
+        self.edition
+    }
+
+    #[inline]
+    pub(crate) fn length_from(&self, position: Vec2) -> f32 {
+        if self.is_empty() { 0.0 } else { position.distance(self.next) + self.beyond_next as f32 }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.corners.clear();
+        self.edition = self.edition.wrapping_add(1);
+        (self.beyond_next, self.is_partial) = (0.0, false);
+    }
+
+    /// Puts `corners` in place of the next `replaced` ones.
+    pub(crate) fn splice(&mut self, replaced: usize, corners: &[Vec2]) {
+        self.corners.truncate(self.corners.len().saturating_sub(replaced));
+        self.corners.reserve(USUAL_CORNERS.saturating_sub(self.corners.len()));
+        self.corners.extend(corners.iter().rev());
+        self.measure();
+    }
+
+    /// Goes on from the last corner to `end`.
+    pub(crate) fn extend_to(&mut self, end: Vec2) {
+        if self.end() != Some(end) {
+            self.corners.insert(0, end);
+            self.measure();
+        }
+    }
+
+    fn measure(&mut self) {
+        self.next = self.corners.last().copied().unwrap_or_default();
+        self.beyond_next =
+            self.corners.windows(2).map(|leg| f64::from(leg[0].distance(leg[1]))).sum();
+        self.edition = self.edition.wrapping_add(1);
+    }
+
+    /// Passes the next corner, unless it is the last. Returns whether it did.
+    fn pass(&mut self) -> bool {
+        let [.., after, next] = self.corners[..] else { return false };
+        self.corners.pop();
+        self.next = after;
+        let left = self.beyond_next - f64::from(next.distance(after));
+        self.beyond_next = if self.corners.len() == 1 { 0.0 } else { left };
+        true
+    }
+
+    /// Where a body ends up that walks `distance` along the route, round any number of corners.
+    #[inline]
+    pub(crate) fn walk(
+        &mut self,
+        mut at: Vec2,
+        mut distance: f32,
+        radius: f32,
+        cells: &Cells,
+    ) -> Vec2 {
+        loop {
+            let (leg, length) = (self.next - at, self.next.distance(at));
+            if length > distance {
+                return cells.slide(at, leg * (distance / length), radius);
+            }
+            at = cells.slide(at, leg, radius);
+            distance -= length;
+            if at.distance(self.next) > ON_CORNER || !self.pass() {
+                return at;
+            }
+        }
+    }
+
+    /// For a body that is off its line: passes each near corner that it can see round.
+    #[inline]
+    pub(crate) fn turn_corners(&mut self, at: Vec2, radius: f32, is_detour: bool, cells: &Cells) {
+        let range = if is_detour { DETOUR_TURNING_RANGE } else { TURNING_RANGE };
+        while at.distance_squared(self.next) < range * range
+            && let [.., after, next] = self.corners[..]
+        {
+            let ahead = next.move_towards(after, TURNING_RANGE);
+            let is_no_dearer = || {
+                !cells.has_costs()
+                    || cells.cost_along(at, after)
+                        <= cells.cost_along(at, next) + cells.cost_along(next, after)
+            };
+            let can_turn = at.distance(next) <= ON_CORNER
+                || cells.sees(at, ahead, Margin::for_radius(0.9 * radius)) && is_no_dearer();
+            if !can_turn {
+                break;
+            }
+            self.pass();
+        }
+    }
+
+    /// Whether a body that is off its line can still head for the next corner.
+    pub(crate) fn is_in_sight(&self, at: Vec2, radius: f32, cells: &Cells) -> bool {
+        cells.sees(at, at.move_towards(self.next, SIGHT_RANGE), grazing(radius))
+    }
+
+    /// The point `distance` along the route, and how many corners come before it or are it.
+    pub(crate) fn point_ahead(&self, mut at: Vec2, mut distance: f32) -> (Vec2, usize) {
+        for (passed, &corner) in self.corners.iter().rev().enumerate() {
+            if at.distance(corner) > distance {
+                return (at.move_towards(corner, distance), passed);
+            }
+            distance -= at.distance(corner);
+            at = corner;
+        }
+        (at, self.corners.len())
+    }
+}
+
+/// The corners of `path` that lie ahead of a body at `at`, which may have walked on since it set out.
+pub(crate) fn corners_ahead<'a>(
+    mut path: &'a [Vec2],
+    at: Vec2,
+    radius: f32,
+    cells: &Cells,
+) -> &'a [Vec2] {
+    while let &[from, next, after, ..] = path
+        && (next - from).dot(at - next) > 0.0
+        && cells.sees(at, after, grazing(radius))
+    {
+        path = &path[1..];
+    }
+    &path[usize::from(path.len() > 1)..]
+}
+
+/// A round body slides past a wall that only its edge would meet.
+fn grazing(radius: f32) -> Margin {
+    Margin::for_radius(0.5 * radius)
+}
+
+/// A check of a route against the cells as they are now, in progress.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Review {
+    /// How many legs, from the end, have been found clear.
+    legs: usize,
+    cost: f32,
+}
+
+impl Review {
+    /// Ready with what the route costs from `at`, or `None` if a wall is in its way.
+    pub(crate) fn advance(
+        &mut self,
+        route: &Route,
+        (at, radius): (Vec2, f32),
+        cells: &Cells,
+        budget: &mut Budget,
+    ) -> Poll<Option<f32>> {
+        while let Some(&to) = route.corners.get(self.legs) {
+            ready!(budget.poll());
+            self.legs += 1;
+            let from = route.corners.get(self.legs).copied().unwrap_or(at);
+            budget.spend(cells.sight_work(from, to));
+            if !cells.sees(from, to, grazing(radius)) {
+                return Poll::Ready(None);
+            }
+            self.cost += cells.cost_along(from, to);
+        }
+        Poll::Ready(Some(self.cost))
+    }
+}

@@ -1,0 +1,11 @@
+//! From tile entities to a [`NavMap`](crate::NavMap), and between world and tile coordinates.
+
+mod components;
+mod grids;
+mod space;
+mod sync;
+
+pub use components::{NavCost, NavGrid, NavWall};
+pub(crate) use grids::Grids;
+pub(crate) use space::{GridSpace, flatten};
+pub(crate) use sync::{add_observers, read_tilemaps};

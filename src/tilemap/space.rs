@@ -1,0 +1,33 @@
+use bevy::{math::Affine2, prelude::*};
+
+/// The two-way map between a grid's tile coordinates and the world.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct GridSpace {
+    pub(crate) to_world: Affine2,
+    pub(crate) to_tiles: Affine2,
+}
+
+impl GridSpace {
+    /// `None` if `to_world` is not finite, or squashes the grid flat.
+    pub(super) fn new(to_world: Affine2) -> Option<Self> {
+        let is_invertible = to_world.is_finite() && to_world.matrix2.determinant().is_normal();
+        is_invertible.then(|| Self { to_world, to_tiles: to_world.inverse() })
+    }
+
+    #[inline]
+    pub(crate) fn world_point(&self, point: Vec2) -> Vec2 {
+        self.to_world.transform_point2(point)
+    }
+
+    /// The origin comes off first, which keeps the digits of a map that is far from it.
+    #[inline]
+    pub(crate) fn tile_point(&self, point: Vec2) -> Vec2 {
+        self.to_tiles.transform_vector2(point - self.to_world.translation)
+    }
+}
+
+/// What a transform does to the plane z = 0, as seen from above.
+pub(crate) fn flatten(transform: &GlobalTransform) -> Affine2 {
+    let affine = transform.affine();
+    Affine2::from_cols(affine.x_axis.xy(), affine.y_axis.xy(), affine.translation.xy())
+}

@@ -1,0 +1,44 @@
+use crate::support::*;
+
+/// Chasers, patrols with their events, a moving obstacle, and a door that opens and shuts.
+#[test]
+fn a_warmed_up_frame_allocates_nothing() {
+    let rng = &mut Rng::with_seed(1);
+    let mut game = Game::without_map(GbfsPathingPlugin::in_schedule(Pathing));
+    game.load(Level::from_fn(64, 64, |tile| {
+        tile.x % 16 != 8 && tile.y % 16 != 8 || (tile % 16).min_element() < 3
+    }));
+    game.watches_walls = false;
+    let player = game.spawn(Vec2::ONE, NavObstacle::default());
+    let mut anywhere = |game: &Game| game.level.any_floor(rng).unwrap().as_vec2();
+    for _ in 0..200 {
+        game.spawn(anywhere(&game), PathRequest::chase(player));
+    }
+    let patrols: Vec<_> =
+        (0..50).map(|_| game.spawn(anywhere(&game), PathAgent::default())).collect();
+
+    let (mut allocations, mut work) = (0, 0);
+    for frame in 0..4200_u32 {
+        game.teleport(player, vec2(1.0 + (frame % 2400).abs_diff(1200) as f32 / 20.0, 1.0));
+        game.edit(vec2(24.0, 17.0), (frame % 100 < 50).then_some(1.0));
+        for &patrol in
+            patrols.iter().filter(|patrol| (frame + 17 * patrol.index_u32()).is_multiple_of(400))
+        {
+            let goal = world(anywhere(&game));
+            game.entity(patrol).insert(PathRequest::to(goal));
+        }
+        game.step();
+        game.forget_events();
+        let counted = allocation_counter::measure(|| game.app.world_mut().run_schedule(Pathing));
+        if frame >= 3600 {
+            allocations += counted.count_total;
+            work += game.app.world().resource::<PathBudget>().spent();
+        }
+    }
+    assert!(work > 1_000_000, "the measured frames did plan");
+    assert_eq!(allocations, 0);
+}
+
+/// Holds the plugin's systems and nothing else.
+#[derive(bevy::ecs::schedule::ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
+struct Pathing;

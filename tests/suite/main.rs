@@ -1,0 +1,15 @@
+//! Every test is in this one program, since each program links Bevy anew.
+
+mod allocations;
+mod avoidance;
+mod bad_input;
+mod budget;
+mod chasing;
+mod direct_queries;
+mod lifecycle;
+mod map_changes;
+mod orders;
+mod properties;
+mod support;
+mod transforms;
+mod walking;

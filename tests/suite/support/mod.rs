@@ -1,0 +1,22 @@
+mod game;
+mod level;
+pub mod logs;
+
+pub use bevy::prelude::*;
+pub use bevy_ecs_tilemap::prelude::*;
+pub use bevy_gbfs_pathing::prelude::*;
+pub use fastrand::Rng;
+pub use game::{Game, Heard, TILE, world};
+pub use level::Level;
+
+#[track_caller]
+pub fn assert_near(actual: Vec2, expected: Vec2, tolerance: f32) {
+    assert!(
+        actual.distance(expected) <= tolerance,
+        "{actual} is not within {tolerance} of {expected}"
+    );
+}
+
+pub fn with_radius(radius: f32) -> PathAgent {
+    PathAgent { radius, ..default() }
+}
