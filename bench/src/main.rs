@@ -30,6 +30,7 @@ struct Args {
 enum Part {
     Paths,
     Burst,
+    Budget,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -44,6 +45,7 @@ fn main() -> anyhow::Result<()> {
         match part {
             Part::Paths => parts::paths::run(&scenarios)?,
             Part::Burst => parts::burst::run(&scenarios),
+Part::Budget => parts::budget::run(&scenarios),
         }
     }
     Ok(())

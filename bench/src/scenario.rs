@@ -31,6 +31,12 @@ impl Grid {
         tile.cmplt(self.size).all() && self.floor[(tile.y * self.size.x + tile.x) as usize]
     }
 
+    /// A random floor tile, or a random wall.
+    pub fn any(&self, is_floor: bool, rng: &mut fastrand::Rng) -> UVec2 {
+        let mut tiles = std::iter::repeat_with(|| UVec2::new(rng.u32(..self.size.x), rng.u32(..self.size.y))).take(100_000);
+        tiles.find(|tile| self.is_floor(tile.as_ivec2()) == is_floor).unwrap_or(self.size - 1)
+    }
+
     pub fn tiles(&self) -> impl Iterator<Item = (UVec2, bool)> {
         tiles(self.size).zip(self.floor.iter().copied())
     }

@@ -198,7 +198,8 @@ impl Walker {
 
     fn arrive(&mut self, way_left: f32, step: &mut Step) {
         let (Some(basis), Some(end)) = (self.basis, self.route.end()) else { return };
-        let is_unsure = self.route.is_partial && basis.revision.is_none();
+        let is_unsure =
+            self.route.is_partial && basis.revision.is_none() || self.route.unplanned > 0.0;
         if is_unsure || self.has_drifted(&basis) && self.is_at_end(way_left) {
             return;
         }

@@ -57,6 +57,10 @@ impl Queue {
         self.lanes.iter().all(VecDeque::is_empty)
     }
 
+    pub(super) fn len(&self, lane: Lane) -> usize {
+        self.lanes[lane as usize].len()
+    }
+
     /// The agent whose turn it is.
     pub(super) fn pop(&mut self) -> Option<(usize, Lane)> {
         let busy = Lane::ALL.into_iter().filter(|&lane| !self.lanes[lane as usize].is_empty());

@@ -149,6 +149,7 @@ impl Walker {
         if let (Some(basis), [end]) = (&mut self.basis, self.route.corners_from_end())
             && self.phase == Phase::Walking
             && !self.route.is_partial
+            && self.route.unplanned == 0.0
             && basis.goal.distance(point) < 1.0
             && end.distance(self.position) < PURSUIT_RANGE
             && cells.is_floor(tile_at(point))
@@ -230,6 +231,7 @@ impl Walker {
             Phase::Resting { .. } if self.order.goal == Goal::Home => return None,
             Phase::Resting { .. } => self.order.is_chase() || self.route.is_partial,
             Phase::Walking if self.route.is_empty() => return Some(Lane::Urgent),
+            Phase::Walking if self.route.unplanned > 0.0 => return Some(Lane::Routine),
             Phase::Walking => true,
         };
         let Some(basis) = &self.basis else { return Some(Lane::Urgent) };

@@ -7,7 +7,7 @@ use super::{
     lattice::{STEPS, step_length},
     pages::{PAGE_SIDE, PAGE_TILES},
 };
-use crate::search::{Budget, Frontier, Order, Search};
+use crate::search::{Budget, Frontier, Order, Reached, Search};
 
 const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
 const WAVE_WORK: usize = 6;
@@ -214,7 +214,7 @@ impl Ground {
         let mut search = Search::begin(&graph, frontier, Order::DIJKSTRA, [(tree.root, 0.0)]);
         budget.without_pause(|budget| search.advance(&mut graph, frontier, budget));
         for slot in 0..64 {
-            if let Some((node, Some(parent))) = frontier.reached(slot) {
+            if let Some(Reached { node, parent: Some(parent), .. }) = frontier.reached(slot) {
                 let back = window.tile(parent as u32) - window.tile(node);
                 if let Some(step) = STEPS.iter().position(|&step| step == back) {
                     tree.add(1 << node, step);

@@ -45,7 +45,7 @@ impl Cells {
     pub(crate) fn sight_work(&self, a: Vec2, b: Vec2) -> usize {
         let span = (b - a).abs();
         let per_tile = if self.has_costs() { 4.0 } else { 0.02 };
-        15 + (span.min_element() + per_tile * span.element_sum()) as usize
+        25 + (span.min_element() + per_tile * span.element_sum()) as usize
     }
 
     /// Tests one span of tiles for each row that the line passes, in fixed point.

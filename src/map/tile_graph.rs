@@ -77,7 +77,7 @@ impl<'a> TileGraph<'a> {
 }
 
 impl Graph for TileGraph<'_> {
-    const EDGE_WORK: usize = 7;
+    const EDGE_WORK: usize = 10;
 
     fn slots(&self) -> usize {
         1 << (2 * self.window.shift)

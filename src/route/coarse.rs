@@ -4,9 +4,10 @@ use std::task::{Poll, ready};
 
 use bevy::math::{IRect, IVec2};
 
+use super::Ask;
 use crate::{
-    map::{GoalDistances, Ground, NavMap, PlainDistance, Port, Sector, Tree},
-    search::{Budget, Frontier, Graph, Node, Order, Outcome, Search},
+    map::{GoalDistances, Ground, NavMap, PlainDistance, Port, Sector, Tree, tile_at},
+    search::{Budget, Frontier, Graph, Node, Order, Outcome, Reached, Search},
 };
 
 /// Greedy's route stands if it costs at most this times the lower bound.
@@ -16,8 +17,10 @@ const GUARD_WEIGHT: f32 = 1.25;
 /// Greedy may expand a gate for every so many tiles of the lower bound, and a few more.
 const TILES_PER_EXPANSION: f32 = 3.0;
 const SPARE_EXPANSIONS: u32 = 16;
-const BEGIN_WORK: usize = 100;
-const PORT_WORK: usize = 25;
+/// How many gates make the head of a route.
+const HEAD_GATES: usize = 4;
+const BEGIN_WORK: usize = 250;
+const PORT_WORK: usize = 45;
 const TILE_WORK: usize = 2;
 
 /// A way from a gate to a goal in the same region.
@@ -63,7 +66,7 @@ impl GateGraph<'_> {
 }
 
 impl Graph for GateGraph<'_> {
-    const EDGE_WORK: usize = 7;
+    const EDGE_WORK: usize = 12;
 
     fn slots(&self) -> usize {
         self.map.index.gates.len() + 1
@@ -126,22 +129,28 @@ pub(super) struct Coarse {
     obstructed: Option<IRect>,
     search: Search,
     stage: Stage,
-    /// The ports still to be walked to, last first.
-    ports: Vec<Port>,
+    /// The ports still to be walked to, last first, each with the cost up to it.
+    ports: Vec<(Port, f32)>,
+    cost: f32,
+    is_head_only: bool,
+    /// The cost of the part that the tiles leave out.
+    pub(super) cost_beyond: f32,
     last_port: Option<Port>,
 }
 
 impl Coarse {
-    /// Begins a search from `start` for the nearest of `goals`.
+    /// Begins a search from the start for the nearest of `goals`.
     pub(super) fn begin(
         &mut self,
-        (start, goals): (IVec2, &[IVec2]),
-        obstructed: Option<IRect>,
+        ask: &Ask,
+        goals: &[IVec2],
         map: &NavMap,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) {
         let NavMap { cells, index } = map;
+        let (start, obstructed) = (tile_at(ask.start), ask.obstructed);
+        self.is_head_only = ask.is_head_only;
         (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Greedy);
         self.aim_at(goals, map);
         let graph = GateGraph { map, goals: &self.goals, obstructed };
@@ -219,13 +228,23 @@ impl Coarse {
                 Stage::Backtrack(slot) => {
                     ready!(budget.poll());
                     budget.spend(TILE_WORK);
-                    let reached = frontier.reached(slot);
-                    let node = reached.map(|(node, _)| node);
-                    self.ports.extend(node.filter(|&node| node != graph.goal_node()).map(Port));
-                    if let Some((_, Some(parent))) = reached {
+                    let Some(Reached { node, parent, cost }) = frontier.reached(slot) else {
+                        return Poll::Ready(false);
+                    };
+                    if node == graph.goal_node() {
+                        self.cost = cost;
+                    } else {
+                        self.ports.push((Port(node), cost));
+                    }
+                    if let Some(parent) = parent {
                         Stage::Backtrack(parent)
                     } else {
-                        self.last_port = self.ports.first().copied();
+                        self.last_port = self.ports.first().map(|&(port, _)| port);
+                        self.cost_beyond = 0.0;
+                        if self.is_head_only && self.ports.len() > 2 * HEAD_GATES {
+                            self.ports.drain(..self.ports.len() - HEAD_GATES);
+                            self.cost_beyond = self.cost - self.ports[0].1;
+                        }
                         tiles.clear();
                         tiles.push(self.start);
                         Stage::Walk
@@ -238,7 +257,7 @@ impl Coarse {
 
     fn walk(&mut self, tiles: &mut Vec<IVec2>, map: &NavMap, budget: &mut Budget) -> Poll<()> {
         let gates = &map.index.gates;
-        while let Some(&port) = self.ports.last() {
+        while let Some(&(port, _)) = self.ports.last() {
             ready!(budget.poll());
             self.ports.pop();
             let (known, gate) = (tiles.len(), gates.tile(port.twin()));
@@ -249,6 +268,9 @@ impl Coarse {
             }
             tiles.push(gates.tile(port));
             budget.spend(TILE_WORK * (tiles.len() - known + 3));
+        }
+        if self.cost_beyond > 0.0 {
+            return Poll::Ready(());
         }
         let exits = self.goals.exits.iter().filter(|exit| Some(exit.port) == self.last_port);
         if let Some(exit) = exits.min_by(|a, b| a.cost.total_cmp(&b.cost)) {

@@ -31,6 +31,8 @@ pub(crate) struct Route {
     beyond_next: f64,
     /// Counts the changes other than passing a corner.
     edition: u32,
+    /// About how far the way goes on after the last corner. It is zero once it is all planned.
+    pub(crate) unplanned: f32,
     pub(crate) is_partial: bool,
 }
 
@@ -66,13 +68,17 @@ impl Route {
 
     #[inline]
     pub(crate) fn length_from(&self, position: Vec2) -> f32 {
-        if self.is_empty() { 0.0 } else { position.distance(self.next) + self.beyond_next as f32 }
+        if self.is_empty() {
+            0.0
+        } else {
+            position.distance(self.next) + self.beyond_next as f32 + self.unplanned
+        }
     }
 
     pub(crate) fn clear(&mut self) {
         self.corners.clear();
         self.edition = self.edition.wrapping_add(1);
-        (self.beyond_next, self.is_partial) = (0.0, false);
+        (self.beyond_next, self.unplanned, self.is_partial) = (0.0, 0.0, false);
     }
 
     /// Puts `corners` in place of the next `replaced` ones.

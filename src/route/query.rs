@@ -140,7 +140,7 @@ impl NavMap {
             goal: signed(goal).as_vec2(),
             margin: Margin::for_radius(options.radius),
             purpose: if options.or_nearest { Purpose::Approach } else { Purpose::Reach },
-            obstructed: None,
+            ..Ask::default()
         });
         let found = match options.max_work {
             None => Budget::finish(|budget| arena.advance(self, budget)),

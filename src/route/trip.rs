@@ -26,7 +26,7 @@ const TILE_WINDOW: i32 = 128;
 const TILE_ORDER: Order = Order::weighted(1.03);
 const TILE_EXPANSIONS: u32 = 2000;
 const DETOUR_EXPANSIONS: u32 = 600;
-const BEGIN_WORK: usize = 60;
+const BEGIN_WORK: usize = 120;
 
 /// What a trip is for.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -49,6 +49,8 @@ pub(crate) struct Ask {
     pub(crate) goal: Vec2,
     pub(crate) margin: Margin,
     pub(crate) purpose: Purpose,
+    /// Whether the first few corners of a long path are enough.
+    pub(crate) is_head_only: bool,
     /// Where the cells have walls that are there for this trip alone.
     pub(crate) obstructed: Option<IRect>,
 }
@@ -56,7 +58,9 @@ pub(crate) struct Ask {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Found {
     pub(crate) cost: f32,
-    /// It ends short of the goal.
+    /// About what the rest costs, if the path is only the head of the way.
+    pub(crate) cost_beyond: f32,
+    /// The way ends short of the goal.
     pub(crate) is_partial: bool,
 }
 
@@ -68,7 +72,7 @@ enum Stage {
     Coarse,
     Tiles(Window, Search),
     Smooth {
-        from_gates: bool,
+        needs_check: bool,
     },
     Done,
 }
@@ -78,6 +82,7 @@ pub(super) struct Trip {
     ask: Ask,
     stage: Stage,
     is_partial: bool,
+    cost_beyond: f32,
     /// The tiles that it may end on.
     goals: SmallVec<[IVec2; 8]>,
     nearest: Nearest,
@@ -92,6 +97,7 @@ impl Trip {
     pub(super) fn begin(&mut self, ask: Ask) {
         (self.ask, self.stage, self.is_partial) = (ask, Stage::Start, false);
         self.path.clear();
+        self.cost_beyond = 0.0;
     }
 
     pub(super) fn corners(&self) -> &[Vec2] {
@@ -116,7 +122,8 @@ impl Trip {
                 }
                 Stage::Coarse => {
                     if ready!(self.coarse.advance(&mut self.tiles, map, frontier, budget)) {
-                        self.smooth(true)
+                        self.cost_beyond = self.coarse.cost_beyond;
+                        self.smooth(self.cost_beyond == 0.0)
                     } else {
                         Stage::Done
                     }
@@ -126,8 +133,9 @@ impl Trip {
                     if let Outcome::Found(goal) =
                         ready!(search.advance(&mut graph, frontier, budget))
                     {
-                        let back =
-                            std::iter::successors(Some(goal), |&slot| frontier.reached(slot)?.1);
+                        let back = std::iter::successors(Some(goal), |&slot| {
+                            frontier.reached(slot)?.parent
+                        });
                         self.tiles.clear();
                         self.tiles.extend(back.map(|slot| window.tile(slot as u32)));
                         self.tiles.reverse();
@@ -136,12 +144,12 @@ impl Trip {
                         Stage::Done
                     }
                 }
-                &mut Stage::Smooth { from_gates } => {
+                &mut Stage::Smooth { needs_check } => {
                     let smooth = ready!(self.smoother.advance(&self.tiles, &map.cells, budget));
                     if smooth.cost() < self.path.cost() {
                         std::mem::swap(smooth, &mut self.path);
                     }
-                    if from_gates { self.check_if_short(map, frontier) } else { Stage::Done }
+                    if needs_check { self.check_if_short(map, frontier) } else { Stage::Done }
                 }
                 Stage::Done if self.path.corners().is_empty() => {
                     return Poll::Ready(Err(PathError::Unreachable));
@@ -149,6 +157,7 @@ impl Trip {
                 Stage::Done => {
                     return Poll::Ready(Ok(Found {
                         cost: self.path.cost(),
+                        cost_beyond: self.cost_beyond,
                         is_partial: self.is_partial,
                     }));
                 }
@@ -252,8 +261,7 @@ impl Trip {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Stage {
-        let ends = (tile_at(self.ask.start), self.goals.as_slice());
-        self.coarse.begin(ends, self.ask.obstructed, map, frontier, budget);
+        self.coarse.begin(&self.ask, &self.goals, map, frontier, budget);
         Stage::Coarse
     }
 
@@ -272,11 +280,12 @@ impl Trip {
         Stage::Tiles(window, search.limited_to(cost, expansions))
     }
 
-    fn smooth(&mut self, from_gates: bool) -> Stage {
-        let last_tile = self.tiles.last().copied().filter(|_| self.is_partial);
+    fn smooth(&mut self, needs_check: bool) -> Stage {
+        let last_tile =
+            self.tiles.last().copied().filter(|_| self.is_partial || self.cost_beyond > 0.0);
         let end = last_tile.map_or(self.ask.goal, IVec2::as_vec2);
         self.smoother.begin(self.ask.start, end, self.ask.margin);
-        Stage::Smooth { from_gates }
+        Stage::Smooth { needs_check }
     }
 
     fn check_if_short(&self, map: &NavMap, frontier: &mut Frontier) -> Stage {

@@ -2,7 +2,7 @@ use std::task::{Poll, ready};
 
 use super::{Budget, Frontier, Graph, Node, frontier::Record};
 
-const EXPANSION_WORK: usize = 20;
+const EXPANSION_WORK: usize = 25;
 
 /// Which node is expanded next: the one with the least weighted sum of its cost and its estimate.
 #[derive(Debug, Clone, Copy, Default)]

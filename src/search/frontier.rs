@@ -74,12 +74,19 @@ impl Frontier {
         (generation, &mut self.records[first_record..][..records], open)
     }
 
-    /// The node that the search reached in `slot`, and its parent's slot unless it is a start.
+    /// How the search got to `slot`, if it did.
     #[inline]
-    pub(crate) fn reached(&self, slot: usize) -> Option<(Node, Option<usize>)> {
-        let record = self.records[self.top.first_record + slot];
-        let parent = record.parent as usize;
-        (record.stamp & !1 == self.top.generation)
-            .then_some((record.node, (parent != slot).then_some(parent)))
+    pub(crate) fn reached(&self, slot: usize) -> Option<Reached> {
+        let Record { stamp, node, parent, cost, .. } = self.records[self.top.first_record + slot];
+        let parent = Some(parent as usize).filter(|&parent| parent != slot);
+        (stamp & !1 == self.top.generation).then_some(Reached { node, parent, cost })
     }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Reached {
+    pub(crate) node: Node,
+    /// The slot before it, unless it is a start.
+    pub(crate) parent: Option<usize>,
+    pub(crate) cost: f32,
 }

@@ -8,5 +8,5 @@ mod open_list;
 
 pub(crate) use best_first::{Order, Outcome, Search};
 pub(crate) use budget::Budget;
-pub(crate) use frontier::Frontier;
+pub(crate) use frontier::{Frontier, Reached};
 pub(crate) use graph::{Graph, Node};

@@ -64,6 +64,7 @@ impl Detour {
             goal,
             margin: walker.margin(),
             purpose: Purpose::Detour,
+            is_head_only: false,
             obstructed: Some(area),
         };
         arena.begin(ask);

@@ -7,7 +7,7 @@ use crate::{
     search::Budget,
 };
 
-const JOB_WORK: usize = 60;
+const JOB_WORK: usize = 100;
 
 /// One agent's turn with the planner.
 #[derive(Debug)]

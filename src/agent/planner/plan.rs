@@ -7,6 +7,7 @@ use bevy::math::Vec2;
 use crate::{
     agent::{
         BlockReason, News, Order, Scene, Walker,
+        queue::Lane,
         walker::{Basis, CLEARLY_LEFT, Phase},
     },
     map::{Cells, tile_at},
@@ -16,6 +17,7 @@ use crate::{
 
 /// A new route that sets off in another direction must cost less than this share of the old.
 const WORTH_TURNING: f32 = 0.9;
+const LONG_QUEUE: usize = 64;
 const CORNER_WORK: usize = 4;
 
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +47,13 @@ impl Plan {
             _ => Purpose::Approach,
         };
         let (start, goal) = (walker.position, walker.order.point);
-        let ask = Ask { start, goal, margin: walker.margin(), purpose, obstructed: None };
+        // With many waiting, each gets enough to set off on, and the rest while it walks.
+        let is_head_only = scene.queue.len(Lane::Urgent) > LONG_QUEUE
+            && walker.route.unplanned == 0.0
+            && walker.phase == Phase::Walking
+            && walker.basis.is_none();
+        let ask =
+            Ask { start, goal, margin: walker.margin(), purpose, is_head_only, obstructed: None };
         arena.begin(ask);
 
         let revision = scene.map.index.is_current().then_some(scene.revision);
@@ -55,6 +63,7 @@ impl Plan {
             (nothing_opened || walker.detour_ends_at.is_some())
                 && !walker.has_drifted(old)
                 && !walker.route.is_empty()
+                && walker.route.unplanned == 0.0
         });
         Some(match old {
             Some(old) => Self {
@@ -126,6 +135,7 @@ impl Plan {
         let heading = |corner: Vec2| (corner - start).normalize_or_zero();
         heading(first).dot(heading(walker.route.next())) < 0.7
             && walker.phase == Phase::Walking
+            && walker.route.unplanned + found.cost_beyond == 0.0
             && walker.route.is_partial == found.is_partial
             && old_end.distance(end) < 0.5 * walker.way_left()
             && cells.sees(old_end, end, self.ask.margin)
@@ -146,7 +156,8 @@ impl Plan {
             corners_ahead(path, walker.position, walker.traits.radius, &scene.map.cells),
         );
         walker.is_off_line = path.first() != Some(&walker.position);
-        walker.route.is_partial = found.is_partial;
+        walker.progress.reroute(found.cost_beyond - walker.route.unplanned);
+        (walker.route.unplanned, walker.route.is_partial) = (found.cost_beyond, found.is_partial);
         walker.detour_ends_at = None;
         if walker.phase == Phase::Escaping {
             return;

@@ -22,7 +22,7 @@ use crate::search::Budget;
 
 /// A shortcut that saves less than this is not passed on, or moving one gate would touch them all.
 const TOLERANCE: f32 = 2.0;
-const GATE_WORK: usize = 30;
+const GATE_WORK: usize = 20;
 const EDGE_WORK: usize = 3;
 const SCAN_WORK: usize = 6;
 
@@ -110,7 +110,7 @@ impl Landmarks {
         }
         for &gate in &changes.relinked {
             let edges = gates.neighbours(gate, |next, cost| self.offer(gate, next, cost));
-            budget.spend(2 * edges * EDGE_WORK);
+            budget.spend(5 * edges * EDGE_WORK);
         }
     }
 
@@ -215,7 +215,8 @@ impl Flood {
     ) -> Poll<()> {
         while let Some(&Reverse(entry)) = self.0.peek() {
             ready!(budget.poll());
-            budget.spend(GATE_WORK);
+            // Several landmarks' floods at once make a deep heap.
+            budget.spend(GATE_WORK + 2 * self.0.len().ilog2() as usize);
             self.0.pop();
             let (distance, cell) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
             let (gate, landmark) = (cell / LANDMARKS, cell % LANDMARKS);

@@ -9,9 +9,9 @@ use crate::{
 };
 
 const TILE_WORK: usize = 1;
-const RUN_WORK: usize = 5;
+const RUN_WORK: usize = 7;
 const CROSSING_WORK: usize = 2;
-const CORNER_WORK: usize = 6;
+const CORNER_WORK: usize = 8;
 
 /// The row runs that a walk passes, in order. Every path that takes the walk's side of each wall
 /// stays inside them, and their ends are the only corners that it can bend at.
