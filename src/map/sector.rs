@@ -48,6 +48,15 @@ impl Sector {
         cells.floor_square(self.first_tile())
     }
 
+    /// The lowest and the highest cost of its floor.
+    pub(crate) fn cost_range(self, cells: &Cells) -> (f32, f32) {
+        if !cells.has_costs_near(self.first_tile()) {
+            return (1.0, 1.0);
+        }
+        let costs = self.tiles(self.floor(cells)).map(|tile| cells.cost(tile));
+        costs.fold((f32::INFINITY, 0.0), |(least, most), cost| (least.min(cost), most.max(cost)))
+    }
+
     /// Whether the box that two tiles of one sector span is sure to be all floor of one cost.
     #[inline]
     pub(crate) fn is_open_between(a: IVec2, b: IVec2, cells: &Cells) -> bool {
@@ -169,10 +178,8 @@ impl Ground {
             let from = from.unwrap_or_else(|| can_step[index - 4] & can_step[(index + 1) % 4]);
             can_step[index] = from & floor & shifted(floor, -step);
         }
-        let is_even = !cells.has_costs_near(sector.first_tile()) || {
-            let mut costs = sector.tiles(floor).map(|tile| cells.cost(tile));
-            costs.next().is_none_or(|first| costs.all(|cost| cost == first))
-        };
+        let (least, most) = sector.cost_range(cells);
+        let is_even = least >= most;
         Self { sector, floor, can_step, is_even }
     }
 

@@ -292,7 +292,10 @@ impl Trip {
         // Among several goals, the nearest by a small margin is still the right one.
         let to_beat = self.path.cost() / if self.goals.len() > 1 { 1.0 } else { SHORT_TRIP_SLACK };
         let least = PlainDistance::to(&self.goals, &map.cells).from(tile_at(self.ask.start));
-        if least < to_beat && self.path.is_shorter_than(SHORT_TRIP) {
+        let is_near = self.ask.start.distance(self.goals[0].as_vec2()) < SHORT_TRIP;
+        // Dear ground multiplies the error.
+        let short = if is_near && map.cells.has_costs() { 2.0 * SHORT_TRIP } else { SHORT_TRIP };
+        if least < to_beat && self.path.is_shorter_than(short) {
             self.search_tiles(to_beat, TILE_EXPANSIONS, map, frontier)
         } else {
             Stage::Done

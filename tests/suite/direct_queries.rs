@@ -108,3 +108,14 @@ fn a_long_road_beats_the_straight_line_over_plain_floor() {
     let path = level.nav_map().find_path(&mut default(), uvec2(2, 10), uvec2(197, 10)).unwrap();
     assert!(level.cost_of(path.waypoints(), 0.01) < 140.0, "{path:?}");
 }
+
+#[test]
+fn a_goal_at_the_edge_of_a_swamp_is_entered_straight_from_dry_ground() {
+    let mut level = Level::open(120, 24);
+    level.tiles().filter(|tile| tile.y >= 16).for_each(|tile| level.set(tile, Some(50.0)));
+    let path = level.nav_map().find_path(&mut default(), uvec2(0, 2), uvec2(119, 16)).unwrap();
+    assert!(
+        path.cost() < 1.1 * level.dijkstra(uvec2(0, 2))[level.index(uvec2(119, 16))].unwrap(),
+        "{path:?}"
+    );
+}

@@ -30,14 +30,7 @@ fn check_trips(level: &Level, map: &NavMap, arena: &mut SearchArena, rng: &mut R
         let cost = level.cost_of(path.waypoints(), radius.clamp(0.01, 0.497));
         assert!((cost - path.cost()).abs() <= 1e-3 * cost, "{context}: {cost} is not {path:?}");
         let least = best[level.index(end.as_uvec2())].expect(&context);
-        if cost > 1.2 * least {
-            eprintln!(
-                "DBG {:.2} {context}: {cost} against {least} len {} n {}",
-                cost / least,
-                path.length(),
-                path.is_partial()
-            );
-        }
+        assert!(cost <= 1.25 * least, "{context}: {cost} against {least}");
     }
 }
 

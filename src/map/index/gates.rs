@@ -1,17 +1,15 @@
 //! The region graph. A region is a connected piece of a sector; a gate is an opening between two
 //! regions; and an edge is the cheapest way across a region from one of its gates to another.
 
-use bevy::math::{IVec2, Vec2Swizzles};
+use bevy::math::IVec2;
 use smallvec::SmallVec;
 
+use super::border::crossings;
 use crate::{
     map::{Cells, Ground, Sector, Tree},
     search::{Budget, Frontier},
 };
 
-/// Neighbouring crossings whose costs differ by more than this belong to different gates, or a dry
-/// lane through a bog would go unseen.
-const COST_CONTRAST: f32 = 1.4;
 const BORDER_WORK: usize = 40;
 const EDGE_WORK: usize = 25;
 
@@ -226,29 +224,4 @@ impl Gates {
         }
         self.by_sector[slot] = SectorPorts { ports, is_linked: true };
     }
-}
-
-/// Where each gate in one border of `sector` is crossed: its cheapest tile nearest its middle.
-fn crossings(sector: Sector, outward: IVec2, cells: &Cells) -> SmallVec<[IVec2; 8]> {
-    let first = sector.first_tile() + outward.max(IVec2::ZERO) * (Sector::SIDE - 1);
-    let tile = |offset: usize| first + outward.yx().abs() * offset as i32;
-    let costs: [Option<[f32; 2]>; Sector::SIDE as usize] = std::array::from_fn(|offset| {
-        let pair = [tile(offset), tile(offset) + outward];
-        pair.iter().all(|&tile| cells.is_floor(tile)).then(|| pair.map(|tile| cells.cost(tile)))
-    });
-    let alike = |a: f32, b: f32| a <= b * COST_CONTRAST && b <= a * COST_CONTRAST;
-
-    let mut crossings = SmallVec::new();
-    let mut start = 0;
-    for gate in costs
-        .chunk_by(|a, b| a.zip(*b).is_some_and(|(a, b)| alike(a[0], b[0]) && alike(a[1], b[1])))
-    {
-        let open = gate.iter().enumerate().filter_map(|(offset, pair)| Some((offset, (*pair)?)));
-        let best = open.min_by_key(|&(offset, [near, far])| {
-            ((near + far).to_bits(), (2 * offset).abs_diff(gate.len() - 1))
-        });
-        crossings.extend(best.map(|(offset, _)| tile(start + offset)));
-        start += gate.len();
-    }
-    crossings
 }

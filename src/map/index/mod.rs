@@ -1,5 +1,6 @@
 //! The small graph and the good heuristic that make greedy search work, and their upkeep.
 
+mod border;
 mod components;
 mod distances;
 mod gates;

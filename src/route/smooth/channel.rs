@@ -47,8 +47,11 @@ impl Channel {
             ready!(budget.poll());
             let from = tiles[*next - 1];
             budget.spend(TILE_WORK + RUN_WORK * tile.y.abs_diff(from.y) as usize);
-            if cells.has_costs() && cells.cost(tile) != cells.cost(from) || !self.reach(tile, cells)
-            {
+            // A diagonal step past other ground is kept too: going round would lengthen it.
+            let passed = [tile, tile.with_x(from.x), tile.with_y(from.y)];
+            let is_even = !cells.has_costs()
+                || passed.iter().all(|&tile| cells.cost(tile) == cells.cost(from));
+            if !is_even || !self.reach(tile, cells) {
                 break;
             }
             *next += 1;
