@@ -20,7 +20,7 @@ pub use prelude::*;
 /// Everything that a game uses.
 pub mod prelude {
     pub use crate::{
-        agent::BlockReason,
+        agent::{BlockReason, Neighbours},
         map::{MapError, NavMap},
         plugin::*,
         route::{NavPath, PathError, PathOptions, SearchArena},

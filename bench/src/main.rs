@@ -8,6 +8,9 @@ mod moving_ai;
 mod parts;
 mod peers;
 mod scenario;
+#[path = "../../examples/crowd/scenes.rs"]
+#[expect(dead_code, reason = "only some scenes are timed")]
+mod scenes;
 
 use std::path::PathBuf;
 
@@ -31,6 +34,8 @@ enum Part {
     Paths,
     Burst,
     Budget,
+    Crowd,
+    TileLocked,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -45,7 +50,9 @@ fn main() -> anyhow::Result<()> {
         match part {
             Part::Paths => parts::paths::run(&scenarios)?,
             Part::Burst => parts::burst::run(&scenarios),
-Part::Budget => parts::budget::run(&scenarios),
+            Part::Budget => parts::budget::run(&scenarios),
+            Part::Crowd => parts::crowd::run(),
+            Part::TileLocked => parts::tile_locked::run(&scenarios)?,
         }
     }
     Ok(())

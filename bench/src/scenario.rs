@@ -33,7 +33,9 @@ impl Grid {
 
     /// A random floor tile, or a random wall.
     pub fn any(&self, is_floor: bool, rng: &mut fastrand::Rng) -> UVec2 {
-        let mut tiles = std::iter::repeat_with(|| UVec2::new(rng.u32(..self.size.x), rng.u32(..self.size.y))).take(100_000);
+        let mut tiles =
+            std::iter::repeat_with(|| UVec2::new(rng.u32(..self.size.x), rng.u32(..self.size.y)))
+                .take(100_000);
         tiles.find(|tile| self.is_floor(tile.as_ivec2()) == is_floor).unwrap_or(self.size - 1)
     }
 

@@ -1,16 +1,17 @@
 //! Scenery that the examples share: a window, a caption, tilemaps and sprites. No pathing is in here.
 
-#![allow(dead_code, reason = "each example uses a part of it")]
+#![allow(dead_code, unused_imports, reason = "each example uses a part of it")]
 
 mod actors;
 mod caption;
+pub mod dungeon;
 mod tiles;
 
 use bevy::{camera::ScalingMode, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 
 pub use actors::Art;
-pub use tiles::{Look, Pointer, TILE, spawn_tilemap};
+pub use tiles::{Look, Pointer, TILE, centre_of, spawn_tilemap};
 
 /// The strip at the top of the window that holds the caption, as a share of its height.
 const CAPTION_SHARE: f32 = 1.0 / 15.0;

@@ -29,10 +29,15 @@ pub enum Look {
     Blank,
 }
 
-impl From<Look> for TileTextureIndex {
-    fn from(look: Look) -> Self {
-        Self(look as u32)
+impl Look {
+    pub fn index(self) -> TileTextureIndex {
+        TileTextureIndex(self as u32)
     }
+}
+
+/// Where a tile is in the world, on a tilemap of `size` from [`spawn_tilemap`].
+pub fn centre_of(tile: Vec2, size: UVec2) -> Vec2 {
+    (tile + 0.5 - size.as_vec2() / 2.0) * TILE
 }
 
 /// Spawns a tilemap centred on the origin, and lets `dress` add to each of its tiles.

@@ -20,6 +20,11 @@ pub(super) struct Seat {
 const UNIT: f32 = 1.0 / 4096.0;
 
 impl Gatherings {
+    pub(super) fn make_room(&mut self, agents: usize) {
+        // Twice as many, or the marks that removals leave would make the table grow.
+        self.0.reserve((2 * agents).saturating_sub(self.0.len()));
+    }
+
     pub(super) fn join(&mut self, goal: GoalKey, radius: f32) -> Seat {
         let seat = Seat { goal, size: (radius * radius / UNIT) as u32 + 1 };
         *self.0.entry(goal).or_default() += u64::from(seat.size);

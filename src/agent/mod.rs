@@ -8,6 +8,7 @@ mod progress;
 mod queue;
 mod report;
 mod scene;
+mod tile_locked;
 mod walker;
 
 pub(crate) use order::{Goal, Order, Traits};
@@ -15,4 +16,5 @@ pub(crate) use planner::Planner;
 pub use report::BlockReason;
 pub(crate) use report::{Activity, News};
 pub(crate) use scene::{Obstacle, Scene, SceneId, Scenes};
+pub use tile_locked::Neighbours;
 pub(crate) use walker::Walker;

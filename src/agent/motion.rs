@@ -3,10 +3,10 @@
 use bevy::math::Vec2;
 
 use super::{
-    BlockReason, Goal, News, Order,
+    BlockReason, Goal, News,
     gatherings::Gatherings,
     queue::Lane,
-    walker::{CLEARLY_LEFT, Phase, Walker},
+    walker::{CLEARLY_LEFT, Phase, Squeeze, Walker},
 };
 use crate::{
     crowd::{Body, BodyId, Claim, Rank, Stance, Steering, Wish},
@@ -18,16 +18,21 @@ const ON_GOAL: f32 = 2e-3;
 const ON_GOAL_IF_DRIVEN: f32 = 0.05;
 /// After making room, an agent at rest waits this many seconds before it goes back.
 const LINGER: f32 = 0.4;
-/// One that is this near the place that it goes back to claims no right of way.
-const NEAR_HOME: f32 = 3.0;
+/// Seconds that it waits behind a body that makes no room, before it looks for a way round.
+const PATIENCE_WITH_FIRM: f32 = 0.3;
+/// A jam of walking bodies mostly clears by itself.
+const PATIENCE_WITH_WALKERS: f32 = 6.0;
 /// Seconds of being held up after which an agent takes its place at the edge of a gathering.
 const PATIENCE: f32 = 1.0;
 /// Seconds of being held up after which it says so.
 const STUCK_AFTER: f32 = 3.0;
+/// Seconds of being pinned to a wall after which it breaks out.
+const PINNED_AFTER: f32 = 1.0;
+/// Seconds of being held up after which it begins to count as jammed. At twice that, it fully is.
+const JAM_AFTER: f32 = 2.0;
+const COMEBACKS: u8 = 4;
 /// Seconds of calm after which an agent at rest falls asleep.
 const SLEEP_AFTER: f32 = 0.5;
-/// An agent that is off its line checks its way once in this many steps.
-const STEPS_PER_SIGHT_CHECK: usize = 8;
 
 /// What a step needs to know of the scene.
 pub(super) struct Step<'a> {
@@ -37,12 +42,20 @@ pub(super) struct Step<'a> {
     pub(super) number: usize,
 }
 
+impl Step<'_> {
+    /// Checks that need not be made in every step are spread over several.
+    #[inline]
+    fn is_due(&self, agent: usize) -> bool {
+        (self.number + agent).is_multiple_of(if self.seconds < 0.03 { 8 } else { 2 })
+    }
+}
+
 impl Walker {
     #[inline]
     pub(super) fn body(&self, agent: usize) -> Body {
-        let stands = self.phase != Phase::Walking || self.route.is_empty();
+        let stands = self.route.is_empty();
         let stance = match stands {
-            _ if self.traits.is_paused => Stance::Firm,
+            _ if self.traits.is_paused || self.traits.neighbours.is_some() => Stance::Firm,
             true if self.traits.holds_ground => Stance::Firm,
             true => Stance::Resting,
             false => Stance::Walking,
@@ -50,7 +63,11 @@ impl Walker {
         Body {
             position: self.position,
             velocity: self.velocity,
-            claim: self.claim,
+            claim: if self.traits.neighbours.is_some() {
+                Claim::of_obstacle(self.velocity)
+            } else {
+                self.claim
+            },
             radius: self.traits.radius,
             id: BodyId::of_agent(agent),
             goal: self.key,
@@ -58,6 +75,7 @@ impl Walker {
             priority: self.traits.priority,
             stance,
             has_gathered: self.seat.is_some(),
+            is_steered: self.traits.neighbours.is_none(),
         }
     }
 
@@ -65,10 +83,12 @@ impl Walker {
     pub(super) fn wish(&self, agent: usize, seconds: f32) -> Wish {
         let traits = &self.traits;
         let mut wish = Wish {
-            velocity: Vec2::ZERO,
+            heading: Vec2::ZERO,
+            speed: 0.0,
             top_speed: if traits.is_paused { 0.0 } else { traits.speed },
             straight_ahead: f32::INFINITY,
             rank: Rank::NONE,
+            jammed: (self.progress.held / JAM_AFTER - 1.0).clamp(0.0, 1.0),
             acceleration: if traits.is_paused { f32::INFINITY } else { traits.acceleration },
             swerve: self.swerve,
         };
@@ -82,23 +102,33 @@ impl Walker {
                     (half_step * half_step + 2.0 * wish.acceleration * way_left).sqrt() - half_step,
                 );
             }
-            wish.velocity = leg.normalize_or_zero() * speed;
-            wish.straight_ahead = leg.length().min(way_left);
-            if speed > 0.0 && !(self.is_going_back() && way_left < NEAR_HOME) {
-                wish.rank = Rank::new(
-                    traits.priority,
-                    way_left - self.progress.credit,
-                    BodyId::of_agent(agent),
-                );
+            if speed > 0.0 {
+                (wish.heading, wish.speed) = (leg.normalize_or_zero(), speed);
             }
+            wish.straight_ahead = leg.length().min(way_left);
+            if speed > 0.0 {
+                let id = BodyId::of_agent(agent);
+                wish.rank = match self.phase {
+                    Phase::Aside(siding) if way_left > traits.radius => siding.rank,
+                    Phase::Walking if !self.is_going_back() => {
+                        Rank::new(traits.priority, way_left - self.progress.credit, id)
+                    }
+                    Phase::Walking if self.comebacks > 0 && way_left > traits.radius => {
+                        Rank::feeble(id)
+                    }
+                    _ => Rank::NONE,
+                };
+            }
+        } else if self.is_queueing() {
+            wish.heading = self.facing;
         }
         wish
     }
 
-    /// It has been where it is going, and was moved from there.
+    /// It has been where it is going, and made room for others. It has next to no right of way.
     #[inline]
-    fn is_going_back(&self) -> bool {
-        self.order.goal == Goal::Home || self.told == Some(News::Arrived)
+    pub(super) fn is_going_back(&self) -> bool {
+        (self.order.goal == Goal::Home || self.told == Some(News::Arrived)) && !self.was_carried_off
     }
 
     /// Takes the step, and returns the lane that it should join, if any.
@@ -110,8 +140,7 @@ impl Walker {
         step: &mut Step,
     ) -> Option<Lane> {
         let (from, radius) = (self.position, self.traits.radius);
-        let is_walking =
-            self.phase == Phase::Walking && !self.route.is_empty() && !self.traits.is_paused;
+        let is_walking = !self.is_resting() && !self.route.is_empty() && !self.traits.is_paused;
         let stride = (self.traits.speed * step.seconds).min(self.way_left()).max(0.0);
         let to = match steering.position {
             Some(position) => position,
@@ -125,19 +154,50 @@ impl Walker {
         self.move_to(to, step.seconds);
         self.is_off_line |= steering.position.is_some();
         (self.claim, self.swerve) = (steering.claim, steering.swerve);
-        self.calm = if steering.is_yielding { 0.0 } else { self.calm + step.seconds };
-        match self.phase {
-            Phase::Resting { anchor, .. } if !self.traits.is_paused => {
-                self.stay(anchor, from, step)
-            }
-            _ if is_walking => return self.go_on(agent, steering, step),
-            _ => {}
+        let is_slow = self.velocity.length() < 0.25 * self.traits.speed;
+        self.progress.stalled = if is_slow { self.progress.stalled + step.seconds } else { 0.0 };
+        let was_calm = self.calm > 0.0;
+        if steering.claim.is_yielding && !steering.claim.rank.is_feeble() {
+            self.comebacks = COMEBACKS;
         }
-        None
+        self.calm = if steering.claim.is_yielding { 0.0 } else { self.calm + step.seconds };
+        let lane = match self.phase {
+            Phase::Resting { anchor, .. } if !self.traits.is_paused => {
+                self.stay(
+                    from == anchor && !steering.claim.is_yielding,
+                    steering.meets_gathering,
+                    step,
+                );
+                None
+            }
+            Phase::Aside(_) => {
+                self.route.turn_corners(self.position, radius, true, step.cells);
+                self.progress.age(step.seconds);
+                return None;
+            }
+            _ if is_walking => self.go_on(agent, steering, step),
+            _ => None,
+        };
+        self.pinned = if steering.is_pinned && is_slow || self.pinned < 0.0 {
+            self.pinned + step.seconds
+        } else {
+            0.0
+        };
+        let is_pinned = self.pinned > PINNED_AFTER;
+        let is_due = was_calm || step.is_due(agent) && !is_slow;
+        if (is_pinned
+            || steering.is_cornered && (is_due || self.progress.is_detour_due(PATIENCE_WITH_FIRM)))
+            && let Some(winner) = steering.claim.rank.owner()
+        {
+            self.squeeze = Some(Squeeze { winner, is_pinned });
+            self.pinned = if is_pinned { -PATIENCE } else { self.pinned };
+            return Some(Lane::Detour);
+        }
+        lane
     }
 
     #[inline]
-    fn move_to(&mut self, position: Vec2, seconds: f32) {
+    pub(super) fn move_to(&mut self, position: Vec2, seconds: f32) {
         self.velocity = (position - self.position) / seconds;
         if !self.traits.is_driven {
             self.has_moved |= self.position != position;
@@ -157,10 +217,15 @@ impl Walker {
             );
         }
         let way_left = self.way_left();
+        let is_crowded_off = way_left < radius
+            && steering.blocker.is_some()
+            && self.progress.stalled > PATIENCE
+            && !self.order.is_chase();
         let is_there = self.is_at_end(way_left)
+            || is_crowded_off
             || steering.meets_gathering && self.joins_gathering(way_left, step);
         if self.is_off_line
-            && (is_there || (step.number + agent).is_multiple_of(STEPS_PER_SIGHT_CHECK))
+            && (is_there || step.is_due(agent))
             && !self.route.is_in_sight(self.position, radius, step.cells)
         {
             (self.basis, self.detour_ends_at) = (None, None);
@@ -170,33 +235,40 @@ impl Walker {
             self.arrive(way_left, step);
             return None;
         }
-        self.detour_ends_at.take_if(|end| way_left <= *end);
 
-        let is_opposed =
-            steering.is_yielding || steering.blocker.is_some_and(|blocker| blocker.is_oncoming);
-        let is_opposed = is_opposed && !steering.claim.goal.is_shared_with(self.key)
-            || steering.blocker.is_some_and(|blocker| blocker.is_oncoming && !blocker.shares_goal);
-        if self.progress.update(way_left, self.traits.speed, is_opposed, step.seconds) {
-            self.told.take_if(|told| *told == News::Blocked(BlockReason::Crowd));
-            self.progress.blocker = None;
-            return None;
-        }
         self.progress.blocker = steering.blocker.or(self.progress.blocker);
-        self.bear_delay(way_left, step)
+        self.keep_count(way_left, steering.sees_traffic, step.seconds);
+        self.bear_delay(step)
+    }
+
+    /// Notes whether it is getting on, and says so if it has not for long.
+    #[inline]
+    pub(super) fn keep_count(&mut self, way_left: f32, is_passed: bool, seconds: f32) {
+        self.detour_ends_at.take_if(|end| way_left <= *end);
+        if self.progress.update(way_left, self.traits.speed, is_passed, seconds) {
+            self.told.take_if(|told| *told == News::Blocked(BlockReason::Crowd));
+        } else if self.progress.held > STUCK_AFTER && self.told.is_none() {
+            self.tell(News::Blocked(BlockReason::Crowd));
+        }
     }
 
     #[inline]
-    fn is_at_end(&self, way_left: f32) -> bool {
+    pub(super) fn is_at_end(&self, way_left: f32) -> bool {
         way_left <= if self.traits.is_driven { ON_GOAL_IF_DRIVEN } else { ON_GOAL }
     }
 
     /// Those that stopped wherever they met the gathering would form a long tail.
-    fn joins_gathering(&self, way_left: f32, step: &Step) -> bool {
-        let room = step.gatherings.radius(self.key, None) + 2.0 * self.traits.radius;
-        way_left < room && !self.order.is_chase() || self.progress.held > PATIENCE
+    pub(super) fn joins_gathering(&self, way_left: f32, step: &Step) -> bool {
+        self.is_within_gathering(way_left, step) && !self.order.is_chase()
+            || self.progress.stalled > PATIENCE / 2.0
+            || self.progress.held > 2.0 * PATIENCE
     }
 
-    fn arrive(&mut self, way_left: f32, step: &mut Step) {
+    pub(super) fn is_within_gathering(&self, way_left: f32, step: &Step) -> bool {
+        way_left < step.gatherings.radius(self.key, None) + self.margin().get()
+    }
+
+    pub(super) fn arrive(&mut self, way_left: f32, step: &mut Step) {
         let (Some(basis), Some(end)) = (self.basis, self.route.end()) else { return };
         let is_unsure =
             self.route.is_partial && basis.revision.is_none() || self.route.unplanned > 0.0;
@@ -214,27 +286,28 @@ impl Walker {
     }
 
     #[inline]
-    fn bear_delay(&mut self, way_left: f32, step: &mut Step) -> Option<Lane> {
-        let blocker = self.progress.blocker;
-        let is_place_taken = self.progress.held > PATIENCE / 2.0
-            && self.is_going_back()
-            && way_left < NEAR_HOME
-            && blocker.is_some_and(|blocker| {
-                blocker.stance != Stance::Walking || self.progress.held > STUCK_AFTER
-            });
-        if is_place_taken {
-            self.rest(self.route.end()?, step.gatherings);
-        } else if self.progress.held > STUCK_AFTER && self.told.is_none() {
-            self.tell(News::Blocked(BlockReason::Crowd));
+    fn bear_delay(&mut self, step: &mut Step) -> Option<Lane> {
+        let blocker = self.progress.blocker?;
+        if self.is_going_back() {
+            // Its place is taken.
+            if self.progress.held
+                > if blocker.stance == Stance::Walking { STUCK_AFTER } else { PATIENCE }
+            {
+                self.rest(self.route.end()?, step.gatherings);
+            }
+            return None;
         }
-        let blocker = blocker.filter(|blocker| !blocker.shares_goal && !is_place_taken)?;
-        let is_worth_a_try = blocker.stance == Stance::Firm || self.progress.held > PATIENCE;
-        (is_worth_a_try && self.progress.is_detour_due()).then_some(Lane::Detour)
+        let patience = match blocker.stance {
+            Stance::Firm => PATIENCE_WITH_FIRM,
+            Stance::Resting | Stance::Asleep => PATIENCE,
+            Stance::Walking => PATIENCE_WITH_WALKERS,
+        };
+        (!blocker.shares_goal && self.progress.is_detour_due(patience)).then_some(Lane::Detour)
     }
 
     /// At rest: gets up if it has been moved off its place, or its target has.
-    fn stay(&mut self, anchor: Vec2, from: Vec2, step: &mut Step) {
-        if self.order.goal == Goal::Home && self.calm > 0.0 && from == anchor {
+    pub(super) fn stay(&mut self, is_at_home: bool, meets_gathering: bool, step: &mut Step) {
+        if self.order.goal == Goal::Home && is_at_home {
             // Parting from a body that it overlaps, or a new wall, gives it a new home.
             self.order.point = self.position;
             self.phase = Phase::Resting { anchor: self.position, range: 0.0 };
@@ -246,11 +319,12 @@ impl Walker {
                 self.told = None;
                 self.get_up(step.gatherings);
             }
-        } else if self.calm > LINGER
-            && self.velocity == Vec2::ZERO
-            && self.is_displaced(step.gatherings)
-        {
-            self.get_up(step.gatherings);
+        } else if self.calm > LINGER && self.velocity == Vec2::ZERO {
+            let has_room = self.is_queueing() && !meets_gathering;
+            if has_room || self.is_displaced(step.gatherings) {
+                self.comebacks = self.comebacks.saturating_sub(1);
+                self.get_up(step.gatherings);
+            }
         }
     }
 
@@ -260,7 +334,7 @@ impl Walker {
         let distance = self.position.distance(anchor);
         distance > range + slack && {
             let gathering = gatherings.radius(self.key, self.seat);
-            gathering == 0.0 || distance > range.max(gathering) + 4.0 * self.traits.radius
+            gathering == 0.0 || distance > range.max(gathering) + 3.0 * self.margin().get()
         }
     }
 
@@ -271,6 +345,7 @@ impl Walker {
             && self.calm > SLEEP_AFTER
             && self.velocity == Vec2::ZERO
             && self.news.is_none()
+            && !self.is_queueing()
     }
 
     /// Keeps [`Phase::Escaping`] true to where it stands, and walks it out of the wall if it is in one.
@@ -304,7 +379,7 @@ impl Walker {
         if is_out {
             self.phase = Phase::Walking;
             if self.order.goal == Goal::Home {
-                self.take_order(Order::stay_at(self.position), step.gatherings);
+                self.stop(step.gatherings);
             }
         }
         true

@@ -1,5 +1,6 @@
 use bevy::math::Vec2;
 
+use super::Neighbours;
 use crate::{
     crowd::{GoalKey, Groups},
     map::tile_at,
@@ -14,6 +15,8 @@ pub(crate) struct Traits {
     pub(crate) acceleration: f32,
     pub(crate) priority: i8,
     pub(crate) groups: Groups,
+    /// Those that it steps to, if it is tile-locked.
+    pub(crate) neighbours: Option<Neighbours>,
     pub(crate) holds_ground: bool,
     pub(crate) is_paused: bool,
     /// The game moves it, by the velocity that it is given.

@@ -3,9 +3,10 @@ use crate::crowd::Blocker;
 /// Getting this much nearer, in tiles or in seconds of free walking, counts as getting on.
 const HEADWAY: f32 = 0.5;
 const HEADWAY_SECONDS: f32 = 0.15;
-/// For each second that an agent is opposed, it ranks as if this many tiles nearer its goal.
-const CREDIT_PER_SECOND: f32 = 4.0;
-const FIRST_DETOUR: f32 = 0.3;
+/// An agent that is held up for `t` seconds while others pass ranks as if this times `t²` tiles nearer
+/// its goal: hardly at all in a queue that moves, and soon above anyone if it is starving.
+const AGEING: f32 = 0.25;
+const LEAST_BETWEEN_DETOURS: f32 = 0.3;
 const LONGEST_BETWEEN_DETOURS: f32 = 4.0;
 
 /// Whether an agent is getting on.
@@ -15,6 +16,10 @@ pub(super) struct Progress {
     milestone: f32,
     /// Seconds since then.
     pub(super) held: f32,
+    /// Seconds that it has hardly moved at all.
+    pub(super) stalled: f32,
+    /// Seconds that others have passed it by, less those that it has walked since.
+    passed_for: f32,
     /// What it is owed for giving way, in tiles, so that an endless stream can't starve it.
     pub(super) credit: f32,
     /// The value of `held` at its last try for a detour.
@@ -28,8 +33,14 @@ impl Progress {
         self.milestone += change_of_length;
     }
 
+    /// What it is owed stays.
     pub(super) fn restart(&mut self, way_left: f32) {
-        *self = Self { milestone: way_left, ..Self::default() };
+        *self = Self {
+            milestone: way_left,
+            credit: self.credit,
+            passed_for: self.passed_for,
+            ..Self::default()
+        };
     }
 
     /// Returns whether it has got on.
@@ -38,7 +49,7 @@ impl Progress {
         &mut self,
         way_left: f32,
         speed: f32,
-        is_opposed: bool,
+        is_passed: bool,
         seconds: f32,
     ) -> bool {
         let gain = self.milestone - way_left;
@@ -46,21 +57,29 @@ impl Progress {
         if got_on {
             // Credit is spent no faster than the way left shrinks, so a winner's rank never falls.
             self.credit = (self.credit - 0.9 * gain).max(0.0);
-            (self.milestone, self.held, self.last_try) = (way_left, 0.0, 0.0);
+            self.passed_for = (self.passed_for - gain / speed.max(f32::MIN_POSITIVE)).max(0.0);
+            self.restart(way_left);
         } else {
             self.held += seconds;
-            self.credit += if is_opposed { CREDIT_PER_SECOND * seconds } else { 0.0 };
+            if is_passed {
+                self.age(seconds);
+            }
         }
         got_on
     }
 
-    /// True at growing intervals for as long as it is held up.
+    pub(super) fn age(&mut self, seconds: f32) {
+        self.passed_for += seconds;
+        self.credit += 2.0 * AGEING * self.passed_for * seconds;
+    }
+
+    /// True once it has been held up for `patience` seconds, and then at growing intervals.
     #[inline]
-    pub(super) fn is_detour_due(&mut self) -> bool {
+    pub(super) fn is_detour_due(&mut self, patience: f32) -> bool {
         let is_due =
-            self.held > self.last_try + self.last_try.clamp(FIRST_DETOUR, LONGEST_BETWEEN_DETOURS);
+            self.held > patience.max(self.last_try + self.last_try.min(LONGEST_BETWEEN_DETOURS));
         if is_due {
-            self.last_try = self.held;
+            self.last_try = self.held.max(LEAST_BETWEEN_DETOURS);
         }
         is_due
     }

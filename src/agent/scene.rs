@@ -5,9 +5,12 @@ use fixedbitset::FixedBitSet;
 use slab::Slab;
 use slotmap::SlotMap;
 
-use super::{Order, Traits, Walker, gatherings::Gatherings, motion::Step, queue::Queue};
+use super::{
+    Order, Traits, Walker, gatherings::Gatherings, motion::Step, queue::Queue,
+    tile_locked::Traffic, walker::Phase,
+};
 use crate::{
-    crowd::{Body, BodyId, Claim, Crowd, Groups, Rank, Stance, Steering},
+    crowd::{Body, BodyId, Claim, Crowd, Groups, Stance, Steering},
     map::{MapError, NavMap},
 };
 
@@ -36,6 +39,7 @@ pub(crate) struct Scene {
     pub(crate) obstacles: Vec<Obstacle>,
     pub(super) walkers: Slab<Walker>,
     pub(super) crowd: Crowd,
+    traffic: Traffic,
     pub(super) queue: Queue,
     pub(super) gatherings: Gatherings,
     /// Counts the edits to the map.
@@ -60,6 +64,7 @@ impl Scene {
             obstacles: Vec::new(),
             walkers: Slab::new(),
             crowd: Crowd::default(),
+            traffic: Traffic::default(),
             queue: Queue::default(),
             gatherings: Gatherings::default(),
             revision: 0,
@@ -100,19 +105,31 @@ impl Scene {
         let ticket = self.admitted << 16;
         let agent =
             self.walkers.insert(Walker { owner, position, traits, ticket, ..Walker::default() });
-        let agents = self.walkers.capacity();
-        self.awake.grow(agents);
+        if self.steerings.len() < self.walkers.capacity() {
+            self.make_room(self.walkers.capacity());
+        }
         self.awake.insert(agent);
-        self.queue.make_room(agents);
-        self.steerings.resize(agents, Steering::default());
         self.give_order(agent, None);
         agent
+    }
+
+    /// Memory is taken when agents come, so that no later frame has to.
+    fn make_room(&mut self, agents: usize) {
+        self.awake.grow(agents);
+        self.steerings.resize(agents, Steering::default());
+        self.listed.reserve(agents);
+        self.queue.make_room(agents);
+        self.crowd.make_room(agents);
+        self.traffic.make_room(agents);
+        self.gatherings.make_room(agents);
     }
 
     pub(crate) fn dismiss(&mut self, agent: usize) {
         self.wake(agent);
         self.awake.remove(agent);
-        self.walkers.remove(agent).get_up(&mut self.gatherings);
+        let mut walker = self.walkers.remove(agent);
+        walker.get_up(&mut self.gatherings);
+        self.traffic.release(agent, &mut walker);
     }
 
     pub(crate) fn walker(&mut self, agent: usize) -> &mut Walker {
@@ -121,7 +138,7 @@ impl Scene {
 
     pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
         let walker = &mut self.walkers[agent];
-        walker.take_order(order.unwrap_or(Order::stay_at(walker.position)), &mut self.gatherings);
+        walker.take_order(order.unwrap_or(Order::stay_at(walker.footing())), &mut self.gatherings);
         self.attend_to(agent);
     }
 
@@ -137,7 +154,11 @@ impl Scene {
     }
 
     pub(crate) fn place(&mut self, agent: usize, position: Vec2) {
-        self.walkers[agent].place(position, &mut self.gatherings);
+        let walker = &mut self.walkers[agent];
+        if walker.place(position, &mut self.gatherings) && walker.foothold.is_some() {
+            self.traffic.release(agent, walker);
+            walker.settle_in(&mut self.gatherings);
+        }
         self.attend_to(agent);
     }
 
@@ -145,9 +166,24 @@ impl Scene {
         let walker = &mut self.walkers[agent];
         if walker.traits != traits {
             walker.is_off_line |= walker.traits.radius != traits.radius;
-            walker.traits = traits;
+            let old = std::mem::replace(&mut walker.traits, traits);
+            if (old.neighbours, old.groups) != (traits.neighbours, traits.groups) {
+                self.traffic.release(agent, walker);
+                walker.settle_in(&mut self.gatherings);
+            }
             self.attend_to(agent);
         }
+    }
+
+    pub(crate) fn set_turns(&mut self, agent: usize, turns: Option<u32>) {
+        if std::mem::replace(&mut self.walkers[agent].turns, turns) != turns {
+            self.wake(agent);
+        }
+    }
+
+    /// Whether `tile` is floor that no tile-locked agent holds.
+    pub(crate) fn is_free(&self, tile: IVec2) -> bool {
+        self.map.cells.is_floor(tile) && self.traffic.is_free(tile)
     }
 
     /// The agents that may have changed since the last step.
@@ -170,16 +206,36 @@ impl Scene {
         };
 
         self.crowd.begin_step();
+        self.traffic.agents.clear();
         for (number, obstacle) in self.obstacles.iter().enumerate() {
             self.crowd.add(obstacle.body(number));
         }
         for agent in self.awake.ones() {
+            if let Phase::Aside(mut siding) = self.walkers[agent].phase {
+                let is_over = siding.wait(
+                    self.walkers[agent].progress.stalled == 0.0,
+                    self.walkers.get(siding.passer),
+                    seconds,
+                );
+                self.walkers[agent].phase = Phase::Aside(siding);
+                if is_over {
+                    self.walkers[agent].get_up(step.gatherings);
+                }
+            }
             let walker = &mut self.walkers[agent];
             walker.is_in_crowd = !walker.escape(&mut step);
             if walker.is_in_crowd {
                 self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, seconds));
             }
+            if walker.traits.neighbours.is_some() && walker.is_in_crowd {
+                self.traffic.agents.push(agent);
+            } else if walker.foothold.is_some() {
+                self.traffic.release(agent, walker);
+            }
         }
+        self.traffic.step(&mut self.walkers, &self.obstacles, &self.awake, &step);
+        self.listed
+            .extend(self.traffic.agents.iter().filter(|&&agent| !self.awake.contains(agent)));
         let (steerings, listed) = (&mut self.steerings, &mut self.listed);
         self.crowd.steer(
             step.cells,
@@ -189,10 +245,11 @@ impl Scene {
         );
         for agent in self.awake.ones() {
             let walker = &mut self.walkers[agent];
-            let lane = walker
-                .is_in_crowd
-                .then(|| walker.step(agent, &self.steerings[agent], &mut step))
-                .flatten();
+            let lane = match walker.traits.neighbours {
+                _ if !walker.is_in_crowd => None,
+                None => walker.step(agent, &self.steerings[agent], &mut step),
+                Some(_) => walker.after_steps(agent, &self.traffic, &mut step),
+            };
             if let Some(lane) = lane.or_else(|| walker.need(self.revision)) {
                 self.queue.push(agent, lane);
             }
@@ -233,8 +290,11 @@ impl Scene {
     }
 
     fn put_drowsy_to_sleep(&mut self) {
-        let is_drowsy =
-            |walker: &Walker| walker.is_drowsy() && walker.need(self.revision).is_none();
+        let is_drowsy = |walker: &Walker| {
+            walker.is_drowsy()
+                && walker.need(self.revision).is_none()
+                && walker.turns.is_none_or(|turns| turns == 0)
+        };
         self.listed.extend(self.awake.ones().filter(|&agent| is_drowsy(&self.walkers[agent])));
         self.crowd.put_to_sleep(self.listed.drain(..).map(|agent| {
             self.awake.remove(agent);
@@ -250,11 +310,7 @@ impl Obstacle {
         Body {
             position: self.position,
             velocity: self.velocity,
-            claim: Claim {
-                rank: Rank::OBSTACLE,
-                direction: self.velocity.normalize_or_zero(),
-                ..Claim::default()
-            },
+            claim: Claim::of_obstacle(self.velocity),
             radius: self.radius,
             id: BodyId::of_obstacle(number),
             groups: self.groups,

@@ -1,15 +1,16 @@
 //! One agent's state, and what orders and plans do to it.
 
-use bevy::math::Vec2;
+use bevy::math::{IVec2, Vec2};
 
 use super::{
     Activity, BlockReason, Goal, News, Order, Traits,
     gatherings::{Gatherings, Seat},
     progress::Progress,
     queue::Lane,
+    tile_locked::tiles_along,
 };
 use crate::{
-    crowd::{Claim, GoalKey},
+    crowd::{Claim, GoalKey, Rank},
     map::{Cells, Margin, tile_at},
     route::Route,
 };
@@ -22,6 +23,8 @@ const LEAST_DRIFT: f32 = 1e-3;
 const PURSUIT_RANGE: f32 = 3.0;
 /// A caught target has left once it is this much beyond the stopping distance.
 pub(super) const CLEARLY_LEFT: f32 = 0.5;
+/// Seconds that an agent waits in a siding for one that is not getting on.
+const LONGEST_WAIT: f32 = 1.0;
 /// An agent that the game moves farther than this has jumped, and its route is void.
 const JUMP: f32 = 0.75;
 
@@ -32,8 +35,47 @@ pub(super) enum Phase {
     Walking,
     /// Done for now: content anywhere within `range` of `anchor`.
     Resting { anchor: Vec2, range: f32 },
+    /// Its route leads to a siding, where it waits for another agent to pass.
+    Aside(Siding),
     /// Its centre is in a wall, and its route leads out.
     Escaping,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Siding {
+    pub(super) passer: usize,
+    pub(super) ticket: u32,
+    /// The way that the passer has left once it is past.
+    pub(super) passed_at: f32,
+    /// Its rank on the way there.
+    pub(super) rank: Rank,
+    /// Seconds that it has stood, there or on the way, while the passer was not getting on.
+    pub(super) waited: f32,
+}
+
+impl Siding {
+    /// Returns whether the passer is past, or is not coming.
+    pub(super) fn wait(&mut self, is_moving: bool, passer: Option<&Walker>, seconds: f32) -> bool {
+        passer.is_none_or(|passer| {
+            self.waited = if is_moving
+                || passer.velocity.dot(passer.route.next() - passer.position) > 0.0
+                    && passer.progress.stalled == 0.0
+            {
+                0.0
+            } else {
+                self.waited + seconds
+            };
+            passer.ticket != self.ticket
+                || passer.way_left() < self.passed_at
+                || self.waited > LONGEST_WAIT
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Squeeze {
+    pub(super) winner: usize,
+    pub(super) is_pinned: bool,
 }
 
 /// What a route was planned for.
@@ -70,6 +112,10 @@ pub(crate) struct Walker {
     /// It keeps to a detour until the way left is down to this.
     pub(super) detour_ends_at: Option<f32>,
     pub(super) progress: Progress,
+    /// It must make room where there is none, and waits for the planner to find some.
+    pub(super) squeeze: Option<Squeeze>,
+    /// Seconds that it has been pinned to a wall. Negative for a while after a try to break out.
+    pub(super) pinned: f32,
     /// It is not while its centre is in a wall.
     pub(super) is_in_crowd: bool,
     pub(super) claim: Claim,
@@ -77,6 +123,18 @@ pub(crate) struct Walker {
     /// Seconds since it last had to make room, or moved while at rest.
     pub(super) calm: f32,
     pub(super) seat: Option<Seat>,
+    /// How many more times it may push others to get back to its place, so that jostling ends.
+    pub(super) comebacks: u8,
+    /// The way that it was heading when it came to rest.
+    pub(super) facing: Vec2,
+    /// The game has moved it from its goal, so it has a real way to go back.
+    pub(super) was_carried_off: bool,
+    /// The tile that it stands on or is stepping to, if it is tile-locked.
+    pub(super) foothold: Option<IVec2>,
+    /// The steps that it may still take, if it is turn-based.
+    pub(crate) turns: Option<u32>,
+    /// How many it has used since the game was last told.
+    pub(crate) turns_taken: u32,
 }
 
 impl Walker {
@@ -104,7 +162,7 @@ impl Walker {
 
     #[inline]
     pub(super) fn margin(&self) -> Margin {
-        Margin::for_radius(self.traits.radius)
+        Margin::for_radius(if self.traits.neighbours.is_some() { 0.5 } else { self.traits.radius })
     }
 
     #[inline]
@@ -112,10 +170,26 @@ impl Walker {
         matches!(self.phase, Phase::Resting { .. })
     }
 
+    /// It rests behind the other chasers of its target, and closes up if they go.
+    #[inline]
+    pub(super) fn is_queueing(&self) -> bool {
+        self.is_resting() && self.told == Some(News::Blocked(BlockReason::Crowd))
+    }
+
+    /// It is walking a route to its goal.
+    #[inline]
+    pub(super) fn is_under_way(&self) -> bool {
+        self.phase == Phase::Walking && !self.route.is_empty()
+    }
+
     /// The way left until it stops.
     #[inline]
     pub(super) fn way_left(&self) -> f32 {
-        let short = if self.route.is_partial { 0.0 } else { self.order.stopping_distance };
+        let short = if self.route.is_partial || matches!(self.phase, Phase::Aside(_)) {
+            0.0
+        } else {
+            self.order.stopping_distance
+        };
         self.route.length_from(self.position) - short
     }
 
@@ -139,7 +213,7 @@ impl Walker {
         self.progress.restart(self.way_left());
         self.get_up(gatherings);
         if order.goal == Goal::Home && self.phase != Phase::Escaping {
-            self.rest(self.position, gatherings);
+            self.rest(order.point, gatherings);
         }
     }
 
@@ -150,6 +224,7 @@ impl Walker {
             && self.phase == Phase::Walking
             && !self.route.is_partial
             && self.route.unplanned == 0.0
+            && self.traits.neighbours.is_none()
             && basis.goal.distance(point) < 1.0
             && end.distance(self.position) < PURSUIT_RANGE
             && cells.is_floor(tile_at(point))
@@ -162,25 +237,42 @@ impl Walker {
         }
     }
 
-    /// The game has moved it.
-    pub(super) fn place(&mut self, position: Vec2, gatherings: &mut Gatherings) {
+    /// The game has moved it. Returns whether that was a jump.
+    pub(super) fn place(&mut self, position: Vec2, gatherings: &mut Gatherings) -> bool {
         let moved = std::mem::replace(&mut self.position, position).distance(position);
         self.is_off_line = true;
         let has_jumped =
             moved > JUMP + if self.traits.is_driven { 0.25 * self.velocity.length() } else { 0.0 };
         if self.order.goal == Goal::Home && (has_jumped || !self.traits.is_driven) {
-            self.take_order(Order::stay_at(position), gatherings);
+            self.stop(gatherings);
         }
         if has_jumped && !self.is_resting() {
+            self.get_up(gatherings);
             self.drop_route();
             self.detour_ends_at = None;
         }
+        self.was_carried_off |= has_jumped;
+        has_jumped
+    }
+
+    /// Ends its order, and makes the place where it stands its home.
+    pub(super) fn stop(&mut self, gatherings: &mut Gatherings) {
+        self.take_order(Order::stay_at(self.footing()), gatherings);
     }
 
     /// Puts `corners` in place of the next `replaced` ones.
     pub(super) fn follow(&mut self, replaced: usize, corners: &[Vec2]) {
         let before = self.way_left();
-        self.route.splice(replaced, corners);
+        let start = self.footing();
+        match self.traits.neighbours {
+            None => self.route.splice(replaced, corners.iter().copied()),
+            Some(neighbours) => {
+                self.route.splice(replaced, tiles_along(tile_at(start), corners, neighbours))
+            }
+        }
+        if self.route.is_empty() {
+            self.route.splice(0, [start].into_iter());
+        }
         self.progress.reroute(self.way_left() - before);
     }
 
@@ -191,18 +283,24 @@ impl Walker {
     }
 
     pub(super) fn rest(&mut self, anchor: Vec2, gatherings: &mut Gatherings) {
-        self.phase = Phase::Resting { anchor, range: anchor.distance(self.position) };
+        self.phase = Phase::Resting { anchor, range: anchor.distance(self.footing()) };
+        self.was_carried_off = false;
+        self.facing = (self.route.next() - self.position).normalize_or_zero();
+        self.progress = Progress::default();
         let is_partial = self.route.is_partial;
         self.drop_route();
         self.route.is_partial = is_partial;
         (self.detour_ends_at, self.calm, self.swerve) = (None, 0.0, Vec2::ZERO);
         if self.key != GoalKey::NONE && self.seat.is_none() {
-            self.seat = Some(gatherings.join(self.key, self.traits.radius));
+            self.seat = Some(gatherings.join(self.key, self.margin().get()));
         }
     }
 
     pub(super) fn get_up(&mut self, gatherings: &mut Gatherings) {
-        if self.is_resting() {
+        if let Phase::Aside(_) = self.phase {
+            self.phase = Phase::Walking;
+            self.drop_route();
+        } else if self.is_resting() {
             self.phase = Phase::Walking;
         }
         if let Some(seat) = self.seat.take() {
@@ -228,6 +326,7 @@ impl Walker {
     pub(super) fn need(&self, revision: u64) -> Option<Lane> {
         let cares_for_map = match self.phase {
             Phase::Escaping => return self.route.is_empty().then_some(Lane::Urgent),
+            Phase::Aside(_) => return None,
             Phase::Resting { .. } if self.order.goal == Goal::Home => return None,
             Phase::Resting { .. } => self.order.is_chase() || self.route.is_partial,
             Phase::Walking if self.route.is_empty() => return Some(Lane::Urgent),

@@ -21,6 +21,11 @@ pub(super) struct Bins {
 }
 
 impl Bins {
+    pub(super) fn make_room(&mut self, points: usize) {
+        self.starts.reserve((table_size(points) as usize + 2).saturating_sub(self.starts.len()));
+        self.bin_of.reserve(points.saturating_sub(self.bin_of.len()));
+    }
+
     /// Tells `place` where in the sorted order each of `points` goes.
     pub(super) fn sort(
         &mut self,
@@ -28,7 +33,7 @@ impl Bins {
         width: f32,
         mut place: impl FnMut(usize, usize),
     ) {
-        let size = (2 * points.len() as u32).next_power_of_two().max(WIDEST_QUERY * WIDEST_QUERY);
+        let size = table_size(points.len());
         self.mask = size - 1;
         self.stride =
             ((width / CELL) as u32).saturating_add(3).clamp(WIDEST_QUERY, size / WIDEST_QUERY);
@@ -78,4 +83,8 @@ impl Bins {
 #[inline]
 fn cell(point: Vec2) -> IVec2 {
     (point / CELL + OFFSET).min(Vec2::splat(2.0 * OFFSET)).max(Vec2::ZERO).as_ivec2()
+}
+
+fn table_size(points: usize) -> u32 {
+    (2 * points as u32).next_power_of_two().max(WIDEST_QUERY * WIDEST_QUERY)
 }

@@ -99,18 +99,31 @@ pub(crate) struct Body {
     pub(crate) stance: Stance,
     /// It is at its goal, or as near as the others there let it.
     pub(crate) has_gathered: bool,
+    /// It is an agent that the crowd moves.
+    pub(crate) is_steered: bool,
 }
 
 /// What an agent would do if it were alone.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Wish {
-    pub(crate) velocity: Vec2,
+    /// Of length 1, or zero if it would stand.
+    pub(crate) heading: Vec2,
+    pub(crate) speed: f32,
     pub(crate) top_speed: f32,
     /// How far it is going in this direction. Bodies beyond that are not in its way.
     pub(crate) straight_ahead: f32,
     pub(crate) rank: Rank,
+    /// From 0 to 1, as a hold-up turns out to be a jam that veering won't clear.
+    pub(crate) jammed: f32,
     /// How much its velocity can change in a second.
     pub(crate) acceleration: f32,
     /// How far its last velocity was from its wish, by choice.
     pub(crate) swerve: Vec2,
+}
+
+impl Wish {
+    #[inline]
+    pub(super) fn velocity(&self) -> Vec2 {
+        self.heading * self.speed
+    }
 }

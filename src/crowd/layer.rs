@@ -20,6 +20,13 @@ pub(super) struct Layer {
 }
 
 impl Layer {
+    pub(super) fn make_room(&mut self, bodies: usize) {
+        self.added.reserve(bodies.saturating_sub(self.added.len()));
+        self.bodies.reserve(bodies.saturating_sub(self.bodies.len()));
+        self.positions.reserve(bodies.saturating_sub(self.positions.len()));
+        self.bins.make_room(bodies);
+    }
+
     pub(super) fn clear(&mut self) {
         self.added.clear();
     }

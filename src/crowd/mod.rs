@@ -5,10 +5,12 @@
 
 mod bins;
 mod body;
+mod contact;
 mod layer;
 mod right_of_way;
 mod room;
 mod steer;
+mod veer;
 
 use bevy::math::Vec2;
 
@@ -21,6 +23,7 @@ use crate::map::Cells;
 
 /// Larger bodies are binned apart, so that the usual ones need not look far.
 const USUAL_RADIUS: f32 = 0.5;
+const USUAL_OBSTACLES: usize = 16;
 
 /// All the bodies on one map.
 #[derive(Debug, Default)]
@@ -36,6 +39,14 @@ pub(crate) struct Crowd {
 }
 
 impl Crowd {
+    /// Makes room for all of `agents` at once, so that no later frame has to.
+    pub(crate) fn make_room(&mut self, agents: usize) {
+        self.wishes.resize(agents, Wish::default());
+        self.beds.resize(agents, 0);
+        self.usual.make_room(agents + USUAL_OBSTACLES);
+        self.asleep.make_room(agents);
+    }
+
     /// Forgets the bodies that are awake, to be given them anew.
     pub(crate) fn begin_step(&mut self) {
         self.usual.clear();
@@ -50,9 +61,6 @@ impl Crowd {
     /// Adds a body that [`steer`](Self::steer) will move.
     #[inline]
     pub(crate) fn add_agent(&mut self, agent: usize, body: Body, wish: Wish) {
-        if self.wishes.len() <= agent {
-            self.wishes.resize(agent + 1, Wish::default());
-        }
         self.wishes[agent] = wish;
         self.add(body);
     }
@@ -70,7 +78,7 @@ impl Crowd {
         let mut surroundings =
             steer::Surroundings::new([&self.usual, &self.large, &self.asleep], cells, seconds);
         for body in self.usual.bodies().iter().chain(self.large.bodies()) {
-            match body.id.agent() {
+            match body.id.agent().filter(|_| body.is_steered) {
                 Some(agent) => {
                     apply(agent, surroundings.steer(body, &self.wishes[agent], &mut wake))
                 }
@@ -85,9 +93,6 @@ impl Crowd {
             for (bed, agent) in
                 self.asleep.bodies().iter().filter_map(|body| body.id.agent()).enumerate()
             {
-                if self.beds.len() <= agent {
-                    self.beds.resize(agent + 1, 0);
-                }
                 self.beds[agent] = bed as u32;
             }
         }

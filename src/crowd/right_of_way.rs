@@ -4,33 +4,64 @@
 //! claim takes it over, a little weaker, and so a claim travels to the front of a queue or the back
 //! of a crowd.
 
-use bevy::math::Vec2;
+use bevy::math::{FloatExt, Vec2};
 
-use super::{Body, BodyId, GoalKey, Stance};
+use super::{
+    BodyId, GoalKey, Stance, Wish,
+    contact::{Contact, TOUCH},
+};
+use crate::map::Cells;
 
 /// How many bodies a claim can pass through.
-const HOPS: u64 = 40;
-/// A claim reaches a body that lies within this cosine of its direction.
-const IN_THE_WAY: f32 = 0.25;
+const HOPS: u64 = 44;
+/// A claim reaches bodies within this gap that stand squarely in its way, and any that it touches.
+pub(super) const CLAIM_RANGE: f32 = 0.6;
+const SQUARELY: f32 = 0.75;
+/// A body that makes less than this share of its speed is stalled.
+pub(super) const STALLED: f32 = 0.2;
+/// A body gives way unless it is leaving at this cosine or better. One that is getting on only minds
+/// a claimant right ahead, one that has stalled any ahead, and in a jam nearly all must move.
+const LEAVING: f32 = -0.5;
+const LEAVING_IF_STALLED: f32 = -0.15;
+const LEAVING_IN_JAM: f32 = 0.7;
 
 /// The higher goes first: by priority, then by the least way left to walk, then by number. The winner
 /// gets nearer its goal, so it keeps winning.
+///
+/// From the top, its bits are: priority 9, nearness 23, owner 20, hops left 6, latest heir 6.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank(u64);
 
 impl Rank {
+    const OWNER: u32 = (1 << 20) - 1;
     /// Claims nothing, and gives way to any claim.
     pub(crate) const NONE: Self = Self(0);
     /// Of what the game moves. It is not passed on far, as nothing can hold such a body back.
-    pub(crate) const OBSTACLE: Self = Self(u64::MAX << 8 | 4);
+    const OBSTACLE: Self = Self(u64::MAX << 12 | 4 << 6);
 
     /// `way_left` is in tiles, and may be negative for an agent that is owed a turn.
     #[inline]
     pub(crate) fn new(priority: i8, way_left: f32, id: BodyId) -> Self {
         let priority = (i16::from(priority) + 129) as u64;
         let nearness =
-            ((1 << 26) as f64 - f64::from(way_left) * 64.0).clamp(0.0, (1 << 27) as f64 - 1.0);
-        Self(priority << 55 | (nearness as u64) << 28 | u64::from(id.bits() & 0xf_ffff) << 8 | HOPS)
+            ((1 << 22) as f32 - way_left * 16.0).clamp(0.0, ((1 << 23) - 1) as f32) as u64;
+        Self(priority << 55 | nearness << 32 | u64::from(id.bits() & Self::OWNER) << 12 | HOPS << 6)
+    }
+
+    /// The agent whose rank it is.
+    pub(crate) fn owner(self) -> Option<usize> {
+        (self.priority() <= i8::MAX.into())
+            .then_some(((self.0 >> 12) as u32 & Self::OWNER) as usize)
+    }
+
+    /// Moves those at rest, and gives way to all on their way.
+    pub(crate) fn feeble(id: BodyId) -> Self {
+        Self::new(i8::MIN, f32::INFINITY, id)
+    }
+
+    #[inline]
+    pub(crate) fn is_feeble(self) -> bool {
+        self.0 < Self::feeble(BodyId::default()).0 + (1 << 32)
     }
 
     #[inline]
@@ -39,8 +70,13 @@ impl Rank {
     }
 
     #[inline]
-    fn passed_on(self) -> Self {
-        if self.0 & 0xff == 0 { Self::NONE } else { Self(self.0 - 1) }
+    fn passed_to(self, heir: BodyId) -> Self {
+        // Two heirs of one claim may face each other, so they must differ.
+        if self.0 >> 6 & 63 == 0 {
+            Self::NONE
+        } else {
+            Self((self.0 & !63) - 64 + u64::from(heir.bits() % 61))
+        }
     }
 }
 
@@ -50,27 +86,80 @@ pub(crate) struct Claim {
     pub(crate) rank: Rank,
     /// Of length 1, or zero.
     pub(crate) direction: Vec2,
+    /// Its body is making room for another, and not going its own way.
+    pub(crate) is_yielding: bool,
     /// That of the agent whose rank it is.
     pub(crate) goal: GoalKey,
 }
 
 impl Claim {
-    /// What `body` inherits of this claim, if it has to heed it. `towards_body` has length 1.
-    #[inline]
-    pub(super) fn on(&self, body: &Body, towards_body: Vec2) -> Option<Self> {
-        let keeps_its_place = body.stance == Stance::Firm
-            || body.priority > 0 && self.rank.priority() < body.priority.into()
-            // Those that have caught a target don't make room for the rest of its chasers.
-            || body.has_gathered && body.goal.is_target() && body.goal == self.goal;
-        (self.direction.dot(towards_body) > IN_THE_WAY && !keeps_its_place)
-            .then(|| Self { rank: self.rank.passed_on(), ..*self })
-            .filter(|claim| claim.rank > Rank::NONE)
+    /// Of a body that nothing can hold back.
+    pub(crate) fn of_obstacle(velocity: Vec2) -> Self {
+        Self { rank: Rank::OBSTACLE, direction: velocity.normalize_or_zero(), ..Self::default() }
     }
 }
 
-/// Aside from the claimant's line and away from it, to its left if there is nothing to choose.
-pub(super) fn way_out(claim: &Claim, towards_body: Vec2) -> Vec2 {
-    let left = claim.direction.perp();
-    let aside = if left.dot(towards_body) > -0.1 { left } else { -left };
-    (towards_body + 0.7 * aside).normalize_or(aside)
+/// A claim on the place where a body stands.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Summons<'a> {
+    /// As the body inherits it.
+    pub(super) claim: Claim,
+    contact: Contact<'a>,
+}
+
+impl<'a> Summons<'a> {
+    /// `None` if the body is not in the other's way, or need not make room.
+    #[inline]
+    pub(super) fn new(contact: Contact<'a>) -> Option<Self> {
+        let Contact { body, other, towards, gap } = contact;
+        let (claim, reach) = (other.claim, body.radius + other.radius);
+        let keeps_its_place = body.stance == Stance::Firm
+            || claim.rank.priority().max(0) < body.priority.into()
+            // Those that have caught a target don't make room for the rest of its chasers.
+            || body.has_gathered && body.goal.is_target() && body.goal == claim.goal;
+        let off_line = claim.direction.perp_dot(towards).abs() * (gap + reach);
+        let is_in_the_way = claim.direction.dot(towards) < 0.0
+            && (gap < 0.3 * TOUCH || gap < CLAIM_RANGE && off_line < SQUARELY * reach);
+        let claim = Claim { rank: claim.rank.passed_to(body.id), ..claim };
+        (is_in_the_way && !keeps_its_place && claim.rank > Rank::NONE)
+            .then_some(Self { claim, contact })
+    }
+
+    /// Whether the body must make room. Otherwise it is leaving anyway, and only needs the right to.
+    pub(super) fn turns_back(&self, wish: &Wish, cells: &Cells) -> bool {
+        let Contact { body, towards, gap, .. } = self.contact;
+        let is_stalled = gap < TOUCH && body.velocity.dot(wish.heading) < STALLED * wish.top_speed;
+        let is_outclassed = self.claim.rank.priority() > body.priority.into();
+        let along_walls =
+            (cells.slide(body.position, 0.2 * body.radius * wish.heading, body.radius)
+                - body.position)
+                .normalize_or_zero();
+        let enough = if is_stalled || is_outclassed || wish.rank == Rank::NONE {
+            LEAVING_IF_STALLED.lerp(LEAVING_IN_JAM, wish.jammed)
+        } else {
+            LEAVING
+        };
+        let leaving = -along_walls.dot(towards);
+        wish.speed == 0.0 || leaving < enough || wish.heading.dot(self.claim.direction) < LEAVING
+    }
+
+    /// Away from the claimant and aside from its line, to its left if there is nothing to choose.
+    pub(super) fn way_out(&self) -> Vec2 {
+        let (away, left) = (-self.contact.towards, self.claim.direction.perp());
+        let aside = if left.dot(away) > -0.1 { left } else { -left };
+        (away + 0.1 * aside - 0.3 * self.claim.direction).normalize_or(aside)
+    }
+
+    /// Whether the claimant is a walking agent that the walls leave no room to let by.
+    pub(super) fn corners(&self, wish: &Wish, cells: &Cells) -> bool {
+        let Contact { body, other, .. } = self.contact;
+        let (needed, left) = (body.radius + other.radius, self.claim.direction.perp());
+        let room = |side: Vec2| {
+            (cells.slide(body.position, side * needed, body.radius) - body.position).dot(side)
+        };
+        let is_face_to_face = other.id.agent() == self.claim.rank.owner()
+            && !self.claim.is_yielding
+            && wish.heading.dot(self.claim.direction) <= 0.0;
+        is_face_to_face && room(left) + room(-left) < needed
+    }
 }

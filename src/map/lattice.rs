@@ -45,3 +45,14 @@ pub(crate) fn tile_at(point: Vec2) -> IVec2 {
     };
     IVec2::new(floor(point.x + 0.5), floor(point.y + 0.5))
 }
+
+/// The tiles that a round body reaches well into.
+pub(crate) fn tiles_under(centre: Vec2, radius: f32) -> impl Iterator<Item = IVec2> {
+    let reach = (radius - 0.1).max(0.0);
+    let (first, last) = (tile_at(centre - reach), tile_at(centre + reach));
+    let square =
+        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+    square.filter(move |tile| {
+        ((tile.as_vec2() - centre).abs() - 0.5).max(Vec2::ZERO).length() <= reach
+    })
+}

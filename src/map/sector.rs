@@ -217,7 +217,7 @@ impl Ground {
 
     fn search(&self, tree: &mut Tree, cells: &Cells, frontier: &mut Frontier, budget: &mut Budget) {
         let window = self.sector.window();
-        let mut graph = TileGraph::new(cells, window, &[]);
+        let mut graph = TileGraph::new(cells, window, &[], |_| false);
         let mut search = Search::begin(&graph, frontier, Order::DIJKSTRA, [(tree.root, 0.0)]);
         budget.without_pause(|budget| search.advance(&mut graph, frontier, budget));
         for slot in 0..64 {

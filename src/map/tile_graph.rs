@@ -63,20 +63,21 @@ impl PlainDistance {
 }
 
 /// The tiles of a window as a graph: eight neighbours, and no cutting of corners.
-pub(crate) struct TileGraph<'a> {
+pub(crate) struct TileGraph<'a, F> {
     cells: &'a Cells,
     window: Window,
-    goals: &'a [IVec2],
+    is_goal: F,
     distance: PlainDistance,
 }
 
-impl<'a> TileGraph<'a> {
-    pub(crate) fn new(cells: &'a Cells, window: Window, goals: &'a [IVec2]) -> Self {
-        Self { cells, window, goals, distance: PlainDistance::to(goals, cells) }
+impl<'a, F: FnMut(IVec2) -> bool> TileGraph<'a, F> {
+    /// The search is drawn towards `heading_for`, which may be empty.
+    pub(crate) fn new(cells: &'a Cells, window: Window, heading_for: &[IVec2], is_goal: F) -> Self {
+        Self { cells, window, is_goal, distance: PlainDistance::to(heading_for, cells) }
     }
 }
 
-impl Graph for TileGraph<'_> {
+impl<F: FnMut(IVec2) -> bool> Graph for TileGraph<'_, F> {
     const EDGE_WORK: usize = 10;
 
     fn slots(&self) -> usize {
@@ -104,6 +105,6 @@ impl Graph for TileGraph<'_> {
 
     #[inline]
     fn is_goal(&mut self, node: Node) -> bool {
-        self.goals.contains(&self.window.tile(node))
+        (self.is_goal)(self.window.tile(node))
     }
 }

@@ -1,7 +1,11 @@
 use bevy::prelude::*;
 
 use super::{AgentRoute, AgentVelocity, InvalidValue, PathStatus, enrolment::Enrolment};
-use crate::{agent::Traits, crowd::Groups, map::LEAST_RADIUS};
+use crate::{
+    agent::{Neighbours, Traits},
+    crowd::Groups,
+    map::LEAST_RADIUS,
+};
 
 /// How an entity walks. A [`PathRequest`](super::PathRequest) adds the default one.
 ///
@@ -17,6 +21,8 @@ pub struct PathAgent {
     pub radius: f32,
     /// From the entity's position to its feet, in world units. The feet are what walks on the map.
     pub feet_offset: Vec2,
+    /// Whether it goes anywhere, or from tile centre to tile centre.
+    pub movement: Movement,
     /// Who moves the entity.
     pub mover: Mover,
     /// A paused agent keeps its order, stands still, and makes room for nobody.
@@ -38,6 +44,7 @@ impl Default for PathAgent {
             speed: 4.0,
             radius: 0.3,
             feet_offset: Vec2::ZERO,
+            movement: Movement::default(),
             mover: Mover::default(),
             paused: false,
             acceleration: None,
@@ -64,10 +71,47 @@ impl PathAgent {
             acceleration: self.acceleration.map_or(f32::INFINITY, |limit| limit.min(fastest)),
             priority: self.priority,
             groups: self.groups.into(),
+            neighbours: match self.movement {
+                Movement::Free => None,
+                Movement::TileLocked(neighbours) => Some(neighbours),
+            },
             holds_ground: self.holds_ground,
             is_paused: self.paused,
             is_driven: self.mover == Mover::Game,
         })
+    }
+}
+
+/// Where an agent can be.
+#[derive(Reflect, Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[reflect(Debug, Clone, Default, PartialEq)]
+pub enum Movement {
+    /// Anywhere on the floor, going at any angle.
+    #[default]
+    Free,
+    /// On a tile's centre, or stepping to a neighbour's. No two such agents share or swap a tile, or
+    /// cross diagonals. Add [`TurnBased`] for one that steps only when the game says so.
+    TileLocked(Neighbours),
+}
+
+/// Makes a tile-locked agent take only the steps that the game gives it.
+#[derive(Component, Reflect, Debug, Clone, Default, PartialEq, Eq)]
+#[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[require(PathAgent)]
+pub struct TurnBased {
+    pub(super) steps: u32,
+}
+
+impl TurnBased {
+    /// Lets it take one more step. It uses that up by moving, by making room for another agent, or by
+    /// having nowhere to go.
+    pub fn give_step(&mut self) {
+        self.steps = self.steps.saturating_add(1);
+    }
+
+    /// Whether it has finished all the steps that it was given.
+    pub fn is_done(&self) -> bool {
+        self.steps == 0
     }
 }
 

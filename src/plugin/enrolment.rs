@@ -18,6 +18,7 @@ pub(super) struct Enrolment {
     /// The edition of the route that [`AgentRoute`] shows.
     pub(super) route_shown: Option<u32>,
     pub(super) has_request: bool,
+    pub(super) is_turn_based: bool,
     /// Whether the agent in the scene has the request as its order.
     pub(super) is_ordered: bool,
     pub(super) has_arrived: bool,

@@ -12,7 +12,7 @@ mod schedule;
 mod status;
 mod systems;
 
-pub use agent::{AvoidanceGroups, Mover, PathAgent};
+pub use agent::{AvoidanceGroups, Movement, Mover, PathAgent, TurnBased};
 pub use budget::PathBudget;
 pub use events::{PathArrived, PathBlocked, PathFailed};
 pub use obstacle::NavObstacle;

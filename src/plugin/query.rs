@@ -1,6 +1,6 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use crate::tilemap::Grids;
+use crate::{map::tile_at, tilemap::Grids};
 
 /// Questions about the map, from any system. Places and motions are in world space.
 #[derive(SystemParam)]
@@ -9,6 +9,15 @@ pub struct NavQuery<'w> {
 }
 
 impl NavQuery<'_> {
+    /// Whether the tile at `point` is floor that no tile-locked agent holds, so that a tile-locked
+    /// player can step there.
+    pub fn is_free(&self, point: Vec2) -> bool {
+        let grid = self.grids.nearest(point).filter(|_| point.is_finite());
+        grid.is_some_and(|grid| {
+            self.grids.scenes[grid].is_free(tile_at(self.grids.spaces[grid].tile_point(point)))
+        })
+    }
+
     /// Where a body that the game steers, such as the player, ends up if it tries to move by `motion`
     /// from `from`, sliding along the walls that agents heed.
     ///

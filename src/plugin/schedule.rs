@@ -5,7 +5,7 @@ use bevy::{
 
 use super::{
     AgentRoute, AgentVelocity, NavObstacle, PathAgent, PathArrived, PathBlocked, PathBudget,
-    PathFailed, PathRequest, PathStatus, enrolment, events::Outbox, systems,
+    PathFailed, PathRequest, PathStatus, TurnBased, enrolment, events::Outbox, systems,
 };
 use crate::tilemap::{self, Grids, NavCost, NavGrid, NavWall};
 
@@ -49,7 +49,7 @@ impl Plugin for ScheduledPathingPlugin {
     fn build(&self, app: &mut App) {
         use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
         app.register_type::<(NavGrid, NavWall, NavCost, NavObstacle, PathBudget)>()
-            .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity)>()
+            .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity, TurnBased)>()
             .init_resource::<Grids>()
             .init_resource::<Outbox>()
             .init_resource::<PathBudget>()

@@ -14,7 +14,9 @@ const USUAL_CORNERS: usize = 32;
 /// A corner this close has been reached.
 const ON_CORNER: f32 = 0.01;
 /// A body that is off its line may turn a corner from this far.
-const TURNING_RANGE: f32 = 2.0;
+const TURNING_RANGE: f32 = 3.5;
+/// It must see this far along the next leg.
+const ROUND_CORNER: f32 = 2.0;
 /// Sight lines don't show what a detour goes round, so its corners are walked up to.
 const DETOUR_TURNING_RANGE: f32 = 0.3;
 /// How far ahead such a body checks its line.
@@ -82,11 +84,21 @@ impl Route {
     }
 
     /// Puts `corners` in place of the next `replaced` ones.
-    pub(crate) fn splice(&mut self, replaced: usize, corners: &[Vec2]) {
+    pub(crate) fn splice(&mut self, replaced: usize, corners: impl Iterator<Item = Vec2>) {
         self.corners.truncate(self.corners.len().saturating_sub(replaced));
         self.corners.reserve(USUAL_CORNERS.saturating_sub(self.corners.len()));
-        self.corners.extend(corners.iter().rev());
+        let kept = self.corners.len();
+        self.corners.extend(corners);
+        self.corners[kept..].reverse();
         self.measure();
+    }
+
+    /// Makes `corner` the next.
+    pub(crate) fn lead_through(&mut self, corner: Vec2) {
+        self.beyond_next += f64::from(corner.distance(self.next));
+        self.corners.push(corner);
+        self.next = corner;
+        self.edition = self.edition.wrapping_add(1);
     }
 
     /// Goes on from the last corner to `end`.
@@ -105,7 +117,7 @@ impl Route {
     }
 
     /// Passes the next corner, unless it is the last. Returns whether it did.
-    fn pass(&mut self) -> bool {
+    pub(crate) fn pass(&mut self) -> bool {
         let [.., after, next] = self.corners[..] else { return false };
         self.corners.pop();
         self.next = after;
@@ -143,7 +155,7 @@ impl Route {
         while at.distance_squared(self.next) < range * range
             && let [.., after, next] = self.corners[..]
         {
-            let ahead = next.move_towards(after, TURNING_RANGE);
+            let ahead = next.move_towards(after, ROUND_CORNER);
             let is_no_dearer = || {
                 !cells.has_costs()
                     || cells.cost_along(at, after)

@@ -3,6 +3,7 @@
 mod arena;
 mod coarse;
 mod follow;
+mod keep_off;
 mod nearest;
 mod query;
 mod smooth;
@@ -10,5 +11,6 @@ mod trip;
 
 pub use arena::SearchArena;
 pub(crate) use follow::{Review, Route, corners_ahead};
+pub(crate) use keep_off::KeepOff;
 pub use query::{NavPath, PathError, PathOptions};
 pub(crate) use trip::{Ask, Found, Purpose};

@@ -6,7 +6,7 @@ use bevy::math::{IRect, IVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::{
-    PathError,
+    KeepOff, PathError,
     coarse::Coarse,
     nearest::{Among, Nearest},
     smooth::{Path, Smoother},
@@ -38,6 +38,8 @@ pub(crate) enum Purpose {
     Approach,
     /// To a goal close by, on tiles alone, which needs no index.
     Detour,
+    /// To the nearest tile off another's route, on tiles alone. There is no goal.
+    Siding(KeepOff),
     /// Out of the wall that the start is in. The goal only breaks ties.
     Escape,
 }
@@ -129,10 +131,12 @@ impl Trip {
                     }
                 }
                 &mut Stage::Tiles(window, ref mut search) => {
-                    let mut graph = TileGraph::new(&map.cells, window, &self.goals);
-                    if let Outcome::Found(goal) =
-                        ready!(search.advance(&mut graph, frontier, budget))
-                    {
+                    let outcome = ready!(search.advance(
+                        &mut tile_graph(&self.ask, &self.goals, window, map),
+                        frontier,
+                        budget
+                    ));
+                    if let Outcome::Found(goal) = outcome {
                         let back = std::iter::successors(Some(goal), |&slot| {
                             frontier.reached(slot)?.parent
                         });
@@ -183,6 +187,10 @@ impl Trip {
         }
         self.ask.start = cells.clear_of_walls(self.ask.start, self.ask.margin);
         self.goals.clear();
+        if let Purpose::Siding(_) = self.ask.purpose {
+            self.is_partial = true;
+            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, map, frontier));
+        }
         self.goals.push(goal);
         if cells.is_floor(goal) {
             self.ask.goal = cells.clear_of_walls(self.ask.goal, self.ask.margin);
@@ -273,8 +281,11 @@ impl Trip {
         frontier: &mut Frontier,
     ) -> Stage {
         let start = tile_at(self.ask.start);
-        let window = Window::new((start + self.goals[0] - TILE_WINDOW) / 2, TILE_WINDOW);
-        let graph = TileGraph::new(&map.cells, window, &self.goals);
+        let window = Window::new(
+            (start + self.goals.first().unwrap_or(&start) - TILE_WINDOW) / 2,
+            TILE_WINDOW,
+        );
+        let graph = tile_graph(&self.ask, &self.goals, window, map);
         let search =
             Search::begin(&graph, frontier, TILE_ORDER, window.node(start).map(|node| (node, 0.0)));
         Stage::Tiles(window, search.limited_to(cost, expansions))
@@ -301,4 +312,16 @@ impl Trip {
             Stage::Done
         }
     }
+}
+
+fn tile_graph<'a>(
+    ask: &'a Ask,
+    goals: &'a [IVec2],
+    window: Window,
+    map: &'a NavMap,
+) -> TileGraph<'a, impl FnMut(IVec2) -> bool> {
+    TileGraph::new(&map.cells, window, goals, move |tile| match &ask.purpose {
+        Purpose::Siding(keep_off) => keep_off.allows(tile.as_vec2()),
+        _ => goals.contains(&tile),
+    })
 }

@@ -2,11 +2,6 @@
 
 use crate::support::*;
 
-/// Set `SEEDS` for a longer hunt.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
-}
-
 fn check_trips(level: &Level, map: &NavMap, arena: &mut SearchArena, rng: &mut Rng, seed: u64) {
     let Some(start) = level.any_floor(rng) else { return };
     let best = level.dijkstra(start);

@@ -25,7 +25,10 @@ pub fn run(scenarios: &[Scenario]) {
         let rng = &mut Rng::with_seed(1);
         let mut app = game::headless_app();
         app.add_plugins(GbfsPathingPlugin).insert_resource(Stopwatch(Instant::now(), Vec::new()));
-        app.add_systems(Update, start.after(PathingSystems::ReadAgents).before(PathingSystems::Plan));
+        app.add_systems(
+            Update,
+            start.after(PathingSystems::ReadAgents).before(PathingSystems::Plan),
+        );
         app.add_systems(Update, stop.after(PathingSystems::Plan).before(PathingSystems::Steer));
         let tilemap = game::spawn_tilemap(app.world_mut(), grid);
         app.world_mut().entity_mut(tilemap).insert(NavGrid::default());
@@ -33,7 +36,9 @@ pub fn run(scenarios: &[Scenario]) {
         print!("| {name} | {} |", summary(&mut app));
 
         let near = |start: UVec2, rng: &mut Rng| {
-            let near = std::iter::repeat_with(|| start.as_ivec2() + ivec2(rng.i32(-15..=15), rng.i32(-15..=15)));
+            let near = std::iter::repeat_with(|| {
+                start.as_ivec2() + ivec2(rng.i32(-15..=15), rng.i32(-15..=15))
+            });
             near.into_iter().find(|&tile| grid.is_floor(tile)).unwrap_or_default().as_uvec2()
         };
         let goals: [&dyn Fn(UVec2, &mut Rng) -> UVec2; 3] =
@@ -43,7 +48,8 @@ pub fn run(scenarios: &[Scenario]) {
             for _ in 0..4000 {
                 let start = grid.any(true, rng);
                 let agent = PathAgent { groups: AvoidanceGroups::NONE, ..default() };
-                let order = (game::at(start.as_vec2()), agent, PathRequest::to_tile(goal(start, rng)));
+                let order =
+                    (game::at(start.as_vec2()), agent, PathRequest::to_tile(goal(start, rng)));
                 agents.push(app.world_mut().spawn(order).id());
             }
             (0..FRAMES).for_each(|_| app.update());
@@ -53,10 +59,15 @@ pub fn run(scenarios: &[Scenario]) {
 
         for _ in 0..FRAMES {
             for _ in 0..500 {
-                let storage = app.world().get::<TileStorage>(tilemap).expect("it was spawned with one");
+                let storage =
+                    app.world().get::<TileStorage>(tilemap).expect("it was spawned with one");
                 let tile = storage.get(&grid.any(true, rng).into()).expect("every cell has a tile");
                 let mut tile = app.world_mut().entity_mut(tile);
-                _ = if tile.contains::<NavWall>() { tile.remove::<NavWall>() } else { tile.insert(NavWall) };
+                _ = if tile.contains::<NavWall>() {
+                    tile.remove::<NavWall>()
+                } else {
+                    tile.insert(NavWall)
+                };
             }
             app.update();
         }
@@ -76,5 +87,7 @@ fn stop(mut stopwatch: ResMut<Stopwatch>, budget: Res<PathBudget>) {
 fn summary(app: &mut App) -> String {
     let mut times = std::mem::take(&mut app.world_mut().resource_mut::<Stopwatch>().1);
     times.sort_by(f64::total_cmp);
-    times.last().map_or("never full".into(), |worst| format!("{:.2}, {worst:.2}", times[times.len() / 2]))
+    times
+        .last()
+        .map_or("never full".into(), |worst| format!("{:.2}, {worst:.2}", times[times.len() / 2]))
 }

@@ -23,8 +23,8 @@ pub fn run(scenarios: &[Scenario]) {
     );
     for scenario in scenarios.iter().filter(|scenario| scenario.grid.size == UVec2::splat(512)) {
         // In the files' order, the peer's last frame would get all the long trips.
-let mut trips = scenario.sample(REQUESTS);
-fastrand::Rng::with_seed(1).shuffle(&mut trips);
+        let mut trips = scenario.sample(REQUESTS);
+        fastrand::Rng::with_seed(1).shuffle(&mut trips);
         let (frames, worst) = quickest(ROUNDS, || ours(scenario, &trips));
         let (peer_frames, peer_worst) = quickest(ROUNDS, || peers(scenario, &trips));
         let (name, ratio) = (&scenario.name, peer_worst / worst);

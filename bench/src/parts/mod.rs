@@ -2,4 +2,6 @@
 
 pub mod budget;
 pub mod burst;
+pub mod crowd;
 pub mod paths;
+pub mod tile_locked;

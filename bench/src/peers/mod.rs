@@ -1,4 +1,5 @@
 //! The crates that a game would pick instead, each set up to do its best.
 
 pub mod astar;
+pub mod dodgy;
 pub mod northstar;

@@ -1,6 +1,6 @@
 use std::task::Poll;
 
-use super::{detour::Detour, plan::Plan};
+use super::{detour::Detour, plan::Plan, siding::SidingSearch};
 use crate::{
     agent::{Scene, SceneId, queue::Lane},
     route::SearchArena,
@@ -24,6 +24,7 @@ pub(super) struct Job {
 enum Work {
     Plan(Plan),
     Detour(Detour),
+    Siding(SidingSearch),
 }
 
 impl Job {
@@ -56,7 +57,12 @@ impl Job {
         if self.begun.is_none() {
             budget.spend(JOB_WORK);
             let work = match self.lane {
-                Lane::Detour => Detour::begin(agent, scene, arena, budget).map(Work::Detour),
+                Lane::Detour => match scene.walkers[agent].squeeze.take() {
+                    Some(squeeze) => {
+                        SidingSearch::begin(agent, squeeze, scene, arena, budget).map(Work::Siding)
+                    }
+                    None => Detour::begin(agent, scene, arena, budget).map(Work::Detour),
+                },
                 Lane::Urgent | Lane::Routine => Plan::begin(agent, scene, arena).map(Work::Plan),
             };
             self.begun = work.map(|work| (ticket, work));
@@ -64,6 +70,7 @@ impl Job {
         match self.begun.as_mut().filter(|(begun_with, _)| *begun_with == ticket) {
             Some((_, Work::Plan(plan))) => plan.advance(agent, scene, arena, budget),
             Some((_, Work::Detour(detour))) => detour.advance(agent, scene, arena, budget),
+            Some((_, Work::Siding(siding))) => siding.advance(scene, arena, budget),
             None => Poll::Ready(()),
         }
     }

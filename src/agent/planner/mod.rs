@@ -2,7 +2,9 @@
 
 mod detour;
 mod job;
+mod obstruction;
 mod plan;
+mod siding;
 
 use std::task::{Poll, ready};
 

@@ -6,7 +6,7 @@ use bevy::math::Vec2;
 
 use crate::{
     agent::{
-        BlockReason, News, Order, Scene, Walker,
+        BlockReason, News, Scene, Walker,
         queue::Lane,
         walker::{Basis, CLEARLY_LEFT, Phase},
     },
@@ -46,7 +46,7 @@ impl Plan {
             _ if walker.order.fails_if_unreachable => Purpose::Reach,
             _ => Purpose::Approach,
         };
-        let (start, goal) = (walker.position, walker.order.point);
+        let (start, goal) = (walker.footing(), walker.order.point);
         // With many waiting, each gets enough to set off on, and the rest while it walks.
         let is_head_only = scene.queue.len(Lane::Urgent) > LONG_QUEUE
             && walker.route.unplanned == 0.0
@@ -135,6 +135,7 @@ impl Plan {
         let heading = |corner: Vec2| (corner - start).normalize_or_zero();
         heading(first).dot(heading(walker.route.next())) < 0.7
             && walker.phase == Phase::Walking
+            && walker.traits.neighbours.is_none()
             && walker.route.unplanned + found.cost_beyond == 0.0
             && walker.route.is_partial == found.is_partial
             && old_end.distance(end) < 0.5 * walker.way_left()
@@ -150,7 +151,10 @@ impl Plan {
         budget: &mut Budget,
     ) {
         let walker = &mut scene.walkers[agent];
-        budget.spend(CORNER_WORK * path.len());
+        budget.spend(
+            CORNER_WORK
+                * path.len().max(walker.traits.neighbours.map_or(0, |_| found.cost as usize)),
+        );
         walker.follow(
             usize::MAX,
             corners_ahead(path, walker.position, walker.traits.radius, &scene.map.cells),
@@ -198,7 +202,7 @@ impl Plan {
             && is_sure
             && !is_in_wall
         {
-            walker.take_order(Order::stay_at(walker.position), &mut scene.gatherings);
+            walker.stop(&mut scene.gatherings);
             walker.news = Some(News::GaveUp);
             scene.attend_to(agent);
         } else if self.ask.purpose == Purpose::Escape {

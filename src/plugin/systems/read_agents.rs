@@ -8,11 +8,11 @@ use bevy::{
 
 use super::places::Places;
 use crate::{
-    agent::{Goal, Order, SceneId, Traits},
+    agent::{Goal, Neighbours, Order, SceneId, Traits},
     map::{signed, tile_at},
     plugin::{
         AgentRoute, AgentVelocity, FailReason, InvalidValue, NavObstacle, PathAgent, PathRequest,
-        PathStatus, WaitReason,
+        PathStatus, TurnBased, WaitReason,
         enrolment::Enrolment,
         events::{Event, Outbox},
         request::Destination,
@@ -33,6 +33,7 @@ pub(in crate::plugin) struct Agent {
     entity: Entity,
     settings: Ref<'static, PathAgent>,
     request: Option<Ref<'static, PathRequest>>,
+    turns: Option<Ref<'static, TurnBased>>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
     enrolment: &'static mut Enrolment,
@@ -132,6 +133,7 @@ impl Reader<'_, '_, '_> {
         is_same_order
             && !has_moved
             && !agent.settings.is_changed()
+            && !agent.turns.as_ref().map_or(enrolment.is_turn_based, Ref::is_changed)
             && enrolment.layout == self.grids.layout
             && enrolment.place.is_some()
     }
@@ -170,6 +172,15 @@ impl Reader<'_, '_, '_> {
         if let Some((scene, number)) = place {
             let (scene, order) = (&mut self.grids.scenes[scene], order.ok().flatten());
             scene.set_traits(number, traits);
+            enrolment.is_turn_based = agent.turns.is_some();
+            scene.set_turns(
+                number,
+                agent
+                    .turns
+                    .as_ref()
+                    .filter(|_| traits.neighbours.is_some())
+                    .map(|turns| turns.steps),
+            );
             match (std::mem::replace(&mut enrolment.is_ordered, order.is_some()), order) {
                 (true, Some(order)) if !is_new_order => scene.update_order(number, order),
                 (false, None) if !is_new_order => {}
@@ -251,8 +262,9 @@ impl Reader<'_, '_, '_> {
                 InvalidValue::Goal.check(entity != agent).map_err(invalid)?;
                 let target = self.target(entity)?;
                 goal = Goal::Target(entity.index_u32());
+                let touching = traits.radius + target.radius + CATCHING_GAP;
                 stopping_distance =
-                    stopping_distance.max(traits.radius + target.radius + CATCHING_GAP);
+                    stopping_distance.max(traits.neighbours.map_or(touching, Neighbours::reach));
                 target.feet
             }
         };
@@ -260,6 +272,7 @@ impl Reader<'_, '_, '_> {
         let space = space.ok_or(PathStatus::Waiting(WaitReason::NoMap))?;
         let point = match request.destination {
             Destination::Tile(tile) => signed(tile).as_vec2(),
+            _ if traits.neighbours.is_some() => tile_at(in_tiles(&space, *goal_in_world)).as_vec2(),
             _ => in_tiles(&space, *goal_in_world),
         };
         Ok(Order {

@@ -7,6 +7,7 @@ use crate::{
     agent::{News, Walker},
     plugin::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
+        TurnBased,
         enrolment::Enrolment,
         events::{Event, Outbox},
     },
@@ -20,6 +21,7 @@ pub(in crate::plugin) struct Agent {
     transform: &'static mut Transform,
     has_parent: Has<ChildOf>,
     enrolment: &'static mut Enrolment,
+    turns: Option<&'static mut TurnBased>,
     status: &'static mut PathStatus,
     route: &'static mut AgentRoute,
     velocity: &'static mut AgentVelocity,
@@ -40,6 +42,11 @@ pub(in crate::plugin) fn write_agents(
             let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { return };
             if let Some(news) = walker.news.take() {
                 outbox.0.push((agent.entity, agent.take_news(news)));
+            }
+            if let Some(turns) = &mut agent.turns
+                && walker.turns_taken > 0
+            {
+                turns.steps = turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
             }
             agent.show(walker, space, is_indexed);
             if std::mem::take(&mut walker.has_moved) {

@@ -1,6 +1,7 @@
 mod game;
 mod level;
 pub mod logs;
+pub mod scenes;
 
 pub use bevy::prelude::*;
 pub use bevy_ecs_tilemap::prelude::*;
@@ -19,4 +20,9 @@ pub fn assert_near(actual: Vec2, expected: Vec2, tolerance: f32) {
 
 pub fn with_radius(radius: f32) -> PathAgent {
     PathAgent { radius, ..default() }
+}
+
+/// Set `SEEDS` for a longer hunt.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }

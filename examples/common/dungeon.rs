@@ -1,10 +1,10 @@
-//! The dungeon's plan and its looks.
+//! A dungeon's plan and its looks.
 
 use bevy::prelude::*;
 use bevy_ecs_tilemap::{helpers::square_grid::neighbors::Neighbors, prelude::*};
 use bevy_gbfs_pathing::prelude::NavWall;
 
-use crate::common::{Look, TILE};
+use super::{Look, TILE, centre_of};
 
 const PLAN: &str = include_str!("dungeon.txt");
 pub const SIZE: UVec2 = uvec2(53, 28);
@@ -38,13 +38,10 @@ pub fn any_floor() -> Vec2 {
     loop {
         let at = uvec2(fastrand::u32(..SIZE.x), fastrand::u32(..SIZE.y));
         if matches!(ground(at), Ground::Floor | Ground::Rug) {
-            return centre(at) + 0.4 * TILE * (vec2(fastrand::f32(), fastrand::f32()) - 0.5);
+            return centre_of(at.as_vec2(), SIZE)
+                + 0.4 * TILE * (vec2(fastrand::f32(), fastrand::f32()) - 0.5);
         }
     }
-}
-
-fn centre(at: UVec2) -> Vec2 {
-    (at.as_vec2() + 0.5 - SIZE.as_vec2() / 2.0) * TILE
 }
 
 fn walls_changed(
@@ -89,13 +86,17 @@ fn paint(
                 }
             }
         };
-        picture.set_if_neq(look.into());
+        picture.set_if_neq(look.index());
         if look == Look::Torch {
             let sprite = Sprite {
                 custom_size: Some(Vec2::splat(6.0 * TILE)),
                 ..Sprite::from_image(assets.load("glow.png"))
             };
-            commands.spawn((Glow, sprite, Transform::from_translation(centre(at).extend(1.0))));
+            commands.spawn((
+                Glow,
+                sprite,
+                Transform::from_translation(centre_of(at.as_vec2(), SIZE).extend(1.0)),
+            ));
         }
     }
 }

@@ -1,14 +1,14 @@
 //! Slimes chase a knight round a dungeon. All of the pathing is in this file.
 
-#[path = "../common/mod.rs"]
 mod common;
-mod dungeon;
 
 use bevy::{input::common_conditions::*, prelude::*};
 use bevy_gbfs_pathing::prelude::*;
 
-use common::{Art, Pointer, Stage, TILE};
-use dungeon::Ground;
+use common::{
+    Art, Pointer, Stage, TILE,
+    dungeon::{self, Ground},
+};
 
 const PLAYER_SPEED: f32 = 6.5;
 

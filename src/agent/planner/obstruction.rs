@@ -1,0 +1,70 @@
+use std::task::Poll;
+
+use bevy::math::{IRect, IVec2, Vec2};
+use smallvec::SmallVec;
+
+use crate::{
+    crowd::{Body, Crowd},
+    map::{NavMap, tile_at, tiles_under},
+    route::{Found, PathError, SearchArena},
+    search::Budget,
+};
+
+/// Bodies within this many tiles are heeded.
+pub(super) const RANGE: i32 = 8;
+const SIDE: usize = 2 * RANGE as usize + 1;
+const GATHER_WORK: usize = 500;
+const TILE_WORK: usize = 30;
+
+/// The tiles under some bodies. They are walls while one trip is worked on, so that the same searches
+/// and the same smoothing heed them.
+#[derive(Debug, Default)]
+pub(super) struct Obstruction(pub(super) SmallVec<[IVec2; SIDE * SIDE]>);
+
+impl Obstruction {
+    pub(super) fn round(
+        point: Vec2,
+        crowd: &Crowd,
+        budget: &mut Budget,
+        counts: impl Fn(&Body) -> bool,
+    ) -> Self {
+        let area = IRect::from_center_half_size(tile_at(point), IVec2::splat(RANGE));
+        let mut is_taken = [[false; SIDE]; SIDE];
+        let mut tiles = SmallVec::new();
+        budget.spend(GATHER_WORK);
+        crowd.bodies_near(point, RANGE as f32, |body| {
+            budget.spend(TILE_WORK);
+            for tile in tiles_under(body.position, body.radius)
+                .filter(|&tile| counts(body) && area.contains(tile))
+            {
+                let offset = (tile - area.min).as_usizevec2();
+                if !std::mem::replace(&mut is_taken[offset.y][offset.x], true) {
+                    tiles.push(tile);
+                }
+            }
+        });
+        Self(tiles)
+    }
+
+    pub(super) fn bounds(&self) -> IRect {
+        self.0.iter().fold(IRect::EMPTY, |bounds, &tile| bounds.union_point(tile))
+    }
+
+    pub(super) fn free(&mut self, tile: IVec2) {
+        self.0.retain(|blocked| *blocked != tile);
+    }
+
+    /// Works on the arena's trip.
+    pub(super) fn advance(
+        &mut self,
+        arena: &mut SearchArena,
+        map: &mut NavMap,
+        budget: &mut Budget,
+    ) -> Poll<Result<Found, PathError>> {
+        self.0.retain(|tile| map.cells.set_floor(*tile, false));
+        let poll = arena.advance(map, budget);
+        self.0.iter().for_each(|&tile| _ = map.cells.set_floor(tile, true));
+        budget.spend(TILE_WORK * self.0.len());
+        poll
+    }
+}

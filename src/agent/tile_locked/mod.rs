@@ -1,0 +1,243 @@
+//! Tile-locked movement: agents go from centre to centre, and hold the tiles that they use.
+
+mod choice;
+mod corridor;
+mod pibt;
+mod reservations;
+mod walker;
+
+use bevy::math::{IVec2, Vec2};
+use fixedbitset::FixedBitSet;
+use slab::Slab;
+
+pub use choice::Neighbours;
+pub(super) use choice::tiles_along;
+use pibt::Round;
+use reservations::Reservations;
+
+use super::{Obstacle, Walker, motion::Step};
+use crate::map::tile_at;
+
+/// An agent takes at most this many steps in a frame.
+const MOST_ROUNDS: usize = 64;
+/// The longest chain of agents that push or follow each other within a round.
+const LONGEST_CHAIN: usize = 200;
+/// An agent that follows another into its tile stays this share of a step behind.
+const LAG: f32 = 0.01;
+
+/// A step from one tile to the next, in progress.
+#[derive(Debug, Clone, Copy)]
+struct Glide {
+    start: Vec2,
+    /// The tile that it is leaving, if it held one.
+    from: Option<IVec2>,
+    /// From 0 to 1.
+    progress: f32,
+}
+
+/// What only a tile-locked agent has.
+#[derive(Debug, Clone, Copy, Default)]
+struct Stepper {
+    glide: Option<Glide>,
+    /// Where it is shown to be at the end of this frame.
+    shown: Vec2,
+    /// The seconds of this frame that it has not used yet.
+    spare: f32,
+    /// The frames since it was last at rest. The higher goes first, so it wins until it arrives.
+    age: u32,
+    /// The last round in which it chose a step.
+    round: u64,
+    glided_in: u64,
+    /// In this frame, a tile that it wanted was held by something that won't move.
+    is_walled_in: bool,
+    /// That was an agent at rest by the same goal.
+    has_met_gathering: bool,
+}
+
+/// The tile-locked agents of one scene.
+#[derive(Debug, Default)]
+pub(super) struct Traffic {
+    /// Those that are awake. Listed anew for each frame.
+    pub(super) agents: Vec<usize>,
+    steppers: Vec<Stepper>,
+    reservations: Reservations,
+    standing: Vec<usize>,
+    round: u64,
+}
+
+impl Traffic {
+    pub(super) fn make_room(&mut self, agents: usize) {
+        self.steppers.resize(agents, Stepper::default());
+    }
+
+    pub(super) fn is_free(&self, tile: IVec2) -> bool {
+        self.reservations.holder(tile).is_none() && self.reservations.leaver(tile).is_none()
+    }
+
+    pub(super) fn is_gliding(&self, agent: usize) -> bool {
+        self.steppers[agent].glide.is_some()
+    }
+
+    fn is_walled_in(&self, agent: usize) -> bool {
+        self.steppers[agent].is_walled_in
+    }
+
+    fn has_met_gathering(&self, agent: usize) -> bool {
+        self.steppers[agent].has_met_gathering
+    }
+
+    /// Frees the tiles of an agent that is gone, or no longer where it was.
+    pub(super) fn release(&mut self, agent: usize, walker: &mut Walker) {
+        let from = std::mem::take(&mut self.steppers[agent]).glide.and_then(|glide| glide.from);
+        self.reservations.release(agent, [walker.foothold.take(), from]);
+    }
+
+    /// Moves the listed agents on. Those that others push are added to the list, and woken.
+    pub(super) fn step(
+        &mut self,
+        walkers: &mut Slab<Walker>,
+        obstacles: &[Obstacle],
+        awake: &FixedBitSet,
+        step: &Step,
+    ) {
+        self.reservations.set_obstacles(obstacles, !self.agents.is_empty());
+        for &agent in &self.agents {
+            let (stepper, walker) = (&mut self.steppers[agent], &mut walkers[agent]);
+            (stepper.spare, stepper.is_walled_in, stepper.has_met_gathering) =
+                (step.seconds, false, false);
+            stepper.age = if walker.is_resting() || walker.is_going_back() {
+                0
+            } else {
+                stepper.age.saturating_add(1)
+            };
+            stepper.shown = walker.position;
+        }
+        for round in 0..MOST_ROUNDS {
+            self.round += 1;
+            // Only an agent that has just ended a step has anything new to choose.
+            let mut is_news = round == 0;
+            for index in 0..self.agents.len() {
+                is_news |= self.glide_behind_leaders(self.agents[index], walkers, step, 0);
+            }
+            if !is_news || !self.choose_steps(walkers, awake, step) {
+                break;
+            }
+        }
+        for &agent in &self.agents {
+            let (stepper, walker) = (&self.steppers[agent], &mut walkers[agent]);
+            let place = if stepper.glide.is_some() {
+                stepper.shown
+            } else {
+                walker.foothold.map_or(walker.position, |tile| tile.as_vec2())
+            };
+            walker.move_to(place, step.seconds);
+        }
+    }
+
+    /// Returns whether any agent set off.
+    fn choose_steps(
+        &mut self,
+        walkers: &mut Slab<Walker>,
+        awake: &FixedBitSet,
+        step: &Step,
+    ) -> bool {
+        let Self { agents, steppers, reservations, standing, round } = self;
+        standing.clear();
+        standing.extend(
+            agents.iter().filter(|&&agent| {
+                steppers[agent].glide.is_none() && walkers[agent].wants_to_choose()
+            }),
+        );
+        standing.sort_unstable_by_key(|&agent| {
+            std::cmp::Reverse((
+                walkers[agent].foothold.is_none(),
+                walkers[agent].traits.priority,
+                steppers[agent].age,
+                agent,
+            ))
+        });
+        let mut round = Round {
+            number: *round,
+            walkers,
+            steppers,
+            reservations,
+            step,
+            awake,
+            agents,
+            has_set_off: false,
+        };
+        standing.iter().for_each(|&agent| round.choose(agent));
+        round.has_set_off
+    }
+
+    /// Those ahead go first, or each in a file would fall a frame behind the last.
+    fn glide_behind_leaders(
+        &mut self,
+        agent: usize,
+        walkers: &mut Slab<Walker>,
+        step: &Step,
+        depth: usize,
+    ) -> bool {
+        let stepper = &mut self.steppers[agent];
+        if stepper.glide.is_none()
+            || std::mem::replace(&mut stepper.glided_in, self.round) == self.round
+        {
+            return false;
+        }
+        let leader = walkers[agent]
+            .foothold
+            .and_then(|to| self.reservations.leaver(to))
+            .filter(|_| depth < LONGEST_CHAIN);
+        leader.is_some_and(|leader| self.glide_behind_leaders(leader, walkers, step, depth + 1))
+            | self.glide(agent, &mut walkers[agent], step)
+    }
+
+    /// Spends an agent's spare time on its step. Returns whether that ended the step.
+    fn glide(&mut self, agent: usize, walker: &mut Walker, step: &Step) -> bool {
+        let (Some(mut glide), Some(to)) = (self.steppers[agent].glide, walker.foothold) else {
+            return false;
+        };
+        if let Some(from) = glide.from
+            && !step.cells.is_floor(to)
+            && tile_at(walker.position) == from
+            && self.reservations.holder(from).is_none()
+        {
+            // A wall has been built where it was going.
+            self.reservations.release(agent, [Some(to), Some(from)]);
+            self.reservations.take(agent, None, from, walker.traits.groups);
+            walker.foothold = Some(from);
+            walker.basis = None;
+            self.steppers[agent].glide =
+                Some(Glide { start: walker.position, from: None, progress: 0.0 });
+            return self.glide(agent, walker, step);
+        }
+
+        let leader = self
+            .reservations
+            .leaver(to)
+            .filter(|_| walker.traits.groups.member_of != 0)
+            .and_then(|leader| self.steppers[leader].glide);
+        let limit = leader.map_or(1.0, |leader| leader.progress - LAG).max(glide.progress);
+        let (stepper, length) = (&mut self.steppers[agent], glide.start.distance(to.as_vec2()));
+        let speed = if walker.traits.is_paused { 0.0 } else { walker.traits.speed };
+        let distance = (speed * stepper.spare).min((limit - glide.progress) * length);
+        glide.progress = if distance < speed * stepper.spare || length == 0.0 {
+            limit
+        } else {
+            glide.progress + distance / length
+        };
+        stepper.spare -= if speed > 0.0 { distance / speed } else { 0.0 };
+
+        // Exactly half-way, a diagonal step would round to a tile that it doesn't hold.
+        let shown =
+            if (glide.progress - 0.5).abs() < 0.2 * LAG { 0.5 - 0.2 * LAG } else { glide.progress };
+        let is_done = glide.progress >= 1.0;
+        stepper.shown = glide.start.lerp(to.as_vec2(), shown);
+        stepper.glide = (!is_done).then_some(glide);
+        if is_done {
+            self.reservations.release(agent, [glide.from]);
+            glide.from.inspect(|_| walker.end_turn());
+        }
+        is_done
+    }
+}

@@ -1,0 +1,136 @@
+//! What is different about a tile-locked agent's route, turns and arrival.
+
+use bevy::math::{IVec2, Vec2};
+
+use super::{Traffic, choice::LOOK_AHEAD};
+use crate::{
+    agent::{Goal, Walker, gatherings::Gatherings, motion::Step, queue::Lane, walker::Phase},
+    map::{Cells, tile_at},
+};
+
+/// What a turn counts for, when telling how long an agent has been held up.
+const SECONDS_PER_TURN: f32 = 0.25;
+
+impl Walker {
+    /// Where its routes start.
+    #[inline]
+    pub(in crate::agent) fn footing(&self) -> Vec2 {
+        match self.traits.neighbours {
+            None => self.position,
+            Some(_) => self.foothold.unwrap_or(tile_at(self.position)).as_vec2(),
+        }
+    }
+
+    /// Starts afresh from where it stands, having given up its tiles or its way of moving.
+    pub(in crate::agent) fn settle_in(&mut self, gatherings: &mut Gatherings) {
+        if self.order.goal == Goal::Home {
+            self.stop(gatherings);
+        } else if !self.is_resting() {
+            self.get_up(gatherings);
+            self.drop_route();
+        }
+    }
+
+    fn can_step(&self) -> bool {
+        !self.traits.is_paused && self.traits.speed > 0.0 && self.turns != Some(0)
+    }
+
+    pub(super) fn has_way_to_go(&self) -> bool {
+        self.is_under_way() && !self.is_at_end(self.way_left())
+    }
+
+    /// One that has been given a turn takes it, if only to stay, as soon as it has a route.
+    pub(super) fn wants_to_choose(&self) -> bool {
+        let is_planning = self.phase == Phase::Walking && self.route.is_empty();
+        self.foothold.is_none()
+            || self.turns.is_some_and(|turns| turns > 0 && !is_planning)
+            || self.can_step() && self.has_way_to_go()
+    }
+
+    pub(super) fn is_free_to_go(&self) -> bool {
+        self.can_step() && self.has_way_to_go()
+    }
+
+    pub(super) fn gives_way_to(&self, pusher: &Self, step: &Step) -> bool {
+        let is_among_its_own = self.seat.is_some()
+            && self.key == pusher.key
+            && (self.order.is_chase() || pusher.is_within_gathering(pusher.way_left(), step));
+        self.can_step()
+            && !(self.traits.holds_ground && !self.has_way_to_go())
+            && self.traits.priority <= pusher.traits.priority.max(0)
+            && !is_among_its_own
+    }
+
+    pub(super) fn end_turn(&mut self) {
+        if let Some(turns @ 1..) = &mut self.turns {
+            *turns -= 1;
+            self.turns_taken += 1;
+        }
+    }
+
+    /// Keeps the route's next tile next to its own: it skips ahead, or leads back.
+    pub(super) fn step_to(&mut self, from: IVec2, to: IVec2, cells: &Cells) {
+        self.calm = 0.0;
+        let Some(neighbours) = self.traits.neighbours.filter(|_| !self.route.is_empty()) else {
+            return;
+        };
+        let ahead = self
+            .route
+            .corners_from_end()
+            .iter()
+            .rev()
+            .take(LOOK_AHEAD)
+            .map(|&corner| tile_at(corner));
+        let passed = ahead.clone().position(|tile| tile == to).map(|index| index + 1);
+        let rejoined =
+            || ahead.enumerate().filter(|&(_, tile)| neighbours.allows(to, tile, cells)).last();
+        match passed.or_else(|| rejoined().map(|(index, _)| index)) {
+            Some(passed) => (0..passed).for_each(|_| _ = self.route.pass()),
+            None => self.route.lead_through(from.as_vec2()),
+        }
+    }
+
+    /// Takes stock after the frame's steps, and returns the lane that it should join, if any.
+    pub(in crate::agent) fn after_steps(
+        &mut self,
+        agent: usize,
+        traffic: &Traffic,
+        step: &mut Step,
+    ) -> Option<Lane> {
+        let (neighbours, tile) = self.traits.neighbours.zip(self.foothold)?;
+        let (is_gliding, is_walled_in) = (traffic.is_gliding(agent), traffic.is_walled_in(agent));
+        self.calm += step.seconds;
+        if self.traits.is_paused || self.is_resting() && is_gliding {
+            return None;
+        }
+        if self.is_resting() {
+            let is_taken = |tile| !traffic.is_free(tile);
+            self.stay(false, is_taken(tile_at(tile.as_vec2() + self.facing)), step);
+        }
+        let (way_left, next) = (self.way_left(), tile_at(self.route.next()));
+        if !self.is_under_way() {
+            return None;
+        }
+        if next != tile && !neighbours.allows(tile, next, step.cells) {
+            self.basis = None;
+            return None;
+        }
+        let meets_gathering =
+            traffic.has_met_gathering(agent) && self.joins_gathering(way_left, step);
+        if !is_gliding && (!self.has_way_to_go() || meets_gathering) {
+            self.arrive(way_left, step);
+            return None;
+        }
+        let seconds = match self.turns {
+            None => step.seconds,
+            Some(_) => SECONDS_PER_TURN * self.turns_taken as f32,
+        };
+        self.keep_count(way_left, false, seconds);
+        let is_walled_in = is_walled_in && !is_gliding;
+        if is_walled_in && self.is_going_back() {
+            self.rest(self.route.end()?, step.gatherings);
+        }
+        (is_walled_in && !self.is_resting() && self.progress.is_detour_due(0.0))
+            .then_some(Lane::Detour)
+    }
+}

@@ -1,0 +1,85 @@
+//! Steering round those on a collision course.
+//!
+//! With few about, a body passes each on the nearer side. In a crowd all keep right, which sorts two
+//! streams into lanes: that, more than right of way, is what clears a door.
+
+use bevy::math::{FloatExt, Vec2};
+
+use super::{Body, Stance, Wish};
+
+/// The gap that a body tries to pass others by.
+const ELBOW_ROOM: f32 = 0.18;
+/// The least time that a swerve is spread over, in seconds.
+const QUICKEST_SWERVE: f32 = 0.4;
+/// It swerves harder than would just clear the other, since it eases into the swerve.
+const VIGOUR: f32 = 1.5;
+/// This many walking neighbours make a crowd.
+const CROWD: u32 = 3;
+/// How far to its right another may be, in their two radii, and still be passed on the right.
+const KEEP_RIGHT: f32 = 0.15;
+const KEEP_RIGHT_IN_CROWD: f32 = 1.3;
+/// In a crowd, oncoming bodies within this gap make it drift right by this share of its speed.
+const LANE_RANGE: f32 = 0.7;
+const LANE_DRIFT: f32 = 0.7;
+/// The share of veering that is left in a jam, where it would only keep claims from pointing the way.
+const LEFT_IN_JAM: f32 = 0.3;
+/// In tiles a second.
+const TRAFFIC_SPEED: f32 = 0.5;
+
+/// The changes of velocity that a body's neighbours call for.
+#[derive(Default)]
+pub(super) struct Veer {
+    by_nearer_sides: Vec2,
+    by_keeping_right: Vec2,
+    walkers: u32,
+    meets_oncoming: bool,
+    /// Others are getting on.
+    pub(super) sees_traffic: bool,
+}
+
+impl Veer {
+    #[inline(always)]
+    pub(super) fn add(&mut self, body: &Body, wish: &Wish, other: &Body) {
+        if other.priority < body.priority && other.stance != Stance::Firm {
+            return;
+        }
+        let (offset, reach) = (other.position - body.position, body.radius + other.radius);
+        let (in_front, agreement) =
+            (wish.heading.dot(offset), wish.heading.dot(other.claim.direction));
+        let is_walking = other.stance == Stance::Walking;
+        self.walkers += u32::from(is_walking);
+        self.sees_traffic |= !other.claim.is_yielding
+            & (other.velocity.dot(other.claim.direction) > TRAFFIC_SPEED)
+            & (other.goal != body.goal);
+        self.meets_oncoming |= (agreement < -0.5)
+            & (in_front > 0.3 * reach)
+            & (offset.length_squared() < (reach + LANE_RANGE) * (reach + LANE_RANGE));
+
+        let closing = wish.velocity() - other.velocity;
+        let (along, across, berth) =
+            (closing.dot(offset), closing.perp_dot(offset), reach + ELBOW_ROOM);
+        let will_meet =
+            (along > 0.0) & (across * across < berth * berth * closing.length_squared());
+        if !(will_meet & (in_front > 0.0) & (in_front < wish.straight_ahead)) {
+            return;
+        }
+        let speed = closing.length().max(1e-6);
+        let (ahead, left) = (along / speed, across / speed);
+        let to_right =
+            closing.perp() * (-VIGOUR / (ahead - 0.5 * reach).max(QUICKEST_SWERVE * speed));
+        let pass = |keep_right: f32| {
+            to_right * if left > -keep_right * reach { berth - left } else { -berth - left }
+        };
+        self.by_nearer_sides += pass(KEEP_RIGHT);
+        self.by_keeping_right += pass(if is_walking { KEEP_RIGHT_IN_CROWD } else { KEEP_RIGHT });
+    }
+
+    #[inline]
+    pub(super) fn total(&self, wish: &Wish) -> Vec2 {
+        let drift =
+            if self.meets_oncoming { -LANE_DRIFT * wish.velocity().perp() } else { Vec2::ZERO };
+        let total =
+            if self.walkers < CROWD { self.by_nearer_sides } else { self.by_keeping_right + drift };
+        total.clamp_length_max(3.0 * wish.speed) * 1.0.lerp(LEFT_IN_JAM, wish.jammed)
+    }
+}

@@ -1,0 +1,46 @@
+use bevy::math::{Vec2, primitives::Segment2d};
+
+use super::Route;
+
+const CORNERS: usize = 8;
+/// The line is taken to go on this far, since a place beyond its end is no way past whoever stops there.
+const RUN_ON: f32 = 64.0;
+
+/// The next few legs of a route, and how far to stay from them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct KeepOff {
+    line: [Vec2; CORNERS],
+    distance: f32,
+}
+
+impl KeepOff {
+    pub(crate) fn route(from: Vec2, route: &Route, distance: f32) -> Self {
+        let mut line = [from; CORNERS];
+        let (mut corners, mut heading) = (route.corners_from_end().iter().rev(), Vec2::ZERO);
+        for index in 1..CORNERS {
+            let beyond = line[index - 1] + run_on(heading);
+            line[index] = corners.next().copied().unwrap_or(beyond);
+            heading = (line[index] - line[index - 1]).normalize_or(heading);
+        }
+        Self { line, distance }
+    }
+
+    /// Also the line that the route's walker would be pushed back along.
+    pub(crate) fn and_behind(mut self) -> Self {
+        let behind = self.line[0] + run_on(self.line[0] - self.line[1]);
+        self.line.rotate_right(1);
+        self.line[0] = behind;
+        self
+    }
+
+    pub(super) fn allows(&self, point: Vec2) -> bool {
+        let legs = self.line.windows(2).map(|leg| Segment2d::new(leg[0], leg[1]));
+        legs.into_iter().all(|leg| leg.closest_point(point).distance(point) >= self.distance)
+    }
+}
+
+/// Corridors run along an axis, whichever way a body in one is heading.
+fn run_on(heading: Vec2) -> Vec2 {
+    let axis = if heading.x.abs() > heading.y.abs() { Vec2::X } else { Vec2::Y };
+    RUN_ON * (heading * axis).normalize_or_zero()
+}
