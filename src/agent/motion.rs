@@ -30,6 +30,9 @@ const STUCK_AFTER: f32 = 3.0;
 const PINNED_AFTER: f32 = 1.0;
 /// Seconds of being held up after which it begins to count as jammed. At twice that, it fully is.
 const JAM_AFTER: f32 = 2.0;
+/// The most seconds between an agent's looks ahead, and between checks of its line.
+const LOOK_EVERY: f32 = 0.07;
+const CHECK_EVERY: f32 = 0.15;
 const COMEBACKS: u8 = 4;
 /// Seconds of calm after which an agent at rest falls asleep.
 const SLEEP_AFTER: f32 = 0.5;
@@ -39,14 +42,16 @@ pub(super) struct Step<'a> {
     pub(super) cells: &'a Cells,
     pub(super) gatherings: &'a mut Gatherings,
     pub(super) seconds: f32,
+    pub(super) per_second: f32,
     pub(super) number: usize,
 }
 
 impl Step<'_> {
     /// Checks that need not be made in every step are spread over several.
     #[inline]
-    fn is_due(&self, agent: usize) -> bool {
-        (self.number + agent).is_multiple_of(if self.seconds < 0.03 { 8 } else { 2 })
+    fn is_due(&self, agent: usize, every_seconds: f32) -> bool {
+        let steps = ((every_seconds * self.per_second) as u32 | 1).ilog2();
+        (self.number + agent) & ((1 << steps) - 1) == 0
     }
 }
 
@@ -80,8 +85,8 @@ impl Walker {
     }
 
     #[inline]
-    pub(super) fn wish(&self, agent: usize, seconds: f32) -> Wish {
-        let traits = &self.traits;
+    pub(super) fn wish(&self, agent: usize, step: &Step) -> Wish {
+        let (traits, seconds) = (&self.traits, step.seconds);
         let mut wish = Wish {
             heading: Vec2::ZERO,
             speed: 0.0,
@@ -91,10 +96,12 @@ impl Walker {
             jammed: (self.progress.held / JAM_AFTER - 1.0).clamp(0.0, 1.0),
             acceleration: if traits.is_paused { f32::INFINITY } else { traits.acceleration },
             swerve: self.swerve,
+            looks_ahead: step.is_due(agent, LOOK_EVERY) || self.route.is_empty(),
         };
         if !self.is_resting() && !self.route.is_empty() {
             let (leg, way_left) = (self.route.next() - self.position, self.way_left().max(0.0));
-            let mut speed = wish.top_speed.min(way_left / seconds);
+            let (distance, mut speed) =
+                (leg.length(), wish.top_speed.min(way_left * step.per_second));
             if wish.acceleration.is_finite() {
                 // The speed from which whole steps of braking end on the goal.
                 let half_step = 0.5 * wish.acceleration * seconds;
@@ -102,10 +109,11 @@ impl Walker {
                     (half_step * half_step + 2.0 * wish.acceleration * way_left).sqrt() - half_step,
                 );
             }
-            if speed > 0.0 {
-                (wish.heading, wish.speed) = (leg.normalize_or_zero(), speed);
+            if speed > 0.0 && distance > 1e-6 {
+                (wish.heading, wish.speed) = (leg / distance, speed);
             }
-            wish.straight_ahead = leg.length().min(way_left);
+            wish.straight_ahead =
+                distance.min(way_left + (self.order.stopping_distance - traits.radius).max(0.0));
             if speed > 0.0 {
                 let id = BodyId::of_agent(agent);
                 wish.rank = match self.phase {
@@ -141,20 +149,22 @@ impl Walker {
     ) -> Option<Lane> {
         let (from, radius) = (self.position, self.traits.radius);
         let is_walking = !self.is_resting() && !self.route.is_empty() && !self.traits.is_paused;
-        let stride = (self.traits.speed * step.seconds).min(self.way_left()).max(0.0);
+        let stride = || (self.traits.speed * step.seconds).min(self.way_left()).max(0.0);
         let to = match steering.position {
             Some(position) => position,
             None if !is_walking => step.cells.slide(from, Vec2::ZERO, radius),
             // It will go in a straight line, so it can't round a corner within the step.
-            None if self.traits.is_driven => {
-                step.cells.slide(from, (self.route.next() - from).clamp_length_max(stride), radius)
-            }
-            None => self.route.walk(from, stride, radius, step.cells),
+            None if self.traits.is_driven => step.cells.slide(
+                from,
+                (self.route.next() - from).clamp_length_max(stride()),
+                radius,
+            ),
+            None => self.route.walk(from, stride(), radius, step.cells),
         };
         self.move_to(to, step.seconds);
         self.is_off_line |= steering.position.is_some();
         (self.claim, self.swerve) = (steering.claim, steering.swerve);
-        let is_slow = self.velocity.length() < 0.25 * self.traits.speed;
+        let is_slow = self.velocity.length_squared() < self.traits.speed * self.traits.speed / 16.0;
         self.progress.stalled = if is_slow { self.progress.stalled + step.seconds } else { 0.0 };
         let was_calm = self.calm > 0.0;
         if steering.claim.is_yielding && !steering.claim.rank.is_feeble() {
@@ -184,7 +194,7 @@ impl Walker {
             0.0
         };
         let is_pinned = self.pinned > PINNED_AFTER;
-        let is_due = was_calm || step.is_due(agent) && !is_slow;
+        let is_due = was_calm || step.is_due(agent, CHECK_EVERY) && !is_slow;
         if (is_pinned
             || steering.is_cornered && (is_due || self.progress.is_detour_due(PATIENCE_WITH_FIRM)))
             && let Some(winner) = steering.claim.rank.owner()
@@ -225,7 +235,7 @@ impl Walker {
             || is_crowded_off
             || steering.meets_gathering && self.joins_gathering(way_left, step);
         if self.is_off_line
-            && (is_there || step.is_due(agent))
+            && (is_there || step.is_due(agent, CHECK_EVERY))
             && !self.route.is_in_sight(self.position, radius, step.cells)
         {
             (self.basis, self.detour_ends_at) = (None, None);
@@ -237,7 +247,7 @@ impl Walker {
         }
 
         self.progress.blocker = steering.blocker.or(self.progress.blocker);
-        self.keep_count(way_left, steering.sees_traffic, step.seconds);
+        self.keep_count(way_left, steering.swerve.saw_traffic, step.seconds);
         self.bear_delay(step)
     }
 

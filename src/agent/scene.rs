@@ -46,8 +46,7 @@ pub(crate) struct Scene {
     pub(super) revision: u64,
     /// The latest edit that may have made another route better.
     pub(super) last_opening: u64,
-    /// The latest opening that sleepers have been woken for.
-    last_reveille: u64,
+    last_step_revision: u64,
     awake: FixedBitSet,
     steerings: Vec<Steering>,
     /// Agents to be woken or put to sleep.
@@ -69,7 +68,7 @@ impl Scene {
             gatherings: Gatherings::default(),
             revision: 0,
             last_opening: 0,
-            last_reveille: 0,
+            last_step_revision: 0,
             awake: FixedBitSet::new(),
             steerings: Vec::new(),
             listed: Vec::new(),
@@ -194,7 +193,9 @@ impl Scene {
     /// Moves everyone on by `seconds`, which is more than zero.
     pub(crate) fn step(&mut self, seconds: f32) {
         self.steps = self.steps.wrapping_add(1);
+        let has_map_changed = self.last_step_revision != self.revision;
         self.wake_for_openings();
+        self.last_step_revision = self.revision;
         if self.steps.is_multiple_of(STEPS_PER_BEDTIME) {
             self.put_drowsy_to_sleep();
         }
@@ -202,13 +203,14 @@ impl Scene {
             cells: &self.map.cells,
             gatherings: &mut self.gatherings,
             seconds,
+            per_second: seconds.recip(),
             number: self.steps,
         };
 
         self.crowd.begin_step();
         self.traffic.agents.clear();
         for (number, obstacle) in self.obstacles.iter().enumerate() {
-            self.crowd.add(obstacle.body(number));
+            self.crowd.add_obstacle(obstacle.body(number));
         }
         for agent in self.awake.ones() {
             if let Phase::Aside(mut siding) = self.walkers[agent].phase {
@@ -223,9 +225,10 @@ impl Scene {
                 }
             }
             let walker = &mut self.walkers[agent];
-            walker.is_in_crowd = !walker.escape(&mut step);
+            walker.is_in_crowd =
+                walker.is_in_crowd && !has_map_changed || !walker.escape(&mut step);
             if walker.is_in_crowd {
-                self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, seconds));
+                self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, &step));
             }
             if walker.traits.neighbours.is_some() && walker.is_in_crowd {
                 self.traffic.agents.push(agent);
@@ -282,7 +285,7 @@ impl Scene {
 
     /// A way may have opened for those that sleep as near their goal as they could get.
     fn wake_for_openings(&mut self) {
-        if std::mem::replace(&mut self.last_reveille, self.last_opening) != self.last_opening {
+        if self.last_opening > self.last_step_revision {
             let blocked = self.walkers.iter().filter(|(_, walker)| walker.route.is_partial);
             self.listed.extend(blocked.map(|(agent, _)| agent));
             self.wake_listed();

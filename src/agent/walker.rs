@@ -10,7 +10,7 @@ use super::{
     tile_locked::tiles_along,
 };
 use crate::{
-    crowd::{Claim, GoalKey, Rank},
+    crowd::{Claim, GoalKey, Rank, Swerve},
     map::{Cells, Margin, tile_at},
     route::Route,
 };
@@ -116,10 +116,10 @@ pub(crate) struct Walker {
     pub(super) squeeze: Option<Squeeze>,
     /// Seconds that it has been pinned to a wall. Negative for a while after a try to break out.
     pub(super) pinned: f32,
-    /// It is not while its centre is in a wall.
+    /// It is not while its centre is in a wall, or may be.
     pub(super) is_in_crowd: bool,
     pub(super) claim: Claim,
-    pub(super) swerve: Vec2,
+    pub(super) swerve: Swerve,
     /// Seconds since it last had to make room, or moved while at rest.
     pub(super) calm: f32,
     pub(super) seat: Option<Seat>,
@@ -240,7 +240,10 @@ impl Walker {
     /// The game has moved it. Returns whether that was a jump.
     pub(super) fn place(&mut self, position: Vec2, gatherings: &mut Gatherings) -> bool {
         let moved = std::mem::replace(&mut self.position, position).distance(position);
-        self.is_off_line = true;
+        (self.is_off_line, self.is_in_crowd) = (true, false);
+        if !self.traits.is_driven {
+            self.swerve = Swerve::default();
+        }
         let has_jumped =
             moved > JUMP + if self.traits.is_driven { 0.25 * self.velocity.length() } else { 0.0 };
         if self.order.goal == Goal::Home && (has_jumped || !self.traits.is_driven) {
@@ -290,7 +293,7 @@ impl Walker {
         let is_partial = self.route.is_partial;
         self.drop_route();
         self.route.is_partial = is_partial;
-        (self.detour_ends_at, self.calm, self.swerve) = (None, 0.0, Vec2::ZERO);
+        (self.detour_ends_at, self.calm, self.swerve) = (None, 0.0, Swerve::default());
         if self.key != GoalKey::NONE && self.seat.is_none() {
             self.seat = Some(gatherings.join(self.key, self.margin().get()));
         }

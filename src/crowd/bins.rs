@@ -2,12 +2,13 @@ use std::ops::Range;
 
 use bevy::math::{IVec2, Vec2};
 
-const CELL: f32 = 2.0;
+use crate::map::rounded;
+
+/// Cells are narrow, so that the stretch of a row holds little beyond the range asked for.
+const CELL: Vec2 = Vec2::new(1.0, 2.0);
 /// A query covers at most this many cells each way. The table is at least that wide and high, so no
 /// query meets the same bin twice.
-const WIDEST_QUERY: u32 = 32;
-/// Keeps the coordinates of anything on a map positive, so that a cast rounds them down.
-const OFFSET: f32 = 32_768.0;
+const WIDEST_QUERY: u32 = 48;
 
 /// A counting sort of points by grid cell. Cells wrap round a table whose size follows the number of
 /// points, so far-apart crowds cost no more than near ones.
@@ -36,7 +37,7 @@ impl Bins {
         let size = table_size(points.len());
         self.mask = size - 1;
         self.stride =
-            ((width / CELL) as u32).saturating_add(3).clamp(WIDEST_QUERY, size / WIDEST_QUERY);
+            ((width / CELL.x) as u32).saturating_add(3).clamp(WIDEST_QUERY, size / WIDEST_QUERY);
         self.starts.clear();
         self.starts.resize(size as usize + 2, 0);
         self.bin_of.clear();
@@ -58,20 +59,24 @@ impl Bins {
         }
     }
 
-    /// Calls `visit` with stretches of the sorted order that hold every point within `range`.
+    /// Stretches of the sorted order that hold every point within `range`.
     #[inline(always)]
-    pub(super) fn near(&self, point: Vec2, range: f32, mut visit: impl FnMut(Range<usize>)) {
-        let range = range.min((WIDEST_QUERY / 2 - 1) as f32 * CELL);
+    pub(super) fn near(&self, point: Vec2, range: f32) -> impl Iterator<Item = Range<usize>> {
+        let range = range.min((WIDEST_QUERY / 2 - 1) as f32 * CELL.x);
         let (least, most) = (cell(point - range), cell(point + range));
+        let (mut y, mut wrapped) = (least.y, 0);
         let start = |bin: u32| self.starts[bin as usize] as usize;
-        for y in least.y..most.y + 1 {
-            let first = self.bin(least.with_y(y));
-            let end = first + (most.x - least.x) as u32 + 1;
-            visit(start(first)..start(end.min(self.mask + 1)));
-            if end > self.mask + 1 {
-                visit(0..start(end & self.mask));
+        std::iter::from_fn(move || {
+            if wrapped > 0 {
+                return Some(0..start(std::mem::take(&mut wrapped)));
             }
-        }
+            (y <= most.y).then(|| {
+                let first = self.bin(least.with_y(y));
+                let end = first + (most.x - least.x) as u32 + 1;
+                (y, wrapped) = (y + 1, end.saturating_sub(self.mask + 1));
+                start(first)..start(end - wrapped)
+            })
+        })
     }
 
     #[inline]
@@ -82,9 +87,9 @@ impl Bins {
 
 #[inline]
 fn cell(point: Vec2) -> IVec2 {
-    (point / CELL + OFFSET).min(Vec2::splat(2.0 * OFFSET)).max(Vec2::ZERO).as_ivec2()
+    rounded(point * CELL.recip())
 }
 
 fn table_size(points: usize) -> u32 {
-    (2 * points as u32).next_power_of_two().max(WIDEST_QUERY * WIDEST_QUERY)
+    (2 * points as u32).max(WIDEST_QUERY * WIDEST_QUERY).next_power_of_two()
 }

@@ -103,6 +103,20 @@ pub(crate) struct Body {
     pub(crate) is_steered: bool,
 }
 
+/// How far an agent's velocity is from its wish, by choice.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Swerve {
+    pub(super) now: Vec2,
+    /// What its last look ahead called for.
+    pub(super) veer: Vec2,
+    /// It saw others, with other goals, getting on.
+    pub(crate) saw_traffic: bool,
+    /// How much nearer the nearest body must come before it can limit a step.
+    pub(super) clearance: f32,
+    /// It had to heed a body close by, so it watches for claims in every step.
+    pub(super) is_pressed: bool,
+}
+
 /// What an agent would do if it were alone.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Wish {
@@ -117,11 +131,22 @@ pub(crate) struct Wish {
     pub(crate) jammed: f32,
     /// How much its velocity can change in a second.
     pub(crate) acceleration: f32,
-    /// How far its last velocity was from its wish, by choice.
-    pub(crate) swerve: Vec2,
+    pub(crate) swerve: Swerve,
+    /// Whether it is due to look ahead. Between looks it keeps to its swerve.
+    pub(crate) looks_ahead: bool,
 }
 
 impl Wish {
+    /// As much of a change of velocity as its top speed allows.
+    #[inline]
+    pub(super) fn allow(&self, change: Vec2) -> Vec2 {
+        if change == Vec2::ZERO {
+            change
+        } else {
+            (self.velocity() + change).clamp_length_max(self.top_speed) - self.velocity()
+        }
+    }
+
     #[inline]
     pub(super) fn velocity(&self) -> Vec2 {
         self.heading * self.speed

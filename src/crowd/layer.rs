@@ -1,9 +1,15 @@
-use bevy::math::Vec2;
+use std::ops::Range;
+
+use bevy::math::{Vec2, Vec4};
 
 use super::{Body, bins::Bins};
 
 /// Of a body that was taken out: nothing is near it.
-const NOWHERE: Vec2 = Vec2::INFINITY;
+const NOWHERE: f32 = f32::INFINITY;
+/// Positions are tested this many at a time.
+const BATCH: usize = 8;
+/// Those that pass are gathered for this many batches, so that one loop takes them all.
+const BATCHES: usize = 8;
 /// A stretch of bins holds more than this only where bodies are heaped on each other. Then each looks
 /// at a share of them, so that a heap costs in proportion to its size.
 const MOST_IN_STRETCH: usize = 160;
@@ -14,7 +20,8 @@ pub(super) struct Layer {
     added: Vec<Body>,
     bodies: Vec<Body>,
     /// Those of `bodies`, on their own so that a search for neighbours reads little.
-    positions: Vec<Vec2>,
+    xs: Vec<f32>,
+    ys: Vec<f32>,
     bins: Bins,
     widest: f32,
 }
@@ -23,7 +30,9 @@ impl Layer {
     pub(super) fn make_room(&mut self, bodies: usize) {
         self.added.reserve(bodies.saturating_sub(self.added.len()));
         self.bodies.reserve(bodies.saturating_sub(self.bodies.len()));
-        self.positions.reserve(bodies.saturating_sub(self.positions.len()));
+        for coordinates in [&mut self.xs, &mut self.ys] {
+            coordinates.reserve((bodies + BATCH).saturating_sub(coordinates.len()));
+        }
         self.bins.make_room(bodies);
     }
 
@@ -43,20 +52,21 @@ impl Layer {
         if self.added.is_empty() {
             return false;
         }
-        let kept = self.bodies.iter().zip(&self.positions).filter(|&(_, &at)| at != NOWHERE);
+        let kept = self.bodies.iter().zip(&self.xs).filter(|&(_, &at)| at != NOWHERE);
         self.added.extend(kept.map(|(&body, _)| body));
         self.bin();
         true
     }
 
     pub(super) fn remove(&mut self, index: usize) {
-        self.positions[index] = NOWHERE;
+        self.xs[index] = NOWHERE;
     }
 
     /// Makes the added bodies the ones that are found.
     pub(super) fn bin(&mut self) {
         self.bodies.resize(self.added.len(), Body::default());
-        self.positions.resize(self.added.len(), NOWHERE);
+        self.xs.resize(self.added.len() + BATCH, NOWHERE);
+        self.ys.resize(self.added.len() + BATCH, NOWHERE);
         if self.added.is_empty() {
             return;
         }
@@ -68,7 +78,7 @@ impl Layer {
         }
         self.bins.sort(self.added.iter().map(|body| body.position), east - west, |from, to| {
             self.bodies[to] = self.added[from];
-            self.positions[to] = self.added[from].position;
+            [self.xs[to], self.ys[to]] = self.added[from].position.into();
         });
     }
 
@@ -84,23 +94,48 @@ impl Layer {
             return;
         }
         let range = range + self.widest;
-        self.bins.near(
-            point,
-            range,
-            #[inline(always)]
-            |mut stretch| {
-                if stretch.len() > MOST_IN_STRETCH {
-                    let spread = (point.x.to_bits() ^ point.y.to_bits()) as usize;
-                    stretch.start += spread % (stretch.len() - MOST_IN_STRETCH);
-                    stretch.end = stretch.start + MOST_IN_STRETCH;
+        let mut stretches = self.bins.near(point, range).map(|stretch| share_of(stretch, point));
+        let mut stretch = stretches.next();
+        while stretch.is_some() {
+            let (mut firsts, mut hits) = ([0; BATCHES], 0_u64);
+            for (batch, first) in firsts.iter_mut().enumerate() {
+                let Some(rest) = &mut stretch else { break };
+                *first = rest.start;
+                hits |= u64::from(self.hits(rest, point, range)) << (batch * BATCH);
+                rest.start += BATCH;
+                if rest.start >= rest.end {
+                    stretch = stretches.next();
                 }
-                for (at, body) in self.positions[stretch.clone()].iter().zip(&self.bodies[stretch])
-                {
-                    if at.distance_squared(point) < range * range {
-                        visit(body);
-                    }
-                }
-            },
-        );
+            }
+            while hits != 0 {
+                let hit = hits.trailing_zeros() as usize;
+                hits &= hits - 1;
+                visit(&self.bodies[firsts[hit / BATCH] + hit % BATCH]);
+            }
+        }
     }
+
+    /// Which of the first batch of `stretch` are within `range` of `point`, as bits.
+    #[inline(always)]
+    fn hits(&self, stretch: &Range<usize>, point: Vec2, range: f32) -> u32 {
+        let [xs, ys] = [&self.xs, &self.ys].map(|all| &all[stretch.start..stretch.start + BATCH]);
+        let four = |first: usize| {
+            let (x, y) = (
+                Vec4::from_slice(&xs[first..]) - point.x,
+                Vec4::from_slice(&ys[first..]) - point.y,
+            );
+            (x * x + y * y).cmplt(Vec4::splat(range * range)).bitmask() << first
+        };
+        (four(0) | four(4)) & ((1 << stretch.len().min(BATCH)) - 1)
+    }
+}
+
+#[inline(always)]
+fn share_of(stretch: Range<usize>, point: Vec2) -> Range<usize> {
+    if stretch.len() <= MOST_IN_STRETCH {
+        return stretch;
+    }
+    let spread = (point.x.to_bits() ^ point.y.to_bits()) as usize;
+    let start = stretch.start + spread % (stretch.len() - MOST_IN_STRETCH);
+    start..start + MOST_IN_STRETCH
 }

@@ -14,7 +14,7 @@ mod veer;
 
 use bevy::math::Vec2;
 
-pub(crate) use body::{Body, BodyId, GoalKey, Groups, Stance, Wish};
+pub(crate) use body::{Body, BodyId, GoalKey, Groups, Stance, Swerve, Wish};
 use layer::Layer;
 pub(crate) use right_of_way::{Claim, Rank};
 pub(crate) use steer::{Blocker, Steering};
@@ -36,6 +36,8 @@ pub(crate) struct Crowd {
     beds: Vec<u32>,
     /// By agent.
     wishes: Vec<Wish>,
+    /// The highest speed that any body has, or may take, in this step.
+    fastest: f32,
 }
 
 impl Crowd {
@@ -49,12 +51,19 @@ impl Crowd {
 
     /// Forgets the bodies that are awake, to be given them anew.
     pub(crate) fn begin_step(&mut self) {
+        self.fastest = 0.0;
         self.usual.clear();
         self.large.clear();
     }
 
     #[inline]
-    pub(crate) fn add(&mut self, body: Body) {
+    pub(crate) fn add_obstacle(&mut self, body: Body) {
+        self.fastest = self.fastest.max(body.velocity.length());
+        self.add(body);
+    }
+
+    #[inline]
+    fn add(&mut self, body: Body) {
         if body.radius <= USUAL_RADIUS { &mut self.usual } else { &mut self.large }.add(body);
     }
 
@@ -62,6 +71,7 @@ impl Crowd {
     #[inline]
     pub(crate) fn add_agent(&mut self, agent: usize, body: Body, wish: Wish) {
         self.wishes[agent] = wish;
+        self.fastest = self.fastest.max(wish.top_speed);
         self.add(body);
     }
 
@@ -75,8 +85,12 @@ impl Crowd {
     ) {
         self.usual.bin();
         self.large.bin();
-        let mut surroundings =
-            steer::Surroundings::new([&self.usual, &self.large, &self.asleep], cells, seconds);
+        let mut surroundings = steer::Surroundings::new(
+            [&self.usual, &self.large, &self.asleep],
+            cells,
+            self.fastest,
+            seconds,
+        );
         for body in self.usual.bodies().iter().chain(self.large.bodies()) {
             match body.id.agent().filter(|_| body.is_steered) {
                 Some(agent) => {

@@ -3,7 +3,7 @@
 use bevy::math::Vec2;
 
 use super::{
-    Body, Claim, Stance, Wish,
+    Body, Claim, Stance, Swerve, Wish,
     contact::{Contact, DEEP_OVERLAP, OVERLAP_ALLOWED, TOUCH},
     layer::Layer,
     right_of_way::{CLAIM_RANGE, STALLED, Summons},
@@ -14,7 +14,7 @@ use crate::map::Cells;
 
 /// How far beyond its own edge a walking body looks.
 const LOOK_AHEAD: f32 = 1.5;
-/// It looks farther when two steps are longer than that, up to this far.
+/// It looks farther when four steps are longer than that, up to this far.
 const FARTHEST_LOOK: f32 = 6.0;
 /// The time that a swerve takes to build up and die down.
 const SWERVE_EASING: f32 = 0.08;
@@ -40,7 +40,7 @@ pub(crate) struct Blocker {
 pub(crate) struct Steering {
     /// Where it ends up. `None` if nothing hinders it, and it can follow its route exactly.
     pub(crate) position: Option<Vec2>,
-    pub(crate) swerve: Vec2,
+    pub(crate) swerve: Swerve,
     pub(crate) claim: Claim,
     pub(crate) blocker: Option<Blocker>,
     /// It gives way to an agent that it is face to face with, between walls that leave no room.
@@ -49,8 +49,6 @@ pub(crate) struct Steering {
     pub(crate) is_pinned: bool,
     /// It touches an agent that has gathered at the same goal.
     pub(crate) meets_gathering: bool,
-    /// Others near it, with other goals, are getting on.
-    pub(crate) sees_traffic: bool,
 }
 
 /// What the bodies close to one add up to.
@@ -68,14 +66,26 @@ struct Press<'a> {
 pub(super) struct Surroundings<'a> {
     layers: [&'a Layer; 3],
     cells: &'a Cells,
+    /// The highest speed of any body.
+    fastest: f32,
     seconds: f32,
+    /// The share of a swerve, and of an overlap, that one step makes up.
+    easing: f32,
+    parting: f32,
     room: Room,
 }
 
 impl<'a> Surroundings<'a> {
     /// The last of `layers` holds the sleepers.
-    pub(super) fn new(layers: [&'a Layer; 3], cells: &'a Cells, seconds: f32) -> Self {
-        Self { layers, cells, seconds, room: Room::default() }
+    pub(super) fn new(
+        layers: [&'a Layer; 3],
+        cells: &'a Cells,
+        fastest: f32,
+        seconds: f32,
+    ) -> Self {
+        let (easing, parting) =
+            (seconds / (seconds + SWERVE_EASING), seconds / (seconds + PARTING_TIME));
+        Self { layers, cells, fastest, seconds, easing, parting, room: Room::default() }
     }
 
     pub(super) fn disturb_sleepers(&self, body: &Body, wake: &mut impl FnMut(usize)) {
@@ -93,36 +103,28 @@ impl<'a> Surroundings<'a> {
     ) -> Steering {
         let claim =
             Claim { rank: wish.rank, direction: wish.heading, goal: body.goal, is_yielding: false };
-        let mut steering = Steering { claim, ..Steering::default() };
-        let (mut veer, mut press) = (Veer::default(), Press::default());
+        let mut steering = Steering { claim, swerve: wish.swerve, ..Steering::default() };
+        let mut press = Press::default();
         self.room.clear();
-        let close = (2.0 * wish.top_speed * self.seconds).clamp(CLAIM_RANGE, FARTHEST_LOOK);
-        let look = if wish.speed > 0.0 { close.max(LOOK_AHEAD) } else { close };
-        for layer in self.layers {
-            layer.near(
-                body.position,
-                body.radius + look,
-                #[inline(always)]
-                |other| {
-                    if other.id != body.id && body.groups.avoid(other.groups) {
-                        veer.add(body, wish, other);
-                        let reach = body.radius + other.radius + close;
-                        if body.position.distance_squared(other.position) < reach * reach {
-                            self.meet(
-                                Contact::new(body, other),
-                                wish,
-                                &mut press,
-                                &mut steering,
-                                wake,
-                            );
-                        }
-                    }
-                },
-            );
+        if wish.looks_ahead {
+            self.look_ahead(body, wish, &mut steering.swerve);
+        }
+        let strides = (2.0 * wish.top_speed * self.seconds).min(FARTHEST_LOOK);
+steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
+        if wish.looks_ahead | wish.swerve.is_pressed | (steering.swerve.clearance < 0.0) {
+            let close = strides.max(CLAIM_RANGE);
+            steering.swerve.clearance = close - strides;
+            near(self.layers, body, body.position, close, |other| {
+                let contact = Contact::new(body, other);
+                steering.swerve.clearance = steering.swerve.clearance.min(contact.gap - strides);
+                self.meet(contact, wish, &mut press, &mut steering, wake);
+            });
         }
 
-        steering.sees_traffic = veer.sees_traffic;
-        let mut change = veer.total(wish) + press.queueing;
+        let mut change = steering.swerve.veer;
+        if press.queueing != Vec2::ZERO {
+            change = wish.allow(change + press.queueing);
+        }
         if let Some(summons) = &press.summons {
             let is_yielding = summons.turns_back(wish, self.cells);
             steering.claim = Claim { direction: wish.heading, is_yielding, ..summons.claim };
@@ -131,21 +133,35 @@ impl<'a> Surroundings<'a> {
                 steering.is_cornered = summons.corners(wish, self.cells);
             }
         }
-        if change != Vec2::ZERO || wish.swerve.length() > 0.01 * wish.top_speed {
-            let wanted =
-                (wish.velocity() + change).clamp_length_max(wish.top_speed) - wish.velocity();
-            steering.swerve =
-                wish.swerve.lerp(wanted, self.seconds / (self.seconds + SWERVE_EASING));
-        }
-        let is_hindered =
-            steering.swerve != Vec2::ZERO || press.parting != Vec2::ZERO || !self.room.is_open();
-        if is_hindered || wish.acceleration.is_finite() {
+        let swerve = &mut steering.swerve;
+        swerve.is_pressed = press.summons.is_some()
+            | !self.room.is_open()
+            | (press.parting != Vec2::ZERO)
+            | steering.blocker.is_some();
+        let is_swerving = (change != Vec2::ZERO)
+            | (swerve.now.length_squared() > 1e-4 * wish.top_speed * wish.top_speed);
+        swerve.now = if is_swerving { swerve.now.lerp(change, self.easing) } else { Vec2::ZERO };
+        if is_swerving | swerve.is_pressed | wish.acceleration.is_finite() {
             steering.position = Some(self.step(body, wish, &press, &mut steering));
         }
         steering
     }
 
+    fn look_ahead(&self, body: &Body, wish: &Wish, swerve: &mut Swerve) {
+        let mut veer = Veer::default();
+        if wish.speed > 0.0 {
+            let look = (4.0 * wish.top_speed * self.seconds).clamp(LOOK_AHEAD, FARTHEST_LOOK);
+            // The disc reaches a little way behind, for those that it counts as the crowd round it.
+            let shift = 0.5 * (look - CLAIM_RANGE);
+            near(self.layers, body, body.position + shift * wish.heading, look - shift, |other| {
+                veer.add(body, wish, other)
+            });
+        }
+        (swerve.veer, swerve.saw_traffic) = (wish.allow(veer.total(wish)), veer.sees_traffic);
+    }
+
     /// Takes account of a body that is close.
+    #[inline]
     fn meet<'b>(
         &mut self,
         contact: Contact<'b>,
@@ -156,7 +172,8 @@ impl<'a> Surroundings<'a> {
     ) {
         let Contact { body, other, towards, gap } = contact;
         // Each may close half the gap, so they can't run into each other whatever the other does.
-        let limit = 0.5 * (gap + OVERLAP_ALLOWED).max(0.0);
+        let limit =
+            0.5 * (gap + if other.stance == Stance::Firm { 0.0 } else { OVERLAP_ALLOWED }).max(0.0);
         if limit < wish.top_speed * self.seconds {
             self.room.limit(towards, limit);
         }
@@ -199,12 +216,23 @@ impl<'a> Surroundings<'a> {
         }
     }
 
+    #[inline]
     fn step(&self, body: &Body, wish: &Wish, press: &Press, steering: &mut Steering) -> Vec2 {
         let slide = |step| self.cells.slide(body.position, step, body.radius) - body.position;
-        let velocity = (wish.velocity() + steering.swerve).clamp_length_max(wish.top_speed);
-        let velocity = body.velocity.move_towards(velocity, wish.acceleration * self.seconds);
-        let wanted = (velocity * self.seconds).clamp_length_max(wish.straight_ahead.max(0.15));
-        let parting = press.parting * (self.seconds / (self.seconds + PARTING_TIME));
+        let velocity = wish.velocity() + steering.swerve.now;
+        let velocity = if wish.acceleration.is_finite() {
+            body.velocity.move_towards(velocity, wish.acceleration * self.seconds)
+        } else {
+            velocity
+        };
+        // One that is still braking may be faster than its speed now allows.
+        let top_speed = if wish.acceleration.is_finite() { f32::INFINITY } else { wish.top_speed };
+        let wanted = (velocity * self.seconds)
+            .clamp_length_max(wish.straight_ahead.max(0.15).min(top_speed * self.seconds));
+        if !steering.swerve.is_pressed {
+            return body.position + slide(wanted);
+        }
+        let parting = press.parting * self.parting;
         let longest = wish.top_speed.max(PARTING_SPEED) * self.seconds;
 
         let mut step = slide(if press.is_deep_in_another {
@@ -229,5 +257,23 @@ impl<'a> Surroundings<'a> {
             } else {
                 step
             }
+    }
+}
+
+/// Calls `visit` with the bodies that `body` avoids, within `gap` of it if it stood at `point`.
+#[inline(always)]
+fn near<'a>(
+    layers: [&'a Layer; 3],
+    body: &Body,
+    point: Vec2,
+    gap: f32,
+    mut visit: impl FnMut(&'a Body),
+) {
+    for layer in layers {
+        layer.near(point, body.radius + gap, |other| {
+            if (other.id != body.id) & body.groups.avoid(other.groups) {
+                visit(other);
+            }
+        });
     }
 }

@@ -10,7 +10,8 @@ use super::{Body, Stance, Wish};
 /// The gap that a body tries to pass others by.
 const ELBOW_ROOM: f32 = 0.18;
 /// The least time that a swerve is spread over, in seconds.
-const QUICKEST_SWERVE: f32 = 0.4;
+const QUICKEST_SWERVE: f32 = 0.1;
+const QUICKEST_SWERVE_IN_CROWD: f32 = 0.4;
 /// It swerves harder than would just clear the other, since it eases into the swerve.
 const VIGOUR: f32 = 1.5;
 /// This many walking neighbours make a crowd.
@@ -65,13 +66,15 @@ impl Veer {
         }
         let speed = closing.length().max(1e-6);
         let (ahead, left) = (along / speed, across / speed);
-        let to_right =
-            closing.perp() * (-VIGOUR / (ahead - 0.5 * reach).max(QUICKEST_SWERVE * speed));
-        let pass = |keep_right: f32| {
-            to_right * if left > -keep_right * reach { berth - left } else { -berth - left }
+        let pass = |keep_right: f32, quickest: f32| {
+            let to_right = if left > -keep_right * reach { berth - left } else { -berth - left };
+            closing.perp() * (-VIGOUR * to_right / (ahead - 0.5 * reach).max(quickest * speed))
         };
-        self.by_nearer_sides += pass(KEEP_RIGHT);
-        self.by_keeping_right += pass(if is_walking { KEEP_RIGHT_IN_CROWD } else { KEEP_RIGHT });
+        self.by_nearer_sides += pass(KEEP_RIGHT, QUICKEST_SWERVE);
+        self.by_keeping_right += pass(
+            if is_walking { KEEP_RIGHT_IN_CROWD } else { KEEP_RIGHT },
+            QUICKEST_SWERVE_IN_CROWD,
+        );
     }
 
     #[inline]

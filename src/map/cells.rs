@@ -155,6 +155,16 @@ impl Cells {
         }
     }
 
+    /// Whether `tile` and its eight neighbours are sure to be floor. At a page's edge it can't tell.
+    #[inline]
+    pub(crate) fn is_in_the_open(&self, tile: IVec2) -> bool {
+        let first = (tile - 1) & IN_PAGE;
+        first.max_element() < PAGE_SIDE - 2 && {
+            let rows = &self.floor_by_row.as_slice()[line(self.page_of(tile), first.y)..][..3];
+            (rows[0] & rows[1] & rows[2]) >> first.x & 7 == 7
+        }
+    }
+
     /// The run that `tile` is in.
     #[inline(always)]
     pub(crate) fn run_at(&self, tile: IVec2) -> Run {

@@ -19,7 +19,15 @@ impl Cells {
     /// a wall can move in that tile and out of it, but into no other wall.
     #[inline]
     pub(crate) fn slide(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
-        let radius = radius.clamp(LEAST_RADIUS, 0.5);
+        let to = from + motion;
+        // One that moves less than half a tile stays within the tiles round where it ends.
+        if motion.abs().max_element() < 0.5 && self.is_in_the_open(tile_at(to)) {
+            return to;
+        }
+        self.slide_near_walls(from, motion, radius.clamp(LEAST_RADIUS, 0.5))
+    }
+
+    fn slide_near_walls(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
         // A step shorter than the radius can't carry the centre into a wall.
         let longest_step = 0.7 * radius;
         if motion.length_squared() <= longest_step * longest_step {

@@ -39,11 +39,18 @@ pub(crate) fn projections(tile: IVec2) -> Vec4 {
 #[inline]
 pub(crate) fn tile_at(point: Vec2) -> IVec2 {
     // `floor` is a library call on a default x86-64 build.
-    let floor = |value: f32| {
-        let value = value.clamp(-HORIZON, HORIZON);
-        value as i32 - i32::from(value < (value as i32) as f32)
-    };
-    IVec2::new(floor(point.x + 0.5), floor(point.y + 0.5))
+    let point = point.clamp(Vec2::splat(-HORIZON), Vec2::splat(HORIZON));
+    let tile = rounded(point);
+    tile + IVec2::from((point - tile.as_vec2()).cmpge(Vec2::splat(0.5)))
+}
+
+/// The nearest whole numbers, ties to even, of values within 2²² of zero.
+#[inline]
+pub(crate) fn rounded(point: Vec2) -> IVec2 {
+    // The sum has no bits left for a fraction.
+    const SHIFT: f32 = (3 << 22) as f32;
+    let bits = |value: f32| (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32;
+    IVec2::new(bits(point.x), bits(point.y))
 }
 
 /// The tiles that a round body reaches well into.

@@ -14,7 +14,7 @@ mod tile_graph;
 pub(crate) use cells::{Cells, Run};
 pub(crate) use collision::LEAST_RADIUS;
 pub(crate) use index::{Component, GoalDistances, Port};
-pub(crate) use lattice::{STEPS, tile_at, tiles_under};
+pub(crate) use lattice::{STEPS, rounded, tile_at, tiles_under};
 pub use limits::MapError;
 pub use nav_map::NavMap;
 pub(crate) use nav_map::signed;
