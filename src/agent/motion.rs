@@ -5,11 +5,12 @@ use bevy::math::Vec2;
 use super::{
     BlockReason, Goal, News,
     gatherings::Gatherings,
+    progress::Progress,
     queue::Lane,
     walker::{CLEARLY_LEFT, Phase, Squeeze, Walker},
 };
 use crate::{
-    crowd::{Body, BodyId, Claim, Rank, Stance, Steering, Wish},
+    crowd::{Body, BodyId, Claim, Place, Rank, Stance, Steering, Wish},
     map::{Cells, tile_at},
 };
 
@@ -32,7 +33,9 @@ const PINNED_AFTER: f32 = 1.0;
 const JAM_AFTER: f32 = 2.0;
 /// The most seconds between an agent's looks ahead, and between checks of its line.
 const LOOK_EVERY: f32 = 0.07;
-const CHECK_EVERY: f32 = 0.15;
+const CHECK_EVERY: f32 = 0.28;
+/// Lanes must form this many tiles before a door or a corner.
+const NEAR_CORNER: f32 = 12.0;
 const COMEBACKS: u8 = 4;
 /// Seconds of calm after which an agent at rest falls asleep.
 const SLEEP_AFTER: f32 = 0.5;
@@ -42,16 +45,29 @@ pub(super) struct Step<'a> {
     pub(super) cells: &'a Cells,
     pub(super) gatherings: &'a mut Gatherings,
     pub(super) seconds: f32,
-    pub(super) per_second: f32,
-    pub(super) number: usize,
+    per_second: f32,
+    number: usize,
+    /// One less than the steps between looks, and between checks. Both are powers of two.
+    look: usize,
+    check: usize,
 }
 
-impl Step<'_> {
-    /// Checks that need not be made in every step are spread over several.
+impl<'a> Step<'a> {
+    pub(super) fn new(
+        cells: &'a Cells,
+        gatherings: &'a mut Gatherings,
+        seconds: f32,
+        number: usize,
+    ) -> Self {
+        let [look, check] = [LOOK_EVERY, CHECK_EVERY]
+            .map(|every| (1 << ((every / seconds) as u16 | 1).ilog2()) - 1);
+        Self { cells, gatherings, seconds, per_second: seconds.recip(), number, look, check }
+    }
+
+    /// What need not be done in every step is spread over several, by agent.
     #[inline]
-    fn is_due(&self, agent: usize, every_seconds: f32) -> bool {
-        let steps = ((every_seconds * self.per_second) as u32 | 1).ilog2();
-        (self.number + agent) & ((1 << steps) - 1) == 0
+    fn is_due(&self, agent: usize, mask: usize) -> bool {
+        self.number.wrapping_add(agent) & mask == 0
     }
 }
 
@@ -79,7 +95,14 @@ impl Walker {
             groups: self.traits.groups,
             priority: self.traits.priority,
             stance,
-            has_gathered: self.seat.is_some(),
+            place: match self.seat {
+                None => Place::Away,
+                Some(_) if self.order.is_chase() && self.told == Some(News::Arrived) => {
+                    Place::Caught
+                }
+                Some(_) => Place::Gathered,
+            },
+            is_getting_on: self.is_under_way() && self.progress.held < PATIENCE / 2.0,
             is_steered: self.traits.neighbours.is_none(),
         }
     }
@@ -92,11 +115,12 @@ impl Walker {
             speed: 0.0,
             top_speed: if traits.is_paused { 0.0 } else { traits.speed },
             straight_ahead: f32::INFINITY,
+            nears_corner: false,
             rank: Rank::NONE,
-            jammed: (self.progress.held / JAM_AFTER - 1.0).clamp(0.0, 1.0),
+            jammed: (self.progress.held * JAM_AFTER.recip() - 1.0).clamp(0.0, 1.0),
             acceleration: if traits.is_paused { f32::INFINITY } else { traits.acceleration },
             swerve: self.swerve,
-            looks_ahead: step.is_due(agent, LOOK_EVERY) || self.route.is_empty(),
+            looks_ahead: step.is_due(agent, step.look) || self.route.is_empty(),
         };
         if !self.is_resting() && !self.route.is_empty() {
             let (leg, way_left) = (self.route.next() - self.position, self.way_left().max(0.0));
@@ -112,12 +136,28 @@ impl Walker {
             if speed > 0.0 && distance > 1e-6 {
                 (wish.heading, wish.speed) = (leg / distance, speed);
             }
+            if self.progress.fidget > 0.0 {
+                // A direction that differs by agent and by time, and is mostly backwards.
+                let turn = (agent as u32)
+                    .wrapping_add(self.progress.fidgets.into())
+                    .wrapping_mul(0x9e37_79b9)
+                    >> 24;
+                wish.heading =
+                    wish.heading.rotate(Vec2::new(-0.5, turn as f32 / 128.0 - 1.0).normalize());
+            }
+            wish.nears_corner = distance < NEAR_CORNER && self.route.corners_from_end().len() > 1;
             wish.straight_ahead =
                 distance.min(way_left + (self.order.stopping_distance - traits.radius).max(0.0));
             if speed > 0.0 {
                 let id = BodyId::of_agent(agent);
                 wish.rank = match self.phase {
                     Phase::Aside(siding) if way_left > traits.radius => siding.rank,
+                    // There is nothing to gain by pushing, and the gathering would never settle.
+                    Phase::Walking
+                        if self.order.is_chase() && self.is_closing_up(way_left, step) =>
+                    {
+                        Rank::NONE
+                    }
                     Phase::Walking if !self.is_going_back() => {
                         Rank::new(traits.priority, way_left - self.progress.credit, id)
                     }
@@ -127,10 +167,14 @@ impl Walker {
                     _ => Rank::NONE,
                 };
             }
-        } else if self.is_queueing() {
-            wish.heading = self.facing;
         }
         wish
+    }
+
+    /// A chaser that is among those gathered at its target, or has been.
+    fn is_closing_up(&self, way_left: f32, step: &Step) -> bool {
+        let has_waited = self.told == Some(News::Blocked(BlockReason::Crowd));
+        way_left < step.gatherings.radius(self.key, None) * if has_waited { 4.0 } else { 1.0 }
     }
 
     /// It has been where it is going, and made room for others. It has next to no right of way.
@@ -173,11 +217,7 @@ impl Walker {
         self.calm = if steering.claim.is_yielding { 0.0 } else { self.calm + step.seconds };
         let lane = match self.phase {
             Phase::Resting { anchor, .. } if !self.traits.is_paused => {
-                self.stay(
-                    from == anchor && !steering.claim.is_yielding,
-                    steering.meets_gathering,
-                    step,
-                );
+                self.stay(from == anchor && !steering.claim.is_yielding, step);
                 None
             }
             Phase::Aside(_) => {
@@ -194,7 +234,7 @@ impl Walker {
             0.0
         };
         let is_pinned = self.pinned > PINNED_AFTER;
-        let is_due = was_calm || step.is_due(agent, CHECK_EVERY) && !is_slow;
+        let is_due = was_calm || step.is_due(agent, step.check) && !is_slow;
         if (is_pinned
             || steering.is_cornered && (is_due || self.progress.is_detour_due(PATIENCE_WITH_FIRM)))
             && let Some(winner) = steering.claim.rank.owner()
@@ -235,7 +275,7 @@ impl Walker {
             || is_crowded_off
             || steering.meets_gathering && self.joins_gathering(way_left, step);
         if self.is_off_line
-            && (is_there || step.is_due(agent, CHECK_EVERY))
+            && (is_there || step.is_due(agent, step.check))
             && !self.route.is_in_sight(self.position, radius, step.cells)
         {
             (self.basis, self.detour_ends_at) = (None, None);
@@ -269,9 +309,11 @@ impl Walker {
 
     /// Those that stopped wherever they met the gathering would form a long tail.
     pub(super) fn joins_gathering(&self, way_left: f32, step: &Step) -> bool {
-        self.is_within_gathering(way_left, step) && !self.order.is_chase()
-            || self.progress.stalled > PATIENCE / 2.0
-            || self.progress.held > 2.0 * PATIENCE
+        let Progress { stalled, held, .. } = self.progress;
+        // A chaser first gets as near as it can, since it may yet touch the target.
+        let is_near_enough = !self.order.is_chase() || stalled > PATIENCE / 4.0 || held > PATIENCE;
+        is_near_enough && self.is_within_gathering(way_left, step)
+            || held > if stalled > PATIENCE / 2.0 { 2.0 } else { 4.0 } * PATIENCE
     }
 
     pub(super) fn is_within_gathering(&self, way_left: f32, step: &Step) -> bool {
@@ -298,6 +340,9 @@ impl Walker {
     #[inline]
     fn bear_delay(&mut self, step: &mut Step) -> Option<Lane> {
         let blocker = self.progress.blocker?;
+        if blocker.stance != Stance::Firm && !blocker.shares_goal {
+            self.progress.fidget_if_due();
+        }
         if self.is_going_back() {
             // Its place is taken.
             if self.progress.held
@@ -316,7 +361,7 @@ impl Walker {
     }
 
     /// At rest: gets up if it has been moved off its place, or its target has.
-    pub(super) fn stay(&mut self, is_at_home: bool, meets_gathering: bool, step: &mut Step) {
+    pub(super) fn stay(&mut self, is_at_home: bool, step: &mut Step) {
         if self.order.goal == Goal::Home && is_at_home {
             // Parting from a body that it overlaps, or a new wall, gives it a new home.
             self.order.point = self.position;
@@ -329,12 +374,13 @@ impl Walker {
                 self.told = None;
                 self.get_up(step.gatherings);
             }
-        } else if self.calm > LINGER && self.velocity == Vec2::ZERO {
-            let has_room = self.is_queueing() && !meets_gathering;
-            if has_room || self.is_displaced(step.gatherings) {
-                self.comebacks = self.comebacks.saturating_sub(1);
-                self.get_up(step.gatherings);
-            }
+        } else if self.calm > LINGER
+            && self.velocity == Vec2::ZERO
+            && !self.is_queueing()
+            && self.is_displaced(step.gatherings)
+        {
+            self.comebacks = self.comebacks.saturating_sub(1);
+            self.get_up(step.gatherings);
         }
     }
 
@@ -355,7 +401,6 @@ impl Walker {
             && self.calm > SLEEP_AFTER
             && self.velocity == Vec2::ZERO
             && self.news.is_none()
-            && !self.is_queueing()
     }
 
     /// Keeps [`Phase::Escaping`] true to where it stands, and walks it out of the wall if it is in one.

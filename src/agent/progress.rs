@@ -2,10 +2,16 @@ use crate::crowd::Blocker;
 
 /// Getting this much nearer, in tiles or in seconds of free walking, counts as getting on.
 const HEADWAY: f32 = 0.5;
+const WELL_ON_ITS_WAY: f32 = 1.5;
 const HEADWAY_SECONDS: f32 = 0.15;
 /// An agent that is held up for `t` seconds while others pass ranks as if this times `t²` tiles nearer
 /// its goal: hardly at all in a queue that moves, and soon above anyone if it is starving.
 const AGEING: f32 = 0.25;
+/// In seconds: of being held up, of standing still, and of backing off.
+const FIRST_FIDGET: f32 = 4.0;
+const FIDGET_AFTER: f32 = 0.8;
+const FIDGET_SECONDS: f32 = 0.4;
+const TRAFFIC_REMEMBERED: f32 = 2.0;
 const LEAST_BETWEEN_DETOURS: f32 = 0.3;
 const LONGEST_BETWEEN_DETOURS: f32 = 4.0;
 
@@ -14,16 +20,23 @@ const LONGEST_BETWEEN_DETOURS: f32 = 4.0;
 pub(super) struct Progress {
     /// The way that was left when it last got on.
     milestone: f32,
-    /// Seconds since then.
+    /// The tiles that it has gained since it was last held up for long.
+    headway: f32,
+    /// Seconds since it last got on.
     pub(super) held: f32,
     /// Seconds that it has hardly moved at all.
     pub(super) stalled: f32,
     /// Seconds that others have passed it by, less those that it has walked since.
     passed_for: f32,
+    /// Seconds for which it still counts as being passed by.
+    traffic: f32,
     /// What it is owed for giving way, in tiles, so that an endless stream can't starve it.
     pub(super) credit: f32,
     /// The value of `held` at its last try for a detour.
     last_try: f32,
+    /// Seconds left of backing off, and how often it has.
+    pub(super) fidget: f32,
+    pub(super) fidgets: u8,
     pub(super) blocker: Option<Blocker>,
 }
 
@@ -35,15 +48,20 @@ impl Progress {
 
     /// What it is owed stays.
     pub(super) fn restart(&mut self, way_left: f32) {
-        *self = Self {
+        *self = self.restarted(way_left);
+    }
+
+    fn restarted(&self, way_left: f32) -> Self {
+        Self {
             milestone: way_left,
             credit: self.credit,
             passed_for: self.passed_for,
+            traffic: self.traffic,
             ..Self::default()
-        };
+        }
     }
 
-    /// Returns whether it has got on.
+    /// Returns whether it is well on its way.
     #[inline]
     pub(super) fn update(
         &mut self,
@@ -58,19 +76,31 @@ impl Progress {
             // Credit is spent no faster than the way left shrinks, so a winner's rank never falls.
             self.credit = (self.credit - 0.9 * gain).max(0.0);
             self.passed_for = (self.passed_for - gain / speed.max(f32::MIN_POSITIVE)).max(0.0);
-            self.restart(way_left);
+            *self = Self { headway: self.headway + gain, ..self.restarted(way_left) };
         } else {
+            self.headway = if self.held > 1.0 { 0.0 } else { self.headway };
             self.held += seconds;
-            if is_passed {
+            self.fidget -= seconds;
+            self.traffic = if is_passed { TRAFFIC_REMEMBERED } else { self.traffic - seconds };
+            if self.traffic > 0.0 {
                 self.age(seconds);
             }
         }
-        got_on
+        self.headway > WELL_ON_ITS_WAY
     }
 
     pub(super) fn age(&mut self, seconds: f32) {
         self.passed_for += seconds;
         self.credit += 2.0 * AGEING * self.passed_for * seconds;
+    }
+
+    /// Round bodies can wedge each other so that no claim moves any. One that backs off frees them.
+    pub(super) fn fidget_if_due(&mut self) {
+        let tries = f32::from(self.fidgets);
+        if self.stalled > FIDGET_AFTER && self.held > FIRST_FIDGET + 0.5 * tries * tries {
+            (self.fidget, self.fidgets) = (FIDGET_SECONDS, self.fidgets.saturating_add(1));
+            self.stalled = 0.0;
+        }
     }
 
     /// True once it has been held up for `patience` seconds, and then at growing intervals.

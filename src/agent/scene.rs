@@ -10,7 +10,7 @@ use super::{
     tile_locked::Traffic, walker::Phase,
 };
 use crate::{
-    crowd::{Body, BodyId, Claim, Crowd, Groups, Stance, Steering},
+    crowd::{Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance, Steering},
     map::{MapError, NavMap},
 };
 
@@ -52,6 +52,8 @@ pub(crate) struct Scene {
     /// Agents to be woken or put to sleep.
     listed: Vec<usize>,
     steps: usize,
+    /// The last queue that was called up, and in which step.
+    called_up: (GoalKey, usize),
     /// Each agent's tickets are its own, though its slot may be used again.
     admitted: u32,
 }
@@ -73,6 +75,7 @@ impl Scene {
             steerings: Vec::new(),
             listed: Vec::new(),
             steps: 0,
+            called_up: (GoalKey::NONE, 0),
             admitted: 0,
         }
     }
@@ -124,6 +127,7 @@ impl Scene {
     }
 
     pub(crate) fn dismiss(&mut self, agent: usize) {
+        self.call_up_queue(agent);
         self.wake(agent);
         self.awake.remove(agent);
         let mut walker = self.walkers.remove(agent);
@@ -136,6 +140,9 @@ impl Scene {
     }
 
     pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
+        if order.is_none_or(|order| order.goal != self.walkers[agent].order.goal) {
+            self.call_up_queue(agent);
+        }
         let walker = &mut self.walkers[agent];
         walker.take_order(order.unwrap_or(Order::stay_at(walker.footing())), &mut self.gatherings);
         self.attend_to(agent);
@@ -199,13 +206,7 @@ impl Scene {
         if self.steps.is_multiple_of(STEPS_PER_BEDTIME) {
             self.put_drowsy_to_sleep();
         }
-        let mut step = Step {
-            cells: &self.map.cells,
-            gatherings: &mut self.gatherings,
-            seconds,
-            per_second: seconds.recip(),
-            number: self.steps,
-        };
+        let mut step = Step::new(&self.map.cells, &mut self.gatherings, seconds, self.steps);
 
         self.crowd.begin_step();
         self.traffic.agents.clear();
@@ -265,6 +266,24 @@ impl Scene {
         self.wake(agent);
         if let Some(lane) = self.walkers[agent].need(self.revision) {
             self.queue.push(agent, lane);
+        }
+    }
+
+    /// Lets the chasers that wait behind `agent` close up, as it is about to leave their target.
+    fn call_up_queue(&mut self, agent: usize) {
+        let Walker { key, order, seat, .. } = self.walkers[agent];
+        if seat.is_none()
+            || !order.is_chase()
+            || std::mem::replace(&mut self.called_up, (key, self.steps)) == (key, self.steps)
+        {
+            return;
+        }
+        let queue =
+            self.walkers.iter().filter(|(_, walker)| walker.key == key && walker.is_queueing());
+        self.listed.extend(queue.map(|(agent, _)| agent));
+        while let Some(agent) = self.listed.pop() {
+            self.walkers[agent].get_up(&mut self.gatherings);
+            self.attend_to(agent);
         }
     }
 

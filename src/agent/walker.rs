@@ -125,8 +125,6 @@ pub(crate) struct Walker {
     pub(super) seat: Option<Seat>,
     /// How many more times it may push others to get back to its place, so that jostling ends.
     pub(super) comebacks: u8,
-    /// The way that it was heading when it came to rest.
-    pub(super) facing: Vec2,
     /// The game has moved it from its goal, so it has a real way to go back.
     pub(super) was_carried_off: bool,
     /// The tile that it stands on or is stepping to, if it is tile-locked.
@@ -288,7 +286,6 @@ impl Walker {
     pub(super) fn rest(&mut self, anchor: Vec2, gatherings: &mut Gatherings) {
         self.phase = Phase::Resting { anchor, range: anchor.distance(self.footing()) };
         self.was_carried_off = false;
-        self.facing = (self.route.next() - self.position).normalize_or_zero();
         self.progress = Progress::default();
         let is_partial = self.route.is_partial;
         self.drop_route();

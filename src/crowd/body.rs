@@ -84,6 +84,17 @@ pub(crate) enum Stance {
     Firm,
 }
 
+/// Where a body is, as to its goal.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Place {
+    #[default]
+    Away,
+    /// At its goal, or as near as the others there let it.
+    Gathered,
+    /// At its target. It makes no room for the rest of the chasers.
+    Caught,
+}
+
 /// A body as its neighbours see it.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Body {
@@ -97,8 +108,8 @@ pub(crate) struct Body {
     /// That of its own order, whatever it has inherited.
     pub(crate) priority: i8,
     pub(crate) stance: Stance,
-    /// It is at its goal, or as near as the others there let it.
-    pub(crate) has_gathered: bool,
+    pub(crate) place: Place,
+    pub(crate) is_getting_on: bool,
     /// It is an agent that the crowd moves.
     pub(crate) is_steered: bool,
 }
@@ -126,6 +137,7 @@ pub(crate) struct Wish {
     pub(crate) top_speed: f32,
     /// How far it is going in this direction. Bodies beyond that are not in its way.
     pub(crate) straight_ahead: f32,
+    pub(crate) nears_corner: bool,
     pub(crate) rank: Rank,
     /// From 0 to 1, as a hold-up turns out to be a jam that veering won't clear.
     pub(crate) jammed: f32,

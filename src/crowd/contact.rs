@@ -1,6 +1,6 @@
 use bevy::math::Vec2;
 
-use super::{Body, BodyId, right_of_way::Summons};
+use super::{Body, BodyId, Place, Stance, right_of_way::Summons};
 
 /// Bodies this near count as touching.
 pub(super) const TOUCH: f32 = 0.1;
@@ -38,7 +38,7 @@ impl<'a> Contact<'a> {
     #[inline]
     pub(super) fn overlaps(&self) -> bool {
         // A gathering stays as it was packed, or it would creep apart for a long time.
-        let is_packed = self.body.has_gathered && self.other.has_gathered;
+        let is_packed = self.body.place != Place::Away && self.other.place != Place::Away;
         self.gap < if is_packed { -DEEP_OVERLAP } else { -OVERLAP_IGNORED }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Contact<'a> {
             Self { body: self.other, other: self.body, towards: -self.towards, gap: self.gap };
         if let Some(agent) = self.other.id.agent()
             && self.other.groups.avoid(self.body.groups)
-            && self.other.stance == super::Stance::Asleep
+            && self.other.stance == Stance::Asleep
             && (self.overlaps() || Summons::new(seen_by_other).is_some())
         {
             wake(agent);

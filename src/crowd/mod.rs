@@ -14,7 +14,7 @@ mod veer;
 
 use bevy::math::Vec2;
 
-pub(crate) use body::{Body, BodyId, GoalKey, Groups, Stance, Swerve, Wish};
+pub(crate) use body::{Body, BodyId, GoalKey, Groups, Place, Stance, Swerve, Wish};
 use layer::Layer;
 pub(crate) use right_of_way::{Claim, Rank};
 pub(crate) use steer::{Blocker, Steering};
@@ -23,6 +23,7 @@ use crate::map::Cells;
 
 /// Larger bodies are binned apart, so that the usual ones need not look far.
 const USUAL_RADIUS: f32 = 0.5;
+const CHUNK: usize = 32;
 const USUAL_OBSTACLES: usize = 16;
 
 /// All the bodies on one map.
@@ -91,12 +92,17 @@ impl Crowd {
             self.fastest,
             seconds,
         );
-        for body in self.usual.bodies().iter().chain(self.large.bodies()) {
-            match body.id.agent().filter(|_| body.is_steered) {
-                Some(agent) => {
-                    apply(agent, surroundings.steer(body, &self.wishes[agent], &mut wake))
+        let mut wishes = [Wish::default(); CHUNK];
+        for bodies in self.usual.bodies().chunks(CHUNK).chain(self.large.bodies().chunks(CHUNK)) {
+            // Fetched together, so that their cache misses overlap.
+            for (wish, body) in wishes.iter_mut().zip(bodies) {
+                *wish = body.id.agent().map_or(*wish, |agent| self.wishes[agent]);
+            }
+            for (wish, body) in wishes.iter().zip(bodies) {
+                match body.id.agent().filter(|_| body.is_steered) {
+                    Some(agent) => apply(agent, surroundings.steer(body, wish, &mut wake)),
+                    None => surroundings.disturb_sleepers(body, &mut wake),
                 }
-                None => surroundings.disturb_sleepers(body, &mut wake),
             }
         }
     }

@@ -7,10 +7,10 @@
 use bevy::math::{FloatExt, Vec2};
 
 use super::{
-    BodyId, GoalKey, Stance, Wish,
+    BodyId, GoalKey, Place, Stance, Wish,
     contact::{Contact, TOUCH},
 };
-use crate::map::Cells;
+use crate::map::{Cells, rounded};
 
 /// How many bodies a claim can pass through.
 const HOPS: u64 = 44;
@@ -43,8 +43,10 @@ impl Rank {
     #[inline]
     pub(crate) fn new(priority: i8, way_left: f32, id: BodyId) -> Self {
         let priority = (i16::from(priority) + 129) as u64;
+        let farthest = ((1 << 22) - 1) as f32;
         let nearness =
-            ((1 << 22) as f32 - way_left * 16.0).clamp(0.0, ((1 << 23) - 1) as f32) as u64;
+            rounded(Vec2::splat((-16.0 * way_left).clamp(-farthest, farthest))).x + (1 << 22);
+        let nearness = nearness as u64;
         Self(priority << 55 | nearness << 32 | u64::from(id.bits() & Self::OWNER) << 12 | HOPS << 6)
     }
 
@@ -61,7 +63,7 @@ impl Rank {
 
     #[inline]
     pub(crate) fn is_feeble(self) -> bool {
-        self.0 < Self::feeble(BodyId::default()).0 + (1 << 32)
+        self.0 >> 32 <= Self::feeble(BodyId::default()).0 >> 32
     }
 
     #[inline]
@@ -115,8 +117,7 @@ impl<'a> Summons<'a> {
         let (claim, reach) = (other.claim, body.radius + other.radius);
         let keeps_its_place = body.stance == Stance::Firm
             || claim.rank.priority().max(0) < body.priority.into()
-            // Those that have caught a target don't make room for the rest of its chasers.
-            || body.has_gathered && body.goal.is_target() && body.goal == claim.goal;
+            || body.place == Place::Caught && body.goal == claim.goal;
         let off_line = claim.direction.perp_dot(towards).abs() * (gap + reach);
         let is_in_the_way = claim.direction.dot(towards) < 0.0
             && (gap < 0.3 * TOUCH || gap < CLAIM_RANGE && off_line < SQUARELY * reach);

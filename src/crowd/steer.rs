@@ -3,14 +3,14 @@
 use bevy::math::Vec2;
 
 use super::{
-    Body, Claim, Stance, Swerve, Wish,
+    Body, Claim, Place, Stance, Swerve, Wish,
     contact::{Contact, DEEP_OVERLAP, OVERLAP_ALLOWED, TOUCH},
     layer::Layer,
     right_of_way::{CLAIM_RANGE, STALLED, Summons},
     room::Room,
     veer::Veer,
 };
-use crate::map::Cells;
+use crate::map::{Cells, tile_at};
 
 /// How far beyond its own edge a walking body looks.
 const LOOK_AHEAD: f32 = 1.5;
@@ -47,7 +47,7 @@ pub(crate) struct Steering {
     pub(crate) is_cornered: bool,
     /// It has to give way, and the walls won't let it.
     pub(crate) is_pinned: bool,
-    /// It touches an agent that has gathered at the same goal.
+    /// Others with the same goal are gathered right ahead of it.
     pub(crate) meets_gathering: bool,
 }
 
@@ -110,7 +110,7 @@ impl<'a> Surroundings<'a> {
             self.look_ahead(body, wish, &mut steering.swerve);
         }
         let strides = (2.0 * wish.top_speed * self.seconds).min(FARTHEST_LOOK);
-steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
+        steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
         if wish.looks_ahead | wish.swerve.is_pressed | (steering.swerve.clearance < 0.0) {
             let close = strides.max(CLAIM_RANGE);
             steering.swerve.clearance = close - strides;
@@ -134,10 +134,8 @@ steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
             }
         }
         let swerve = &mut steering.swerve;
-        swerve.is_pressed = press.summons.is_some()
-            | !self.room.is_open()
-            | (press.parting != Vec2::ZERO)
-            | steering.blocker.is_some();
+        swerve.is_pressed =
+            press.summons.is_some() | !self.room.is_open() | (press.parting != Vec2::ZERO);
         let is_swerving = (change != Vec2::ZERO)
             | (swerve.now.length_squared() > 1e-4 * wish.top_speed * wish.top_speed);
         swerve.now = if is_swerving { swerve.now.lerp(change, self.easing) } else { Vec2::ZERO };
@@ -157,7 +155,9 @@ steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
                 veer.add(body, wish, other)
             });
         }
-        (swerve.veer, swerve.saw_traffic) = (wish.allow(veer.total(wish)), veer.sees_traffic);
+        let is_by_walls = wish.nears_corner || !self.cells.is_in_the_open(tile_at(body.position));
+        (swerve.veer, swerve.saw_traffic) =
+            (wish.allow(veer.total(wish, is_by_walls)), veer.sees_traffic);
     }
 
     /// Takes account of a body that is close.
@@ -206,10 +206,8 @@ steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
                 towards * wish.speed * (squareness.max(0.0) + BACKING_OFF * closeness);
         }
         let shares_goal = body.goal.is_shared_with(other.goal);
-        steering.meets_gathering |= shares_goal
-            && other.has_gathered
-            && gap < 2.0 * TOUCH
-            && squareness > if body.goal.is_target() { 0.45 } else { 0.0 };
+        steering.meets_gathering |=
+            shares_goal && other.place != Place::Away && gap < 2.0 * TOUCH && squareness > 0.0;
         if gap < 3.0 * TOUCH && squareness > press.blocker_squareness {
             steering.blocker = Some(Blocker { stance: other.stance, shares_goal });
             press.blocker_squareness = squareness;

@@ -14,8 +14,9 @@ const QUICKEST_SWERVE: f32 = 0.1;
 const QUICKEST_SWERVE_IN_CROWD: f32 = 0.4;
 /// It swerves harder than would just clear the other, since it eases into the swerve.
 const VIGOUR: f32 = 1.5;
-/// This many walking neighbours make a crowd.
-const CROWD: u32 = 3;
+/// This many walking neighbours make a crowd: few where walls hem them in, and more in the open.
+const CROWD_BY_WALLS: u32 = 3;
+const CROWD_IN_OPEN: u32 = 7;
 /// How far to its right another may be, in their two radii, and still be passed on the right.
 const KEEP_RIGHT: f32 = 0.15;
 const KEEP_RIGHT_IN_CROWD: f32 = 1.3;
@@ -24,8 +25,6 @@ const LANE_RANGE: f32 = 0.7;
 const LANE_DRIFT: f32 = 0.7;
 /// The share of veering that is left in a jam, where it would only keep claims from pointing the way.
 const LEFT_IN_JAM: f32 = 0.3;
-/// In tiles a second.
-const TRAFFIC_SPEED: f32 = 0.5;
 
 /// The changes of velocity that a body's neighbours call for.
 #[derive(Default)]
@@ -49,9 +48,7 @@ impl Veer {
             (wish.heading.dot(offset), wish.heading.dot(other.claim.direction));
         let is_walking = other.stance == Stance::Walking;
         self.walkers += u32::from(is_walking);
-        self.sees_traffic |= !other.claim.is_yielding
-            & (other.velocity.dot(other.claim.direction) > TRAFFIC_SPEED)
-            & (other.goal != body.goal);
+        self.sees_traffic |= other.is_getting_on & (other.goal != body.goal);
         self.meets_oncoming |= (agreement < -0.5)
             & (in_front > 0.3 * reach)
             & (offset.length_squared() < (reach + LANE_RANGE) * (reach + LANE_RANGE));
@@ -78,11 +75,12 @@ impl Veer {
     }
 
     #[inline]
-    pub(super) fn total(&self, wish: &Wish) -> Vec2 {
+    pub(super) fn total(&self, wish: &Wish, is_by_walls: bool) -> Vec2 {
         let drift =
             if self.meets_oncoming { -LANE_DRIFT * wish.velocity().perp() } else { Vec2::ZERO };
+        let crowd = if is_by_walls { CROWD_BY_WALLS } else { CROWD_IN_OPEN };
         let total =
-            if self.walkers < CROWD { self.by_nearer_sides } else { self.by_keeping_right + drift };
+            if self.walkers < crowd { self.by_nearer_sides } else { self.by_keeping_right + drift };
         total.clamp_length_max(3.0 * wish.speed) * 1.0.lerp(LEFT_IN_JAM, wish.jammed)
     }
 }

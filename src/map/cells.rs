@@ -155,14 +155,16 @@ impl Cells {
         }
     }
 
-    /// Whether `tile` and its eight neighbours are sure to be floor. At a page's edge it can't tell.
+    /// Whether `tile` and its eight neighbours are floor.
     #[inline]
     pub(crate) fn is_in_the_open(&self, tile: IVec2) -> bool {
         let first = (tile - 1) & IN_PAGE;
-        first.max_element() < PAGE_SIDE - 2 && {
-            let rows = &self.floor_by_row.as_slice()[line(self.page_of(tile), first.y)..][..3];
-            (rows[0] & rows[1] & rows[2]) >> first.x & 7 == 7
+        if first.max_element() >= PAGE_SIDE - 2 {
+            return (-1..=1)
+                .all(|row| self.is_all_floor::<false>(tile.y + row, tile.x - 1, tile.x + 1));
         }
+        let rows = &self.floor_by_row.as_slice()[line(self.page_of(tile), first.y)..][..3];
+        (rows[0] & rows[1] & rows[2]) >> first.x & 7 == 7
     }
 
     /// The run that `tile` is in.

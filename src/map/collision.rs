@@ -17,7 +17,7 @@ enum Shape {
 impl Cells {
     /// Moves a round body by `motion`, sliding along the walls in its way. One whose centre is in
     /// a wall can move in that tile and out of it, but into no other wall.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slide(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
         let to = from + motion;
         // One that moves less than half a tile stays within the tiles round where it ends.

@@ -104,8 +104,7 @@ impl Walker {
             return None;
         }
         if self.is_resting() {
-            let is_taken = |tile| !traffic.is_free(tile);
-            self.stay(false, is_taken(tile_at(tile.as_vec2() + self.facing)), step);
+            self.stay(false, step);
         }
         let (way_left, next) = (self.way_left(), tile_at(self.route.next()));
         if !self.is_under_way() {

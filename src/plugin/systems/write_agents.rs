@@ -38,27 +38,31 @@ pub(in crate::plugin) fn write_agents(
     let mut agents = world.p0();
     for (id, scene) in scenes {
         let (space, is_indexed) = (&spaces[id], scene.map.index.is_built());
-        scene.for_each_awake(|walker| {
-            let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { return };
-            if let Some(news) = walker.news.take() {
-                outbox.0.push((agent.entity, agent.take_news(news)));
-            }
-            if let Some(turns) = &mut agent.turns
-                && walker.turns_taken > 0
-            {
-                turns.steps = turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
-            }
-            agent.show(walker, space, is_indexed);
-            if std::mem::take(&mut walker.has_moved) {
-                let motion = space.world_point(walker.position) - agent.enrolment.feet;
-                agent.enrolment.feet += motion;
-                if agent.has_parent {
-                    children.push((agent.entity, motion));
-                } else {
-                    agent.translate(motion);
+        scene.for_each_awake(
+            #[inline(always)]
+            |walker| {
+                let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { return };
+                if let Some(news) = walker.news.take() {
+                    outbox.0.push((agent.entity, agent.take_news(news)));
                 }
-            }
-        });
+                if let Some(turns) = &mut agent.turns
+                    && walker.turns_taken > 0
+                {
+                    turns.steps =
+                        turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
+                }
+                agent.show(walker, space, is_indexed);
+                if std::mem::take(&mut walker.has_moved) {
+                    let motion = space.world_point(walker.position) - agent.enrolment.feet;
+                    agent.enrolment.feet += motion;
+                    if agent.has_parent {
+                        children.push((agent.entity, motion));
+                    } else {
+                        agent.translate(motion);
+                    }
+                }
+            },
+        );
     }
 
     let (transforms, parents) = world.p1();
