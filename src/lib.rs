@@ -27,3 +27,10 @@ pub mod prelude {
         tilemap::{NavCost, NavGrid, NavWall},
     };
 }
+
+/// Compiles the code in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/maps.md")]
+#[doc = include_str!("../docs/orders.md")]
+#[doc = include_str!("../docs/crowds.md")]
+struct Manual;

@@ -312,8 +312,10 @@ impl Walker {
         let Progress { stalled, held, .. } = self.progress;
         // A chaser first gets as near as it can, since it may yet touch the target.
         let is_near_enough = !self.order.is_chase() || stalled > PATIENCE / 4.0 || held > PATIENCE;
-        is_near_enough && self.is_within_gathering(way_left, step)
-            || held > if stalled > PATIENCE / 2.0 { 2.0 } else { 4.0 } * PATIENCE
+        // In a corridor the gathering is longer than any disc. Chasers have nothing to gain by stopping.
+        let patience =
+            if stalled > PATIENCE / 2.0 && !self.order.is_chase() { 2.0 } else { 6.0 } * PATIENCE;
+        is_near_enough && self.is_within_gathering(way_left, step) || held > patience
     }
 
     pub(super) fn is_within_gathering(&self, way_left: f32, step: &Step) -> bool {
@@ -376,7 +378,6 @@ impl Walker {
             }
         } else if self.calm > LINGER
             && self.velocity == Vec2::ZERO
-            && !self.is_queueing()
             && self.is_displaced(step.gatherings)
         {
             self.comebacks = self.comebacks.saturating_sub(1);

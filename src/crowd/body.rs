@@ -49,11 +49,6 @@ impl GoalKey {
     pub(crate) fn is_shared_with(self, other: Self) -> bool {
         self == other && self != Self::NONE
     }
-
-    #[inline]
-    pub(crate) fn is_target(self) -> bool {
-        self.0 >> 31 == 1
-    }
 }
 
 /// Sets of up to 16 groups, as bits.

@@ -87,7 +87,9 @@ fn a_horde_rings_its_target_and_only_those_that_touch_it_arrive() {
             horde.iter().filter(|&&chaser| game.status(chaser) == PathStatus::Arrived).collect();
         assert!((5..=16).contains(&caught.len()), "{}", caught.len());
         assert!(caught.iter().all(|&&chaser| game.position(chaser).distance(place) < 1.3));
-        assert!(places(&game, &horde).iter().all(|at| at.distance(place) < 6.0));
+        let farthest =
+            places(&game, &horde).iter().map(|at| at.distance(place)).fold(0.0, f32::max);
+        assert!(farthest < 6.0, "{farthest}");
         assert_still(&mut game, &horde);
     }
     // When the front rank falls, the next closes up.

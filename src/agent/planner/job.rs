@@ -20,7 +20,6 @@ pub(super) struct Job {
 }
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "there are only ever two, and a box would allocate")]
 enum Work {
     Plan(Plan),
     Detour(Detour),

@@ -56,7 +56,7 @@ impl Walker {
             && self.key == pusher.key
             && (self.order.is_chase() || pusher.is_within_gathering(pusher.way_left(), step));
         self.can_step()
-            && !(self.traits.holds_ground && !self.has_way_to_go())
+            && (!self.traits.holds_ground || self.has_way_to_go())
             && self.traits.priority <= pusher.traits.priority.max(0)
             && !is_among_its_own
     }
@@ -82,8 +82,7 @@ impl Walker {
             .take(LOOK_AHEAD)
             .map(|&corner| tile_at(corner));
         let passed = ahead.clone().position(|tile| tile == to).map(|index| index + 1);
-        let rejoined =
-            || ahead.enumerate().filter(|&(_, tile)| neighbours.allows(to, tile, cells)).last();
+        let rejoined = || ahead.enumerate().rfind(|&(_, tile)| neighbours.allows(to, tile, cells));
         match passed.or_else(|| rejoined().map(|(index, _)| index)) {
             Some(passed) => (0..passed).for_each(|_| _ = self.route.pass()),
             None => self.route.lead_through(from.as_vec2()),

@@ -321,6 +321,8 @@ fn invalid(field: InvalidValue) -> PathStatus {
 }
 
 fn in_tiles(space: &GridSpace, point: Vec2) -> Vec2 {
-    // A product that overflowed may be NaN, which `min` and `max` on single floats drop.
-    space.tile_point(point).map(|value| value.min(FARTHEST).max(-FARTHEST))
+    // A sum of products that overflowed may be NaN.
+    space
+        .tile_point(point)
+        .map(|value| if value.is_nan() { FARTHEST } else { value.clamp(-FARTHEST, FARTHEST) })
 }
