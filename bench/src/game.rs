@@ -58,6 +58,10 @@ pub fn at(tile: Vec2) -> Transform {
     Transform::from_translation(tile.extend(0.0))
 }
 
+pub fn position(app: &App, entity: Entity) -> Vec2 {
+    app.world().get::<Transform>(entity).map_or(Vec2::NAN, |at| at.translation.xy())
+}
+
 pub fn count<C: Component>(app: &mut App, counts: impl Fn(&C) -> bool) -> usize {
     let world = app.world_mut();
     world.query::<&C>().iter(world).filter(|component| counts(component)).count()

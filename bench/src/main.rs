@@ -9,8 +9,9 @@ mod parts;
 mod peers;
 mod scenario;
 #[path = "../../examples/crowd/scenes.rs"]
-#[expect(dead_code, reason = "only some scenes are timed")]
 mod scenes;
+#[path = "../../tests/suite/support/tally.rs"]
+mod tally;
 
 use std::path::PathBuf;
 
@@ -27,6 +28,9 @@ struct Args {
     /// Only these parts.
     #[arg(long, value_delimiter = ',')]
     part: Vec<Part>,
+    /// A folder to draw each crowd scene's trails into.
+    #[arg(long)]
+    trails: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -35,6 +39,7 @@ enum Part {
     Burst,
     Budget,
     Crowd,
+    Scenes,
     TileLocked,
 }
 
@@ -52,6 +57,7 @@ fn main() -> anyhow::Result<()> {
             Part::Burst => parts::burst::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
             Part::Crowd => parts::crowd::run(),
+            Part::Scenes => parts::scenes::run(args.trails.as_deref())?,
             Part::TileLocked => parts::tile_locked::run(&scenarios)?,
         }
     }

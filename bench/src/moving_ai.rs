@@ -46,7 +46,8 @@ fn parse_map(text: &str) -> Result<Grid> {
 
 /// Leaves out trips that go nowhere, and the few published ones that start or end on a wall.
 fn parse_trips(text: &str, grid: &Grid) -> Result<Vec<Trip>> {
-    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let text = text.replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).zip(1..).filter(|(line, _)| !line.trim().is_empty());
     let mut trips = lines
         .filter(|(line, _)| !line.contains("version"))
         .map(|(line, number)| parse_trip(line).with_context(|| format!("line {number}: {line}")))

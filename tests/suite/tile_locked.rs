@@ -88,7 +88,7 @@ fn the_door_and_the_bay_clear() {
         for scene in [scenes::two_way_door(seed), scenes::bay(seed), scenes::narrow_door(seed)] {
             let trips: Vec<_> =
                 scene.trips.iter().map(|&(start, goal)| (start - 0.01, goal)).collect();
-            play(scene.level(), &trips, 90.0, || locked(neighbours));
+            play(Level::of(&scene), &trips, 90.0, || locked(neighbours));
         }
     }
 }
@@ -101,7 +101,7 @@ fn agents_of_all_speeds_reach_distinct_goals_among_rooms_and_dead_ends() {
             speed: [2.0, 4.0, 6.0, 15.0][rng.usize(..4)],
             ..locked(ALL[seed as usize % 3])
         };
-        play(scene.level(), &scene.trips[..80], 120.0, settings);
+        play(Level::of(&scene), &scene.trips[..80], 120.0, settings);
     }
 }
 

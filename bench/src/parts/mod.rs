@@ -4,4 +4,5 @@ pub mod budget;
 pub mod burst;
 pub mod crowd;
 pub mod paths;
+pub mod scenes;
 pub mod tile_locked;

@@ -43,8 +43,7 @@ fn play(scenario: &Scenario, neighbours: Neighbours) -> Result<String> {
         frames += 1.0;
         let (mut held, mut middles) = (HashSet::new(), HashSet::new());
         for (&agent, tile) in agents.iter().zip(&mut tiles) {
-            let at =
-                app.world().get::<Transform>(agent).map_or(Vec2::NAN, |at| at.translation.xy());
+            let at = game::position(&app, agent);
             let (from, to) = (*tile, (at + 0.5).floor().as_ivec2());
             ensure!(
                 held.insert(to) && scenario.grid.is_floor(to),

@@ -21,6 +21,10 @@ impl Level {
         level
     }
 
+    pub fn of(scene: &scenes::Scene) -> Self {
+        Self::from_fn(scene.size.x, scene.size.y, &scene.is_floor)
+    }
+
     pub fn open(width: u32, height: u32) -> Self {
         Self::from_fn(width, height, |_| true)
     }

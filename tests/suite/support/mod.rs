@@ -1,7 +1,10 @@
 mod game;
 mod level;
 pub mod logs;
+#[path = "../../../examples/crowd/scenes.rs"]
+#[expect(dead_code, reason = "the open field is for timing")]
 pub mod scenes;
+pub mod tally;
 
 pub use bevy::prelude::*;
 pub use bevy_ecs_tilemap::prelude::*;
