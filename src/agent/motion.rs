@@ -297,7 +297,10 @@ impl Walker {
         self.detour_ends_at.take_if(|end| way_left <= *end);
         if self.progress.update(way_left, self.traits.speed, is_passed, seconds) {
             self.told.take_if(|told| *told == News::Blocked(BlockReason::Crowd));
-        } else if self.progress.held > STUCK_AFTER && self.told.is_none() {
+        } else if self.progress.held > STUCK_AFTER
+            && self.told.is_none()
+            && (self.progress.blocker.is_some() || self.foothold.is_some())
+        {
             self.tell(News::Blocked(BlockReason::Crowd));
         }
     }
@@ -416,6 +419,10 @@ impl Walker {
                 self.drop_route();
                 (self.phase, self.claim, self.velocity) =
                     (Phase::Escaping, Claim::default(), Vec2::ZERO);
+            }
+            if is_in_wall && self.phase != Phase::Escaping {
+                (self.velocity, self.calm) = (Vec2::ZERO, self.calm + step.seconds);
+                self.end_turn();
             }
             return is_in_wall;
         }

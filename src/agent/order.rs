@@ -6,6 +6,8 @@ use crate::{
     map::tile_at,
 };
 
+const RING_WIDTH: f32 = 1.5;
+
 /// What the game has set for an agent, checked and in tiles.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Traits {
@@ -54,10 +56,12 @@ impl Order {
     }
 
     pub(super) fn key(&self) -> GoalKey {
+        // Archers and swordsmen with one goal stop in different places, and are no one gathering.
+        let ring = (self.stopping_distance / RING_WIDTH) as u32;
         match self.goal {
             Goal::Home => GoalKey::NONE,
-            Goal::Place => GoalKey::of_tile(tile_at(self.point)),
-            Goal::Target(number) => GoalKey::of_target(number),
+            Goal::Place => GoalKey::of_tile(tile_at(self.point)).in_ring(ring),
+            Goal::Target(number) => GoalKey::of_target(number).in_ring(ring),
         }
     }
 }

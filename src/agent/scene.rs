@@ -16,6 +16,8 @@ use crate::{
 
 /// Agents fall asleep together, once in this many steps, since sleepers are binned anew each time.
 const STEPS_PER_BEDTIME: usize = 16;
+/// Fewer newcomers than one for this many agents wait sixteen times as long.
+const SLEEPERS_PER_NEWCOMER: usize = 256;
 
 slotmap::new_key_type! {
     pub(crate) struct SceneId;
@@ -52,8 +54,10 @@ pub(crate) struct Scene {
     /// Agents to be woken or put to sleep.
     listed: Vec<usize>,
     steps: usize,
-    /// The last queue that was called up, and in which step.
-    called_up: (GoalKey, usize),
+    /// The targets that a chaser has left since the last step.
+    vacated: Vec<GoalKey>,
+    /// Those that sleep as near their goal as they could get.
+    blocked_sleepers: FixedBitSet,
     /// Each agent's tickets are its own, though its slot may be used again.
     admitted: u32,
 }
@@ -75,7 +79,8 @@ impl Scene {
             steerings: Vec::new(),
             listed: Vec::new(),
             steps: 0,
-            called_up: (GoalKey::NONE, 0),
+            vacated: Vec::new(),
+            blocked_sleepers: FixedBitSet::new(),
             admitted: 0,
         }
     }
@@ -118,6 +123,7 @@ impl Scene {
     /// Memory is taken when agents come, so that no later frame has to.
     fn make_room(&mut self, agents: usize) {
         self.awake.grow(agents);
+        self.blocked_sleepers.grow(agents);
         self.steerings.resize(agents, Steering::default());
         self.listed.reserve(agents);
         self.queue.make_room(agents);
@@ -127,7 +133,7 @@ impl Scene {
     }
 
     pub(crate) fn dismiss(&mut self, agent: usize) {
-        self.call_up_queue(agent);
+        self.note_vacancy(agent);
         self.wake(agent);
         self.awake.remove(agent);
         let mut walker = self.walkers.remove(agent);
@@ -141,7 +147,7 @@ impl Scene {
 
     pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
         if order.is_none_or(|order| order.goal != self.walkers[agent].order.goal) {
-            self.call_up_queue(agent);
+            self.note_vacancy(agent);
         }
         let walker = &mut self.walkers[agent];
         walker.take_order(order.unwrap_or(Order::stay_at(walker.footing())), &mut self.gatherings);
@@ -203,6 +209,9 @@ impl Scene {
         let has_map_changed = self.last_step_revision != self.revision;
         self.wake_for_openings();
         self.last_step_revision = self.revision;
+        if !self.vacated.is_empty() {
+            self.call_up_queues();
+        }
         if self.steps.is_multiple_of(STEPS_PER_BEDTIME) {
             self.put_drowsy_to_sleep();
         }
@@ -269,27 +278,31 @@ impl Scene {
         }
     }
 
-    /// Lets the chasers that wait behind `agent` close up, as it is about to leave their target.
-    fn call_up_queue(&mut self, agent: usize) {
+    fn note_vacancy(&mut self, agent: usize) {
         let Walker { key, order, seat, .. } = self.walkers[agent];
-        if seat.is_none()
-            || !order.is_chase()
-            || std::mem::replace(&mut self.called_up, (key, self.steps)) == (key, self.steps)
-        {
-            return;
-        }
-        let queue =
-            self.walkers.iter().filter(|(_, walker)| walker.key == key && walker.is_queueing());
-        self.listed.extend(queue.map(|(agent, _)| agent));
+        self.vacated.extend((seat.is_some() && order.is_chase()).then_some(key));
+    }
+
+    /// Lets the chasers that wait behind others close up, once one has left their target.
+    fn call_up_queues(&mut self) {
+        self.vacated.sort_unstable();
+        let is_called = |walker: &Walker| {
+            walker.is_queueing() && self.vacated.binary_search(&walker.key).is_ok()
+        };
+        self.listed.extend(
+            self.walkers.iter().filter(|(_, walker)| is_called(walker)).map(|(agent, _)| agent),
+        );
+        self.vacated.clear();
         while let Some(agent) = self.listed.pop() {
             self.walkers[agent].get_up(&mut self.gatherings);
             self.attend_to(agent);
         }
     }
 
-    fn wake(&mut self, agent: usize) {
+    pub(crate) fn wake(&mut self, agent: usize) {
         if !self.awake.put(agent) {
             self.crowd.wake(agent);
+            self.blocked_sleepers.remove(agent);
             self.walkers[agent].calm = f32::MIN_POSITIVE;
         }
     }
@@ -305,8 +318,7 @@ impl Scene {
     /// A way may have opened for those that sleep as near their goal as they could get.
     fn wake_for_openings(&mut self) {
         if self.last_opening > self.last_step_revision {
-            let blocked = self.walkers.iter().filter(|(_, walker)| walker.route.is_partial);
-            self.listed.extend(blocked.map(|(agent, _)| agent));
+            self.listed.extend(self.blocked_sleepers.ones());
             self.wake_listed();
         }
     }
@@ -318,8 +330,13 @@ impl Scene {
                 && walker.turns.is_none_or(|turns| turns == 0)
         };
         self.listed.extend(self.awake.ones().filter(|&agent| is_drowsy(&self.walkers[agent])));
+        let is_overdue = self.steps.is_multiple_of(STEPS_PER_BEDTIME * STEPS_PER_BEDTIME);
+        if self.listed.len() * SLEEPERS_PER_NEWCOMER < self.walkers.len() && !is_overdue {
+            return self.listed.clear();
+        }
         self.crowd.put_to_sleep(self.listed.drain(..).map(|agent| {
             self.awake.remove(agent);
+            self.blocked_sleepers.set(agent, self.walkers[agent].route.is_partial);
             let body = self.walkers[agent].body(agent);
             let stance = if body.stance == Stance::Firm { Stance::Firm } else { Stance::Asleep };
             Body { stance, claim: Claim::default(), ..body }

@@ -103,9 +103,12 @@ pub(crate) struct Walker {
     pub(super) phase: Phase,
     /// What the game was last told of this order.
     pub(super) told: Option<News>,
+    /// It has been at its fixed goal, and won't say so again.
+    pub(super) has_arrived: bool,
     /// `None` until the order has been planned for.
     pub(super) basis: Option<Basis>,
-    /// Changes when a plan in progress would be of no use.
+    /// Changes whenever its route is dropped, which voids any plan in progress. A new order does not:
+    /// one given in every frame would never let a long plan finish.
     pub(super) ticket: u32,
     /// It has left the line that was planned, so what lies ahead needs checking.
     pub(super) is_off_line: bool,
@@ -155,7 +158,7 @@ impl Walker {
 
     /// For an order that had arrived on another map, and must not say so again.
     pub(crate) fn remember_arrival(&mut self) {
-        self.told = Some(News::Arrived);
+        (self.told, self.has_arrived) = (Some(News::Arrived), true);
     }
 
     #[inline]
@@ -192,15 +195,18 @@ impl Walker {
     }
 
     pub(super) fn tell(&mut self, news: News) {
-        if self.order.goal != Goal::Home && self.told.replace(news) != Some(news) {
+        let is_old_news = news == News::Arrived && self.has_arrived;
+        if self.order.goal != Goal::Home && self.told.replace(news) != Some(news) && !is_old_news {
             self.news = Some(news);
         }
+        self.has_arrived |= news == News::Arrived && self.order.goal == Goal::Place;
     }
 
     /// It keeps walking its old route until the new one is there.
     pub(super) fn take_order(&mut self, order: Order, gatherings: &mut Gatherings) {
-        let is_same_goal =
-            self.order.goal == order.goal && self.order.point.distance(order.point) < 1.0;
+        let is_same_goal = Order { point: order.point, ..self.order } == order
+            && self.order.point.distance(order.point) < 1.0;
+        self.has_arrived = false;
         let was_blocked = matches!(self.told, Some(News::Blocked(_)));
         (self.order, self.key) = (order, order.key());
         if is_same_goal && (was_blocked || self.told.is_none()) && order.goal != Goal::Home {
@@ -287,7 +293,7 @@ impl Walker {
         self.phase = Phase::Resting { anchor, range: anchor.distance(self.footing()) };
         self.was_carried_off = false;
         self.progress = Progress::default();
-        let is_partial = self.route.is_partial;
+        let is_partial = self.route.is_partial && self.order.goal != Goal::Home;
         self.drop_route();
         self.route.is_partial = is_partial;
         (self.detour_ends_at, self.calm, self.swerve) = (None, 0.0, Swerve::default());

@@ -30,7 +30,7 @@ impl BodyId {
 }
 
 /// Equal for agents that are going to the same place.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct GoalKey(u32);
 
 impl GoalKey {
@@ -43,6 +43,11 @@ impl GoalKey {
 
     pub(crate) fn of_target(number: u32) -> Self {
         Self(1 << 31 | number)
+    }
+
+    /// Another key for each distance from the same goal.
+    pub(crate) fn in_ring(self, ring: u32) -> Self {
+        Self(self.0 ^ ring.wrapping_mul(0x9e37_79b9) >> 2)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::{
     lattice::{STEPS, step_length},
     pages::{PAGE_SIDE, PAGE_TILES},
 };
-use crate::search::{Budget, Frontier, Order, Reached, Search};
+use crate::search::{Budget, Frontier, Priority, Reached, Search};
 
 const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
 const WAVE_WORK: usize = 6;
@@ -218,7 +218,7 @@ impl Ground {
     fn search(&self, tree: &mut Tree, cells: &Cells, frontier: &mut Frontier, budget: &mut Budget) {
         let window = self.sector.window();
         let mut graph = TileGraph::new(cells, window, &[], |_| false);
-        let mut search = Search::begin(&graph, frontier, Order::DIJKSTRA, [(tree.root, 0.0)]);
+        let mut search = Search::begin(&graph, frontier, Priority::DIJKSTRA, [(tree.root, 0.0)]);
         budget.without_pause(|budget| search.advance(&mut graph, frontier, budget));
         for slot in 0..64 {
             if let Some(Reached { node, parent: Some(parent), .. }) = frontier.reached(slot) {

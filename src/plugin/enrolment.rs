@@ -1,6 +1,9 @@
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, entity_disabling::Disabled},
+    prelude::*,
+};
 
-use super::{AgentRoute, AgentVelocity, InvalidValue, PathAgent, PathStatus};
+use super::{AgentRoute, AgentVelocity, InvalidValue, PathAgent, PathRequest, PathStatus};
 use crate::{agent::SceneId, tilemap::Grids};
 
 /// Ties an entity to its agent in a scene, and remembers what that agent was last told.
@@ -17,7 +20,8 @@ pub(super) struct Enrolment {
     pub(super) layout: u32,
     /// The edition of the route that [`AgentRoute`] shows.
     pub(super) route_shown: Option<u32>,
-    pub(super) has_request: bool,
+    /// The request as it was last read.
+    pub(super) request: Option<SeenRequest>,
     pub(super) is_turn_based: bool,
     /// Whether the agent in the scene has the request as its order.
     pub(super) is_ordered: bool,
@@ -28,7 +32,39 @@ pub(super) struct Enrolment {
     pub(super) invalid: Option<InvalidValue>,
 }
 
+#[derive(Debug)]
+pub(super) struct SeenRequest {
+    value: PathRequest,
+    /// Change detection alone would miss a request that is inserted while the agent is disabled.
+    changed: Tick,
+    /// The reading that first saw that change.
+    reading: u32,
+}
+
 impl Enrolment {
+    /// Returns whether the order is new. One that the game gives again in every frame is not.
+    pub(super) fn read_request(
+        &mut self,
+        request: Option<&Ref<PathRequest>>,
+        reading: u32,
+    ) -> bool {
+        let Some(request) = request else { return self.request.take().is_some() };
+        if self.request.as_ref().is_some_and(|seen| {
+            seen.changed == request.last_changed() || self.place.is_some() && !request.is_changed()
+        }) {
+            return false;
+        }
+        let now = SeenRequest {
+            value: PathRequest::clone(request),
+            changed: request.last_changed(),
+            reading,
+        };
+        let is_repeat =
+            |seen: SeenRequest| seen.value == **request && seen.reading.wrapping_add(1) == reading;
+        !self.request.replace(now).is_some_and(is_repeat)
+            || matches!(self.halted, Some(PathStatus::Failed(_)))
+    }
+
     pub(super) fn leave(&mut self, grids: &mut Grids) {
         if let Some((scene, agent)) = self.place.take()
             && let Some(scene) = grids.scenes.get_mut(scene)
@@ -47,16 +83,17 @@ pub(super) fn add_observers(app: &mut App) {
 fn withdraw<E: EntityEvent, B: Bundle>(
     event: On<E, B>,
     mut agents: Query<
-        (&mut Enrolment, Option<(&mut AgentRoute, &mut AgentVelocity)>),
+        (&mut Enrolment, Option<(&mut AgentRoute, &mut AgentVelocity, &mut PathStatus)>),
         Allow<Disabled>,
     >,
     mut grids: ResMut<Grids>,
 ) {
     if let Ok((mut enrolment, output)) = agents.get_mut(event.event_target()) {
         enrolment.leave(&mut grids);
-        if let Some((mut route, mut velocity)) = output {
+        if let Some((mut route, mut velocity, mut status)) = output {
             route.clear();
             velocity.0 = Vec2::ZERO;
+            *status = enrolment.halted.unwrap_or_default();
         }
     }
 }

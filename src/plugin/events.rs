@@ -34,7 +34,7 @@ pub struct PathFailed {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Event {
+pub(super) enum Notice {
     Arrived,
     Blocked(BlockReason),
     Failed(FailReason),
@@ -42,4 +42,4 @@ pub(super) enum Event {
 
 /// This frame's events, held until every agent's components agree with them.
 #[derive(Resource, Debug, Default)]
-pub(super) struct Outbox(pub(super) Vec<(Entity, Event)>);
+pub(super) struct Outbox(pub(super) Vec<(Entity, Notice)>);

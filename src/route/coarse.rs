@@ -7,7 +7,7 @@ use bevy::math::{IRect, IVec2};
 use super::Ask;
 use crate::{
     map::{GoalDistances, Ground, NavMap, PlainDistance, Port, Sector, Tree, tile_at},
-    search::{Budget, Frontier, Graph, Node, Order, Outcome, Reached, Search},
+    search::{Budget, Frontier, Graph, Node, Outcome, Priority, Reached, Search},
 };
 
 /// Greedy's route stands if it costs at most this times the lower bound.
@@ -173,7 +173,7 @@ impl Coarse {
         self.direct = direct.map(|(way, _)| way);
         self.starts.extend(direct.map(|(_, cost)| (graph.goal_node(), cost)));
 
-        let greedy = Search::begin(&graph, frontier, Order::GREEDY, self.starts.iter().copied());
+        let greedy = Search::begin(&graph, frontier, Priority::GREEDY, self.starts.iter().copied());
         let tiles = greedy.lower_bound() / cells.lowest_cost();
         let expansions = ((tiles / TILES_PER_EXPANSION) as u32).saturating_add(SPARE_EXPANSIONS);
         self.search = greedy.limited_to(GUARD * greedy.lower_bound(), expansions);
@@ -219,7 +219,7 @@ impl Coarse {
                         }
                         Outcome::GaveUp => {
                             let (order, starts) =
-                                (Order::weighted(GUARD_WEIGHT), self.starts.iter());
+                                (Priority::weighted(GUARD_WEIGHT), self.starts.iter());
                             self.search = Search::begin(&graph, frontier, order, starts.copied());
                             Stage::Guard
                         }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     map::{Component, NavMap, STEPS, Sector},
-    search::{Budget, Frontier, Graph, Node, Order, Search},
+    search::{Budget, Frontier, Graph, Node, Priority, Search},
 };
 
 const MOST_TIES: usize = 8;
@@ -44,6 +44,7 @@ impl Among {
 struct Best {
     target: IVec2,
     among: Among,
+    sectors: IRect,
     tiles: SmallVec<[IVec2; MOST_TIES]>,
     distance_squared: i64,
 }
@@ -55,14 +56,30 @@ struct SectorGraph<'a> {
     best: &'a mut Best,
 }
 
+impl Among {
+    /// The sectors that can hold any of its tiles.
+    fn sectors(self, map: &NavMap) -> IRect {
+        let bounds = map.cells.bounds();
+        let IRect { min, max } = match self {
+            Among::AllFloor => bounds,
+            Among::Pocket(sector, _) => {
+                IRect { min: sector.first_tile(), max: sector.first_tile() }
+            }
+            // A gate's other tile may be in the next sector.
+            Among::Component(component) => map
+                .index
+                .components
+                .extent(component)
+                .filter(|_| map.index.is_current())
+                .map_or(bounds, |extent| extent.inflate(1).intersect(bounds)),
+        };
+        IRect { min: Sector::of(min).0, max: Sector::of(max).0 }
+    }
+}
+
 impl<'a> SectorGraph<'a> {
     fn new(map: &'a NavMap, best: &'a mut Best) -> Self {
-        let IRect { min, max } = map.cells.bounds();
-        let sectors = match best.among {
-            Among::Pocket(sector, _) => IRect { min: sector.0, max: sector.0 },
-            _ => IRect { min: Sector::of(min).0, max: Sector::of(max).0 },
-        };
-        Self { map, sectors, best }
+        Self { map, sectors: best.sectors, best }
     }
 
     fn node(&self, sector: IVec2) -> Node {
@@ -137,10 +154,16 @@ impl Nearest {
         map: &NavMap,
         frontier: &mut Frontier,
     ) {
-        self.best = Best { target, among, tiles: SmallVec::new(), distance_squared: i64::MAX };
+        self.best = Best {
+            target,
+            among,
+            sectors: among.sectors(map),
+            tiles: SmallVec::new(),
+            distance_squared: i64::MAX,
+        };
         let graph = SectorGraph::new(map, &mut self.best);
         let start = graph.node(graph.nearest_sector().0);
-        self.search = Search::begin(&graph, frontier, Order::GREEDY, [(start, 0.0)]);
+        self.search = Search::begin(&graph, frontier, Priority::GREEDY, [(start, 0.0)]);
     }
 
     /// Ready with the tiles that are equally near, or none if no tile will do.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     map::{Ground, Margin, NavMap, PlainDistance, Sector, TileGraph, Window, tile_at},
-    search::{Budget, Frontier, Order, Outcome, Search},
+    search::{Budget, Frontier, Outcome, Priority, Search},
 };
 
 /// The straight line is taken if it costs at most this times the least that anything could.
@@ -23,7 +23,7 @@ const SHORT_TRIP: f32 = 64.0;
 /// Such a path stands unless a search on tiles finds a way that it costs this many times.
 const SHORT_TRIP_SLACK: f32 = 1.15;
 const TILE_WINDOW: i32 = 128;
-const TILE_ORDER: Order = Order::weighted(1.03);
+const TILE_ORDER: Priority = Priority::weighted(1.03);
 const TILE_EXPANSIONS: u32 = 2000;
 const DETOUR_EXPANSIONS: u32 = 600;
 const BEGIN_WORK: usize = 120;

@@ -6,12 +6,12 @@ const EXPANSION_WORK: usize = 25;
 
 /// Which node is expanded next: the one with the least weighted sum of its cost and its estimate.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Order {
+pub(crate) struct Priority {
     cost: f32,
     estimate: f32,
 }
 
-impl Order {
+impl Priority {
     pub(crate) const GREEDY: Self = Self { cost: 0.0, estimate: 1.0 };
     pub(crate) const DIJKSTRA: Self = Self { cost: 1.0, estimate: 0.0 };
 
@@ -21,7 +21,7 @@ impl Order {
     }
 
     #[inline]
-    fn priority(self, cost: f32, estimate: f32) -> f32 {
+    fn of(self, cost: f32, estimate: f32) -> f32 {
         self.cost * cost + self.estimate * estimate
     }
 }
@@ -40,7 +40,7 @@ pub(crate) enum Outcome {
 /// A best-first search in progress. Its nodes are in the [`Frontier`] that it began on.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Search {
-    order: Order,
+    order: Priority,
     lower_bound: f32,
     cost_limit: f32,
     expansions_left: u32,
@@ -51,7 +51,7 @@ impl Search {
     pub(crate) fn begin<G: Graph>(
         graph: &G,
         frontier: &mut Frontier,
-        order: Order,
+        order: Priority,
         starts: impl IntoIterator<Item = (Node, f32)>,
     ) -> Self {
         frontier.reset(graph.slots());
@@ -60,7 +60,7 @@ impl Search {
         for (node, cost) in starts {
             let (slot, estimate) = (G::slot(node), graph.estimate(node));
             records[slot] = Record { stamp, node, parent: slot as u32, cost, estimate };
-            open.push(order.priority(cost, estimate), slot);
+            open.push(order.of(cost, estimate), slot);
             lower_bound = lower_bound.min(cost + estimate);
         }
         Self { order, lower_bound, cost_limit: f32::INFINITY, expansions_left: u32::MAX }
@@ -116,7 +116,7 @@ impl Search {
                     }
                     let estimate = graph.estimate(next);
                     *record = Record { stamp, node: next, parent: slot as u32, cost, estimate };
-                    open.push(order.priority(cost, estimate), G::slot(next));
+                    open.push(order.of(cost, estimate), G::slot(next));
                 },
             );
             budget.spend(edges * G::EDGE_WORK);

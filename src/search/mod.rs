@@ -6,7 +6,7 @@ mod frontier;
 mod graph;
 mod open_list;
 
-pub(crate) use best_first::{Order, Outcome, Search};
+pub(crate) use best_first::{Outcome, Priority, Search};
 pub(crate) use budget::Budget;
 pub(crate) use frontier::{Frontier, Reached};
 pub(crate) use graph::{Graph, Node};

@@ -3,7 +3,8 @@ use bevy::prelude::*;
 /// Put this on a tilemap for agents to walk on it.
 ///
 /// Every tile in its `TileStorage` is floor unless it has [`NavWall`]. Cells with no tile, and
-/// everything beyond the map's edge, are walls.
+/// everything beyond the map's edge, are walls. From then on, tiles are followed as they are spawned and
+/// despawned, and as components are inserted on them. A `TilePos` that is edited in place is not seen.
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]

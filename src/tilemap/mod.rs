@@ -7,5 +7,5 @@ mod sync;
 
 pub use components::{NavCost, NavGrid, NavWall};
 pub(crate) use grids::Grids;
-pub(crate) use space::{GridSpace, flatten};
+pub(crate) use space::{GridSpace, WorldTransforms, flatten};
 pub(crate) use sync::{add_observers, read_tilemaps};

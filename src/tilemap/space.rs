@@ -1,4 +1,8 @@
-use bevy::{math::Affine2, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    math::Affine2,
+    prelude::*,
+};
 
 /// The two-way map between a grid's tile coordinates and the world.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -30,4 +34,24 @@ impl GridSpace {
 pub(crate) fn flatten(transform: &GlobalTransform) -> Affine2 {
     let affine = transform.affine();
     Affine2::from_cols(affine.x_axis.xy(), affine.y_axis.xy(), affine.translation.xy())
+}
+
+/// Current world transforms. `GlobalTransform` is a frame old and not yet set on a new entity, and
+/// `TransformHelper` fails at a disabled ancestor, whose children are still in play.
+#[derive(SystemParam)]
+pub(crate) struct WorldTransforms<'w, 's>(
+    Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>,
+);
+
+impl WorldTransforms<'_, '_> {
+    /// `None` if the entity or an ancestor has no `Transform`.
+    pub(crate) fn get(&self, entity: Entity) -> Option<GlobalTransform> {
+        let (&own, mut parent) = self.0.get(entity).ok()?;
+        let mut global = GlobalTransform::from(own);
+        while let Some(&ChildOf(entity)) = parent {
+            let (&transform, next) = self.0.get(entity).ok()?;
+            (global, parent) = (transform * global, next);
+        }
+        Some(global)
+    }
 }

@@ -5,12 +5,11 @@ use bevy::{
     ecs::{entity::EntityHashSet, entity_disabling::Disabled, query::QueryData},
     math::Affine2,
     prelude::*,
-    transform::helper::TransformHelper,
 };
 use bevy_ecs_tilemap::prelude::*;
 use thiserror::Error;
 
-use super::{GridSpace, Grids, NavCost, NavGrid, NavWall, flatten};
+use super::{GridSpace, Grids, NavCost, NavGrid, NavWall, WorldTransforms, flatten};
 use crate::{
     agent::Scene,
     map::{MapError, NavMap},
@@ -75,7 +74,7 @@ fn note_tile<E: EntityEvent>(
 pub(crate) fn read_tilemaps(
     tilemaps: Query<Tilemap, With<NavGrid>>,
     tiles: Tiles,
-    transforms: TransformHelper,
+    transforms: WorldTransforms,
     mut grids: ResMut<Grids>,
     mut changed: ResMut<ChangedTiles>,
     mut refused: Local<EntityHashSet>,
@@ -114,7 +113,7 @@ impl TilemapItem<'_, '_> {
     fn read(
         &self,
         tiles: &Tiles,
-        transforms: &TransformHelper,
+        transforms: &WorldTransforms,
         grids: &mut Grids,
     ) -> Result<(), GridError> {
         let size = UVec2::from(*self.size);
@@ -142,7 +141,7 @@ impl TilemapItem<'_, '_> {
         Ok(())
     }
 
-    fn space(&self, transforms: &TransformHelper) -> Option<GridSpace> {
+    fn space(&self, transforms: &WorldTransforms) -> Option<GridSpace> {
         let tile_size = self
             .tile_size
             .copied()
@@ -150,7 +149,7 @@ impl TilemapItem<'_, '_> {
         let anchor = self.anchor.copied().unwrap_or_default();
         let offset = anchor.as_offset(self.size, self.grid_size, &tile_size, self.layout);
         let local = Affine2::from_scale_angle_translation(Vec2::from(self.grid_size), 0.0, offset);
-        GridSpace::new(flatten(&transforms.compute_global_transform(self.entity).ok()?) * local)
+        GridSpace::new(flatten(&transforms.get(self.entity)?) * local)
     }
 
     fn read_tiles(&self, tiles: &Tiles) -> Result<Scene, MapError> {

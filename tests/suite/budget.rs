@@ -87,12 +87,17 @@ fn a_detour_runs_on_top_of_a_paused_search_and_spoils_nothing() {
 
 #[test]
 fn an_unreachable_goal_costs_no_search_of_the_map() {
-    let mut game = Game::new(Level::from_fn(256, 256, |tile| tile.x != 250));
-    game.run(0.5);
-    let agent = game.send(vec2(1.0, 1.0), vec2(253.0, 200.0), default());
-    game.step();
-    assert_eq!(game.status(agent), PathStatus::MovingToNearest);
-    assert!(game.app.world().resource::<PathBudget>().spent() < 5000);
+    // The goal is shut off from the agent, and then the agent from the goal.
+    for (start, goal) in
+        [(vec2(1.0, 1.0), vec2(253.0, 250.0)), (vec2(250.0, 250.0), vec2(1.0, 1.0))]
+    {
+        let mut game = Game::new(Level::from_fn(256, 256, |tile| tile.min_element() != 236));
+        game.run(0.5);
+        let agent = game.send(start, goal, default());
+        game.step();
+        assert_eq!(game.status(agent), PathStatus::MovingToNearest);
+        assert!(game.app.world().resource::<PathBudget>().spent() < 15_000);
+    }
 }
 
 #[test]

@@ -285,3 +285,19 @@ fn a_sleeper_is_woken_by_whoever_needs_its_place() {
     game.run(3.0);
     assert_near(game.position(sleeper), game.mark('A'), 0.05);
 }
+
+#[test]
+fn one_that_stops_short_of_a_goal_is_no_gathering_for_one_that_does_not() {
+    let mut game = Game::new(Level::open(20, 1));
+    let request = PathRequest::to(world(vec2(19.0, 0.0)));
+    game.spawn(
+        vec2(5.0, 0.0),
+        (
+            PathAgent { holds_ground: true, ..default() },
+            request.clone().with_stopping_distance(8.0),
+        ),
+    );
+    let swordsman = game.spawn(Vec2::ZERO, request);
+    game.run(15.0);
+    assert_eq!(game.heard(swordsman), [STUCK]);
+}

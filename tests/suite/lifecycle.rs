@@ -136,3 +136,50 @@ fn the_systems_have_one_order() {
     app.world_mut()
         .schedule_scope(Update, |world, schedule| assert!(schedule.initialize(world).is_ok()));
 }
+
+#[test]
+fn a_pooled_agent_takes_the_order_that_it_was_given_while_disabled() {
+    let mut game = Game::drawn("S...G");
+    let agent = game.send_one();
+    game.run(2.0);
+    game.entity(agent).insert((Disabled, PathRequest::to(Vec2::ZERO)));
+    game.run(0.5);
+    game.entity(agent).remove::<Disabled>();
+    game.run(2.0);
+    assert_eq!(game.heard(agent), [Heard::Arrived; 2]);
+}
+
+#[test]
+fn a_disabled_target_that_is_despawned_fails_the_chaser_that_fell_asleep() {
+    let mut game = Game::drawn("S...G");
+    let target = game.spawn(game.mark('G'), Disabled);
+    let chaser = game.spawn(game.mark('S'), PathRequest::chase(target));
+    game.run(6.0);
+    game.entity(target).despawn();
+    game.trail_until(chaser, PathStatus::Failed(FailReason::TargetGone), 0.1);
+}
+
+#[test]
+fn a_disabled_parent_does_not_stop_its_children() {
+    let mut game = Game::drawn("S...G");
+    let (parent, agent) = (game.spawn(Vec2::ZERO, Disabled), game.send_one());
+    [agent, game.tilemap]
+        .into_iter()
+        .for_each(|child| _ = game.entity(child).insert(ChildOf(parent)));
+    game.arrive(agent, game.mark('G'), 1.1);
+}
+
+#[test]
+fn an_agent_that_is_parked_off_the_map_stands_still() {
+    let mut game = Game::drawn("S...G");
+    game.watches_walls = false;
+    let agent = game.send_one();
+    game.run(0.5);
+    game.entity(agent).remove::<PathRequest>();
+    game.teleport(agent, Vec2::splat(-99.0));
+    game.run(1.0);
+    assert_eq!(
+        (game.position(agent), **game.get::<AgentVelocity>(agent)),
+        (Vec2::splat(-99.0), Vec2::ZERO)
+    );
+}

@@ -182,3 +182,59 @@ fn components_can_be_read_through_reflection() {
         assert!(registry.get_with_short_type_path(name).is_some(), "{name}");
     }
 }
+
+#[test]
+fn an_order_that_is_given_in_every_frame_arrives_once() {
+    let mut game = Game::drawn("S...G");
+    let agent = game.send_one();
+    for _ in 0..200 {
+        game.entity(agent).insert(PathRequest::to(world(vec2(4.0, 0.0))));
+        game.step();
+    }
+    assert_eq!(game.heard(agent), [Heard::Arrived]);
+}
+
+#[test]
+fn a_wall_that_comes_and_goes_on_the_goal_makes_no_second_arrival() {
+    let mut game = Game::drawn("S...G");
+    game.watches_walls = false;
+    let agent = game.spawn(game.mark('S'), PathRequest::to_tile(uvec2(4, 0)).fail_if_unreachable());
+    for ground in [Some(1.0), None, Some(1.0)] {
+        game.edit(game.mark('G'), ground);
+        game.run(2.0);
+    }
+    assert_eq!(game.heard(agent), [Heard::Arrived, Heard::Blocked(BlockReason::Unreachable)]);
+    game.arrive(agent, game.mark('G'), 0.1);
+}
+
+#[test]
+fn a_blocked_order_can_be_replaced_by_one_that_fails() {
+    let mut game = Game::drawn("S.#.G");
+    let agent = game.send_one();
+    game.run(3.0);
+    game.entity(agent).insert(PathRequest::to(world(vec2(4.0, 0.0))).fail_if_unreachable());
+    game.trail_until(agent, PathStatus::Failed(FailReason::Unreachable), 0.1);
+    assert!(!game.get::<AgentRoute>(agent).is_partial());
+}
+
+#[test]
+fn an_agent_that_is_slow_to_turn_is_not_stuck_in_a_crowd() {
+    let mut game = Game::new(Level::open(40, 1));
+    let agent =
+        game.send(Vec2::ZERO, vec2(39.0, 0.0), PathAgent { acceleration: Some(2.0), ..default() });
+    game.run(4.0);
+    game.entity(agent).insert(PathRequest::to(Vec2::ZERO));
+    game.run(12.0);
+    assert_eq!(game.heard(agent), [Heard::Arrived]);
+}
+
+#[test]
+fn no_event_names_an_agent_that_an_observer_has_despawned() {
+    let mut game = Game::new(Level::open(5, 5));
+    let agents = [Vec2::ZERO, Vec2::splat(4.0)].map(|at| game.send(at, at, default()));
+    game.app.add_observer(move |_: On<PathArrived>, mut commands: Commands| {
+        agents.iter().for_each(|&agent| commands.entity(agent).despawn())
+    });
+    game.run(0.5);
+    assert_eq!(agents.map(|agent| game.heard(agent).len()), [1, 0]);
+}

@@ -241,8 +241,31 @@ fn it_walks_round_the_player_and_free_agents_walk_round_it() {
 #[test]
 fn it_turns_back_from_a_door_that_shuts_in_mid_step() {
     let mut game = Game::drawn("..... .#.#. .###. S.A.G");
-    let agent = game.send(game.mark('S'), game.mark('G'), locked(Neighbours::Four));
-    game.run_until(1.0, |game| game.position(agent).x > 1.1);
+    let file = [(1.0, 4.0), (0.0, 3.0)]
+        .map(|(from, to)| game.send(from * Vec2::X, to * Vec2::X, locked(Neighbours::Four)));
+    game.run_until(1.0, |game| game.position(file[0]).x > 1.1);
     game.edit(game.mark('A'), None);
-    game.arrive(agent, game.mark('G'), 3.5);
+    (0..600).for_each(|_| step_apart(&mut game, &file));
+    assert_eq!(file.map(|agent| game.heard(agent)), [[Heard::Arrived]; 2]);
+}
+
+#[test]
+fn those_of_another_group_pass_through_walkers_but_not_each_other() {
+    let mut game = Game::drawn("S..A..G");
+    let flyer = PathAgent { groups: AvoidanceGroups::only(2), ..locked(Neighbours::Four) };
+    game.spawn(game.mark('A'), PathAgent { holds_ground: true, ..locked(Neighbours::Four) });
+    game.spawn(vec2(2.0, 0.0), NavObstacle::default());
+    game.spawn(vec2(5.0, 0.0), PathAgent { holds_ground: true, ..flyer.clone() });
+    let agent = game.send(game.mark('S'), game.mark('G'), flyer);
+    game.run(3.0);
+    assert_eq!(game.position(agent), vec2(4.0, 0.0));
+}
+
+#[test]
+fn a_step_that_an_agent_cannot_take_does_not_hold_up_the_turn() {
+    let mut game = Game::drawn("S...G");
+    let agent = game.spawn(game.mark('S'), TurnBased::default());
+    game.entity(agent).get_mut::<TurnBased>().unwrap().give_step();
+    game.step();
+    assert!(game.get::<TurnBased>(agent).is_done());
 }

@@ -27,6 +27,7 @@ fn every_corner_of_odd_maps_works_as_start_and_goal() {
         {
             game.entity(agent).insert(PathRequest::to_tile(corner));
             game.arrive(agent, corner.as_vec2(), 3.0);
+            game.step();
         }
         assert_eq!(game.heard(agent), [Heard::Arrived; 4]);
     }

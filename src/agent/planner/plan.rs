@@ -43,7 +43,7 @@ impl Plan {
         walker.need(scene.revision)?;
         let purpose = match walker.phase {
             Phase::Escaping => Purpose::Escape,
-            _ if walker.order.fails_if_unreachable => Purpose::Reach,
+            _ if walker.order.fails_if_unreachable && !walker.has_arrived => Purpose::Reach,
             _ => Purpose::Approach,
         };
         let (start, goal) = (walker.footing(), walker.order.point);

@@ -13,7 +13,7 @@ use slab::Slab;
 pub use choice::Neighbours;
 pub(super) use choice::tiles_along;
 use pibt::Round;
-use reservations::Reservations;
+use reservations::{LAYERS, Reservations};
 
 use super::{Obstacle, Walker, motion::Step};
 use crate::map::tile_at;
@@ -48,6 +48,8 @@ struct Stepper {
     /// The last round in which it chose a step.
     round: u64,
     glided_in: u64,
+    /// It was asleep when it was pushed in this frame.
+    is_roused: bool,
     /// In this frame, a tile that it wanted was held by something that won't move.
     is_walled_in: bool,
     /// That was an agent at rest by the same goal.
@@ -60,7 +62,7 @@ pub(super) struct Traffic {
     /// Those that are awake. Listed anew for each frame.
     pub(super) agents: Vec<usize>,
     steppers: Vec<Stepper>,
-    reservations: Reservations,
+    layers: [Reservations; LAYERS],
     standing: Vec<usize>,
     round: u64,
 }
@@ -68,10 +70,12 @@ pub(super) struct Traffic {
 impl Traffic {
     pub(super) fn make_room(&mut self, agents: usize) {
         self.steppers.resize(agents, Stepper::default());
+        self.agents.reserve(agents);
+        self.standing.reserve(agents);
     }
 
     pub(super) fn is_free(&self, tile: IVec2) -> bool {
-        self.reservations.holder(tile).is_none() && self.reservations.leaver(tile).is_none()
+        self.layers.iter().all(|layer| layer.holder(tile).is_none() && layer.leaver(tile).is_none())
     }
 
     pub(super) fn is_gliding(&self, agent: usize) -> bool {
@@ -89,7 +93,9 @@ impl Traffic {
     /// Frees the tiles of an agent that is gone, or no longer where it was.
     pub(super) fn release(&mut self, agent: usize, walker: &mut Walker) {
         let from = std::mem::take(&mut self.steppers[agent]).glide.and_then(|glide| glide.from);
-        self.reservations.release(agent, [walker.foothold.take(), from]);
+        // Its groups may have changed since it took them.
+        let tiles = [walker.foothold.take(), from];
+        self.layers.iter_mut().for_each(|layer| layer.release(agent, tiles));
     }
 
     /// Moves the listed agents on. Those that others push are added to the list, and woken.
@@ -100,7 +106,14 @@ impl Traffic {
         awake: &FixedBitSet,
         step: &Step,
     ) {
-        self.reservations.set_obstacles(obstacles, !self.agents.is_empty());
+        let in_use =
+            self.agents.iter().fold(0_u32, |in_use, &agent| in_use | 1 << walkers[agent].layer());
+        for (number, layer) in
+            self.layers.iter_mut().enumerate().filter(|(number, _)| in_use >> number & 1 == 1)
+        {
+            layer.make_room();
+            layer.set_obstacles(obstacles, number);
+        }
         for &agent in &self.agents {
             let (stepper, walker) = (&mut self.steppers[agent], &mut walkers[agent]);
             (stepper.spare, stepper.is_walled_in, stepper.has_met_gathering) =
@@ -111,6 +124,7 @@ impl Traffic {
                 stepper.age.saturating_add(1)
             };
             stepper.shown = walker.position;
+            stepper.is_roused = false;
         }
         for round in 0..MOST_ROUNDS {
             self.round += 1;
@@ -141,7 +155,7 @@ impl Traffic {
         awake: &FixedBitSet,
         step: &Step,
     ) -> bool {
-        let Self { agents, steppers, reservations, standing, round } = self;
+        let Self { agents, steppers, layers, standing, round } = self;
         standing.clear();
         standing.extend(
             agents.iter().filter(|&&agent| {
@@ -156,18 +170,44 @@ impl Traffic {
                 agent,
             ))
         });
-        let mut round = Round {
-            number: *round,
-            walkers,
-            steppers,
-            reservations,
-            step,
-            awake,
-            agents,
-            has_set_off: false,
+        let mut has_set_off = false;
+        for &agent in &*standing {
+            let reservations = &mut layers[walkers[agent].layer()];
+            Round {
+                number: *round,
+                walkers,
+                steppers,
+                reservations,
+                step,
+                awake,
+                agents,
+                has_set_off: &mut has_set_off,
+            }
+            .choose(agent);
+        }
+        has_set_off
+    }
+
+    /// Sends an agent back to the tile that it is leaving, and first whoever is following it there.
+    /// Returns whether it could.
+    fn turn_back(&mut self, agent: usize, walkers: &mut Slab<Walker>, depth: usize) -> bool {
+        let (layer, to) = (walkers[agent].layer(), walkers[agent].foothold);
+        let Some(from) = self.steppers[agent].glide.and_then(|glide| glide.from) else {
+            return false;
         };
-        standing.iter().for_each(|&agent| round.choose(agent));
-        round.has_set_off
+        let follower = self.layers[layer].holder(from);
+        if follower.is_some_and(|follower| {
+            depth > LONGEST_CHAIN || !self.turn_back(follower, walkers, depth + 1)
+        }) {
+            return false;
+        }
+        let walker = &mut walkers[agent];
+        self.layers[layer].release(agent, [to, Some(from)]);
+        self.layers[layer].take(agent, None, from, walker.traits.groups);
+        (walker.foothold, walker.basis) = (Some(from), None);
+        self.steppers[agent].glide =
+            Some(Glide { start: self.steppers[agent].shown, from: None, progress: 0.0 });
+        true
     }
 
     /// Those ahead go first, or each in a file would fall a frame behind the last.
@@ -184,39 +224,24 @@ impl Traffic {
         {
             return false;
         }
-        let leader = walkers[agent]
-            .foothold
-            .and_then(|to| self.reservations.leaver(to))
-            .filter(|_| depth < LONGEST_CHAIN);
+        let Some(to) = walkers[agent].foothold else { return false };
+        let is_short_of_wall = !step.cells.is_floor(to) && tile_at(stepper.shown) != to;
+        if is_short_of_wall && !self.turn_back(agent, walkers, 0) {
+            return false;
+        }
+        let leader =
+            self.layers[walkers[agent].layer()].leaver(to).filter(|_| depth < LONGEST_CHAIN);
         leader.is_some_and(|leader| self.glide_behind_leaders(leader, walkers, step, depth + 1))
-            | self.glide(agent, &mut walkers[agent], step)
+            | self.glide(agent, &mut walkers[agent])
     }
 
     /// Spends an agent's spare time on its step. Returns whether that ended the step.
-    fn glide(&mut self, agent: usize, walker: &mut Walker, step: &Step) -> bool {
+    fn glide(&mut self, agent: usize, walker: &mut Walker) -> bool {
         let (Some(mut glide), Some(to)) = (self.steppers[agent].glide, walker.foothold) else {
             return false;
         };
-        if let Some(from) = glide.from
-            && !step.cells.is_floor(to)
-            && tile_at(walker.position) == from
-            && self.reservations.holder(from).is_none()
-        {
-            // A wall has been built where it was going.
-            self.reservations.release(agent, [Some(to), Some(from)]);
-            self.reservations.take(agent, None, from, walker.traits.groups);
-            walker.foothold = Some(from);
-            walker.basis = None;
-            self.steppers[agent].glide =
-                Some(Glide { start: walker.position, from: None, progress: 0.0 });
-            return self.glide(agent, walker, step);
-        }
-
-        let leader = self
-            .reservations
-            .leaver(to)
-            .filter(|_| walker.traits.groups.member_of != 0)
-            .and_then(|leader| self.steppers[leader].glide);
+        let reservations = &mut self.layers[walker.layer()];
+        let leader = reservations.leaver(to).and_then(|leader| self.steppers[leader].glide);
         let limit = leader.map_or(1.0, |leader| leader.progress - LAG).max(glide.progress);
         let (stepper, length) = (&mut self.steppers[agent], glide.start.distance(to.as_vec2()));
         let speed = if walker.traits.is_paused { 0.0 } else { walker.traits.speed };
@@ -235,7 +260,7 @@ impl Traffic {
         stepper.shown = glide.start.lerp(to.as_vec2(), shown);
         stepper.glide = (!is_done).then_some(glide);
         if is_done {
-            self.reservations.release(agent, [glide.from]);
+            reservations.release(agent, [glide.from]);
             glide.from.inspect(|_| walker.end_turn());
         }
         is_done

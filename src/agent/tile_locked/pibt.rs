@@ -27,7 +27,7 @@ pub(super) struct Round<'a> {
     pub(super) step: &'a Step<'a>,
     pub(super) awake: &'a FixedBitSet,
     pub(super) agents: &'a mut Vec<usize>,
-    pub(super) has_set_off: bool,
+    pub(super) has_set_off: &'a mut bool,
 }
 
 impl Round<'_> {
@@ -87,9 +87,6 @@ impl Round<'_> {
 
     /// Whether `agent` can step to `to`, after pushing its holder if need be.
     fn clear(&mut self, agent: usize, from: IVec2, to: IVec2, depth: usize) -> bool {
-        if self.walkers[agent].traits.groups.member_of == 0 {
-            return true;
-        }
         let holder = self.reservations.holder(to).map(|holder| (holder, &self.walkers[holder]));
         let walker = &self.walkers[agent];
         if self.reservations.is_obstructed(to) && from != to
@@ -134,7 +131,6 @@ impl Round<'_> {
         let steps = walker.route.corners_from_end().len();
         (is_in_the_way
             && tile.manhattan_distance(wanted) == 1
-            && walker.traits.groups.member_of != 0
             && !walker.key.is_shared_with(other.key)
             && other.gives_way_to(walker, self.step)
             && !forks(tile, wanted, steps.saturating_sub(1), neighbours, cells)
@@ -150,10 +146,10 @@ impl Round<'_> {
         (stepper.glide, stepper.round) = (Some(Glide { start, from, progress: 0.0 }), self.number);
         stepper.shown = start;
         walker.step_to(tile_at(start), to, self.step.cells);
-        if !self.awake.contains(agent) && !self.agents.contains(&agent) {
+        if !self.awake.contains(agent) && !std::mem::replace(&mut stepper.is_roused, true) {
             self.agents.push(agent);
             stepper.spare = self.step.seconds;
         }
-        self.has_set_off = true;
+        *self.has_set_off = true;
     }
 }

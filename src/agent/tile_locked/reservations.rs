@@ -9,7 +9,10 @@ use crate::{
     map::{tile_at, tiles_under},
 };
 
-/// Who uses which tile.
+/// One for each avoidance group, and one for agents in none, in which nothing is ever reserved.
+pub(super) const LAYERS: usize = 17;
+
+/// Who uses which tile, in one layer.
 #[derive(Debug, Default)]
 pub(super) struct Reservations {
     /// The agent that stands on each tile, or is stepping on to it.
@@ -20,6 +23,13 @@ pub(super) struct Reservations {
 }
 
 impl Reservations {
+    /// Twice as much as is needed, or the marks that removals leave would make the tables grow.
+    pub(super) fn make_room(&mut self) {
+        let held = self.holders.len();
+        self.holders.reserve(if self.holders.capacity() < 2 * held { 3 * held } else { 0 });
+        self.leavers.reserve(if self.leavers.capacity() < 2 * held { 3 * held } else { 0 });
+    }
+
     pub(super) fn holder(&self, tile: IVec2) -> Option<usize> {
         self.holders.get(&tile).copied()
     }
@@ -63,10 +73,12 @@ impl Reservations {
     }
 
     /// An obstacle blocks the tiles that it reaches well into, and the one that it is heading for.
-    pub(super) fn set_obstacles(&mut self, obstacles: &[Obstacle], is_needed: bool) {
+    pub(super) fn set_obstacles(&mut self, obstacles: &[Obstacle], layer: usize) {
         self.obstructed.clear();
-        for obstacle in
-            obstacles.iter().filter(|obstacle| is_needed && obstacle.groups.member_of != 0)
+        self.obstructed.reserve(8 * obstacles.len());
+        for obstacle in obstacles
+            .iter()
+            .filter(|obstacle| u32::from(obstacle.groups.member_of) >> layer & 1 == 1)
         {
             self.obstructed.extend(tiles_under(obstacle.position, obstacle.radius));
             self.obstructed

@@ -31,6 +31,11 @@ impl Walker {
         }
     }
 
+    /// Agents hold tiles against those whose first group is the same. The last layer is for no group.
+    pub(super) fn layer(&self) -> usize {
+        self.traits.groups.member_of.trailing_zeros() as usize
+    }
+
     fn can_step(&self) -> bool {
         !self.traits.is_paused && self.traits.speed > 0.0 && self.turns != Some(0)
     }
@@ -61,7 +66,7 @@ impl Walker {
             && !is_among_its_own
     }
 
-    pub(super) fn end_turn(&mut self) {
+    pub(in crate::agent) fn end_turn(&mut self) {
         if let Some(turns @ 1..) = &mut self.turns {
             *turns -= 1;
             self.turns_taken += 1;

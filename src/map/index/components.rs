@@ -2,10 +2,12 @@
 
 use std::task::{Poll, ready};
 
-use super::gates::{Changes, Gate, Gates};
+use bevy::{math::IRect, platform::collections::HashMap};
+
+use super::gates::{Changes, Gate, Gates, Port};
 use crate::search::Budget;
 
-const GATE_WORK: usize = 6;
+const GATE_WORK: usize = 8;
 const EDGE_WORK: usize = 2;
 
 /// A connected part of the map. Older parts have lower numbers.
@@ -20,6 +22,8 @@ impl Component {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Components {
     labels: Vec<Component>,
+    /// A box round each component's gates, which may be too large. A few have none.
+    extents: HashMap<Component, IRect>,
     latest: u32,
     /// Gates whose edges changed. Any join or split shows between two of them.
     suspects: Vec<Gate>,
@@ -35,6 +39,11 @@ impl Components {
     #[inline]
     pub(crate) fn of(&self, gate: Gate) -> Component {
         self.labels[gate as usize]
+    }
+
+    /// A box that holds a tile of each of its gates.
+    pub(crate) fn extent(&self, component: Component) -> Option<IRect> {
+        self.extents.get(&component).copied()
     }
 
     /// Labels the whole component of `gate`, unless it has a label. For the first build.
@@ -89,6 +98,7 @@ impl Components {
     fn start_component(&mut self, gate: Gate) {
         self.latest = (self.latest + 1) % Component::NONE.0;
         self.labels[gate as usize] = Component(self.latest);
+        self.extents.insert(Component(self.latest), IRect::EMPTY);
         self.wet.push(gate);
     }
 
@@ -97,9 +107,16 @@ impl Components {
             ready!(budget.poll());
             self.wet.pop();
             let label = self.of(gate);
+            if let Some(extent) = self.extents.get_mut(&label) {
+                *extent = extent.union_point(gates.tile(Port(2 * gate)));
+            }
             let edges = gates.neighbours(gate, |next, _| {
-                if std::mem::replace(&mut self.labels[next as usize], label) != label {
+                let old = std::mem::replace(&mut self.labels[next as usize], label);
+                if old != label {
                     self.wet.push(next);
+                    if old > label && old != Component::NONE {
+                        self.extents.remove(&old);
+                    }
                 }
             });
             budget.spend(GATE_WORK + edges * EDGE_WORK);

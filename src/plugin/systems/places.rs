@@ -1,17 +1,15 @@
-//! Where entities are now. `GlobalTransform` is a frame old, and is not yet set on a new entity.
+use bevy::prelude::*;
 
-use bevy::{prelude::*, transform::helper::TransformHelper};
-
-use crate::tilemap::flatten;
+use crate::tilemap::{WorldTransforms, flatten};
 
 /// Finds world positions. Siblings come together, so the last parent's transform is kept.
 pub(super) struct Places<'a, 'w, 's> {
-    transforms: &'a TransformHelper<'w, 's>,
+    transforms: &'a WorldTransforms<'w, 's>,
     last_parent: Option<(Entity, Option<GlobalTransform>)>,
 }
 
 impl<'a, 'w, 's> Places<'a, 'w, 's> {
-    pub(super) fn new(transforms: &'a TransformHelper<'w, 's>) -> Self {
+    pub(super) fn new(transforms: &'a WorldTransforms<'w, 's>) -> Self {
         Self { transforms, last_parent: None }
     }
 
@@ -33,7 +31,7 @@ impl<'a, 'w, 's> Places<'a, 'w, 's> {
     #[inline]
     fn parent(&mut self, &ChildOf(parent): &ChildOf) -> Option<GlobalTransform> {
         if self.last_parent.is_none_or(|(known, _)| known != parent) {
-            let transform = self.transforms.compute_global_transform(parent).ok();
+            let transform = self.transforms.get(parent);
             let is_usable =
                 |transform: &GlobalTransform| flatten(transform).matrix2.determinant().is_normal();
             self.last_parent = Some((parent, transform.filter(is_usable)));

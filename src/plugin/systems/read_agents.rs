@@ -3,7 +3,6 @@
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData},
     prelude::*,
-    transform::helper::TransformHelper,
 };
 
 use super::places::Places;
@@ -11,13 +10,13 @@ use crate::{
     agent::{Goal, Neighbours, Order, SceneId, Traits},
     map::{signed, tile_at},
     plugin::{
-        AgentRoute, AgentVelocity, FailReason, InvalidValue, NavObstacle, PathAgent, PathRequest,
-        PathStatus, TurnBased, WaitReason,
+        AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, NavObstacle, PathAgent,
+        PathRequest, PathStatus, TurnBased, WaitReason,
         enrolment::Enrolment,
-        events::{Event, Outbox},
+        events::{Notice, Outbox},
         request::Destination,
     },
-    tilemap::{GridSpace, Grids},
+    tilemap::{GridSpace, Grids, WorldTransforms},
 };
 
 /// A chaser has caught a body when their edges are this many tiles apart.
@@ -33,7 +32,7 @@ pub(in crate::plugin) struct Agent {
     entity: Entity,
     settings: Ref<'static, PathAgent>,
     request: Option<Ref<'static, PathRequest>>,
-    turns: Option<Ref<'static, TurnBased>>,
+    turns: Option<&'static mut TurnBased>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
     enrolment: &'static mut Enrolment,
@@ -58,6 +57,7 @@ struct Reader<'a, 'w, 's> {
     grids: &'a mut Grids,
     places: Places<'a, 'w, 's>,
     targets: &'a Query<'w, 's, TargetData>,
+    reading: u32,
     /// Chasers of one target come together.
     last_target: Option<(Entity, Result<Target, PathStatus>)>,
 }
@@ -65,15 +65,18 @@ struct Reader<'a, 'w, 's> {
 pub(in crate::plugin) fn read_agents(
     mut agents: Query<Agent>,
     mut outputs: Query<(&mut PathStatus, &mut AgentRoute, &mut AgentVelocity)>,
-    (targets, transforms): (Query<TargetData>, TransformHelper),
+    (targets, transforms): (Query<TargetData>, WorldTransforms),
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
+    mut readings: Local<u32>,
 ) {
+    *readings = readings.wrapping_add(1);
     let mut reader = Reader {
         grids: &mut grids,
         places: Places::new(&transforms),
         targets: &targets,
         last_target: None,
+        reading: *readings,
     };
     for mut agent in &mut agents {
         let feet = reader.places.locate(agent.transform, agent.parent) + agent.settings.feet_offset;
@@ -85,7 +88,9 @@ pub(in crate::plugin) fn read_agents(
         if let Some(PathStatus::Failed(reason)) = halted
             && enrolment.halted != halted
         {
-            outbox.0.extend(enrolment.has_request.then_some((agent.entity, Event::Failed(reason))));
+            outbox.0.extend(
+                enrolment.request.is_some().then_some((agent.entity, Notice::Failed(reason))),
+            );
         }
         let invalid = if let Some(PathStatus::Failed(FailReason::Invalid(field))) = halted {
             Some(field)
@@ -94,6 +99,25 @@ pub(in crate::plugin) fn read_agents(
         };
         if let Some(field) = invalid.filter(|_| invalid != enrolment.invalid) {
             error!("{} can't path: {field}", agent.entity);
+        }
+        if let Some((scene, number)) = enrolment.place.filter(|_| enrolment.halted != halted) {
+            // Only those that are awake have their status written.
+            reader.grids.scenes[scene].wake(number);
+        }
+        let is_free = agent.settings.movement == Movement::Free;
+        if let Some(turns) = agent
+            .turns
+            .as_mut()
+            .filter(|turns| !turns.is_done() && (is_free || enrolment.place.is_none()))
+        {
+            // The game may be waiting for it to finish.
+            turns.steps = 0;
+            if is_free {
+                warn_once!(
+                    "{} is `TurnBased`, which does nothing unless its `movement` is `TileLocked`",
+                    agent.entity
+                );
+            }
         }
         (enrolment.halted, enrolment.invalid) = (halted, invalid);
         if enrolment.place.is_none()
@@ -118,7 +142,7 @@ impl Reader<'_, '_, '_> {
             agent.transform.translation.xy() != enrolment.translation
         };
         let is_same_order = match &agent.request {
-            None => !enrolment.has_request,
+            None => enrolment.request.is_none(),
             Some(request) if request.is_changed() => false,
             Some(request) => match request.destination {
                 Destination::Entity(target)
@@ -133,7 +157,7 @@ impl Reader<'_, '_, '_> {
         is_same_order
             && !has_moved
             && !agent.settings.is_changed()
-            && !agent.turns.as_ref().map_or(enrolment.is_turn_based, Ref::is_changed)
+            && !agent.turns.as_ref().map_or(enrolment.is_turn_based, Mut::is_changed)
             && enrolment.layout == self.grids.layout
             && enrolment.place.is_some()
     }
@@ -141,11 +165,10 @@ impl Reader<'_, '_, '_> {
     /// The error is a status that stands in for the agent's own.
     fn read(&mut self, agent: &mut AgentItem, feet: Vec2) -> Result<(), PathStatus> {
         let enrolment = &mut *agent.enrolment;
-        let is_new_order = agent.request.as_ref().map_or(enrolment.has_request, Ref::is_changed);
+        let is_new_order = enrolment.read_request(agent.request.as_ref(), self.reading);
         if is_new_order || agent.request.is_none() {
             (enrolment.halted, enrolment.has_arrived) = (None, false);
         }
-        enrolment.has_request = agent.request.is_some();
         let over = enrolment.halted.filter(|status| matches!(status, PathStatus::Failed(_)));
 
         let checked = agent
@@ -181,12 +204,16 @@ impl Reader<'_, '_, '_> {
                     .filter(|_| traits.neighbours.is_some())
                     .map(|turns| turns.steps),
             );
+            let is_newly_ordered = !enrolment.is_ordered;
             match (std::mem::replace(&mut enrolment.is_ordered, order.is_some()), order) {
                 (true, Some(order)) if !is_new_order => scene.update_order(number, order),
                 (false, None) if !is_new_order => {}
                 _ => scene.give_order(number, order),
             }
-            if enrolment.has_arrived && order.is_some_and(|order| order.goal == Goal::Place) {
+            if is_newly_ordered
+                && enrolment.has_arrived
+                && order.is_some_and(|order| order.goal == Goal::Place)
+            {
                 scene.walker(number).remember_arrival();
             }
         }

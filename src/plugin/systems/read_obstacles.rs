@@ -1,11 +1,11 @@
-use bevy::{prelude::*, transform::helper::TransformHelper};
+use bevy::prelude::*;
 
 use super::places::Places;
 use crate::{
     agent::Obstacle,
     crowd::Groups,
     plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
-    tilemap::Grids,
+    tilemap::{Grids, WorldTransforms},
 };
 
 /// An obstacle that moves farther than this many tiles in a frame has jumped, and has no velocity.
@@ -26,7 +26,7 @@ type Obstacles<'w, 's> = Query<
 
 pub(in crate::plugin) fn read_obstacles(
     mut obstacles: Obstacles,
-    transforms: TransformHelper,
+    transforms: WorldTransforms,
     time: Res<Time>,
     mut grids: ResMut<Grids>,
 ) {

@@ -1,6 +1,6 @@
 //! Shows the game what its agents did.
 
-use bevy::{ecs::query::QueryData, prelude::*, transform::helper::TransformHelper};
+use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::places::Places;
 use crate::{
@@ -9,9 +9,9 @@ use crate::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
         TurnBased,
         enrolment::Enrolment,
-        events::{Event, Outbox},
+        events::{Notice, Outbox},
     },
-    tilemap::{GridSpace, Grids},
+    tilemap::{GridSpace, Grids, WorldTransforms},
 };
 
 #[derive(QueryData)]
@@ -29,7 +29,7 @@ pub(in crate::plugin) struct Agent {
 
 /// Children are moved afterwards, since their parents' transforms can't be read meanwhile.
 pub(in crate::plugin) fn write_agents(
-    mut world: ParamSet<(Query<Agent>, (TransformHelper, Query<&ChildOf>))>,
+    mut world: ParamSet<(Query<Agent>, (WorldTransforms, Query<&ChildOf>))>,
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
     mut children: Local<Vec<(Entity, Vec2)>>,
@@ -87,17 +87,17 @@ impl AgentItem<'_, '_> {
         self.enrolment.translation += motion;
     }
 
-    fn take_news(&mut self, news: News) -> Event {
+    fn take_news(&mut self, news: News) -> Notice {
         match news {
             News::Arrived => {
                 self.enrolment.has_arrived = true;
-                Event::Arrived
+                Notice::Arrived
             }
-            News::Blocked(reason) => Event::Blocked(reason),
+            News::Blocked(reason) => Notice::Blocked(reason),
             News::GaveUp => {
                 self.enrolment.halted = Some(PathStatus::Failed(FailReason::Unreachable));
                 self.enrolment.is_ordered = false;
-                Event::Failed(FailReason::Unreachable)
+                Notice::Failed(FailReason::Unreachable)
             }
         }
     }
@@ -122,16 +122,22 @@ impl AgentItem<'_, '_> {
 pub(in crate::plugin) fn send_events(mut outbox: ResMut<Outbox>, mut commands: Commands) {
     for (entity, event) in outbox.0.drain(..) {
         match event {
-            Event::Arrived => send(&mut commands, PathArrived { entity }),
-            Event::Blocked(reason) => send(&mut commands, PathBlocked { entity, reason }),
-            Event::Failed(reason) => send(&mut commands, PathFailed { entity, reason }),
+            Notice::Arrived => send(&mut commands, PathArrived { entity }),
+            Notice::Blocked(reason) => send(&mut commands, PathBlocked { entity, reason }),
+            Notice::Failed(reason) => send(&mut commands, PathFailed { entity, reason }),
         }
     }
 }
 
-fn send<E: Message + Copy + for<'a> bevy::ecs::event::Event<Trigger<'a>: Default>>(
+fn send<E: Message + Copy + EntityEvent + for<'a> Event<Trigger<'a>: Default>>(
     commands: &mut Commands,
     event: E,
 ) {
-    commands.write_message(event).trigger(event);
+    commands.queue(move |world: &mut World| {
+        // An observer of an earlier event may have despawned it.
+        if world.get_entity(event.event_target()).is_ok() {
+            world.write_message(event);
+            world.trigger(event);
+        }
+    });
 }
