@@ -1,13 +1,18 @@
 //! Agents as plain data: their orders, their plans, and their steps through the crowd.
 
+mod delay;
+mod escape;
 mod gatherings;
+mod intent;
 mod motion;
 mod order;
 mod planner;
 mod progress;
 mod queue;
 mod report;
+mod resting;
 mod scene;
+mod step;
 mod tile_locked;
 mod walker;
 

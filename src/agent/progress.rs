@@ -1,8 +1,11 @@
+use bevy::math::Vec2;
+
 use crate::crowd::Blocker;
 
 /// Getting this much nearer, in tiles or in seconds of free walking, counts as getting on.
 const HEADWAY: f32 = 0.5;
 const WELL_ON_ITS_WAY: f32 = 1.5;
+const WAY_BACK: f32 = 2.0;
 const HEADWAY_SECONDS: f32 = 0.15;
 /// An agent that is held up for `t` seconds while others pass ranks as if this times `t²` tiles nearer
 /// its goal: hardly at all in a queue that moves, and soon above anyone if it is starving.
@@ -35,15 +38,23 @@ pub(super) struct Progress {
     /// The value of `held` at its last try for a detour.
     last_try: f32,
     /// Seconds left of backing off, and how often it has.
-    pub(super) fidget: f32,
-    pub(super) fidgets: u8,
+    fidget: f32,
+    fidgets: u8,
+    /// It has lost sight of its next corner, and waits for a new route.
+    pub(super) is_lost: bool,
     pub(super) blocker: Option<Blocker>,
 }
 
 impl Progress {
     /// A new route changes the way left, but is no headway.
     pub(super) fn reroute(&mut self, change_of_length: f32) {
-        self.milestone += change_of_length;
+        // Walking back to a line that it was pushed off is no headway either.
+        let way_back = if std::mem::take(&mut self.is_lost) {
+            change_of_length.clamp(0.0, WAY_BACK)
+        } else {
+            0.0
+        };
+        self.milestone += change_of_length - way_back;
     }
 
     /// What it is owed stays.
@@ -101,6 +112,16 @@ impl Progress {
             (self.fidget, self.fidgets) = (FIDGET_SECONDS, self.fidgets.saturating_add(1));
             self.stalled = 0.0;
         }
+    }
+
+    /// While it backs off: a turn that differs by agent and by try, and is mostly backwards.
+    #[inline]
+    pub(super) fn fidget_turn(&self, agent: usize) -> Option<Vec2> {
+        (self.fidget > 0.0).then(|| {
+            let scattered =
+                (agent as u32).wrapping_add(self.fidgets.into()).wrapping_mul(0x9e37_79b9) >> 24;
+            Vec2::new(-0.5, scattered as f32 / 128.0 - 1.0).normalize()
+        })
     }
 
     /// True once it has been held up for `patience` seconds, and then at growing intervals.

@@ -6,8 +6,8 @@ use slab::Slab;
 use slotmap::SlotMap;
 
 use super::{
-    Order, Traits, Walker, gatherings::Gatherings, motion::Step, queue::Queue,
-    tile_locked::Traffic, walker::Phase,
+    Order, Traits, Walker, gatherings::Gatherings, queue::Queue, step::Step, tile_locked::Traffic,
+    walker::Phase,
 };
 use crate::{
     crowd::{Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance, Steering},

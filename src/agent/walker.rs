@@ -4,6 +4,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{
     Activity, BlockReason, Goal, News, Order, Traits,
+    delay::STUCK_AFTER,
     gatherings::{Gatherings, Seat},
     progress::Progress,
     queue::Lane,
@@ -146,6 +147,13 @@ impl Walker {
             _ if self.traits.is_paused => Activity::Paused,
             (_, Phase::Escaping) if !self.route.is_empty() => Activity::LeavingWall,
             (Some(News::Arrived), _) => Activity::Arrived,
+            (_, Phase::Walking)
+                if self.route.is_partial
+                    && self.progress.held > STUCK_AFTER
+                    && self.progress.blocker.is_some() | self.foothold.is_some() =>
+            {
+                Activity::Blocked(BlockReason::Crowd)
+            }
             (Some(News::Blocked(BlockReason::Unreachable)), Phase::Walking) => {
                 Activity::MovingToNearest
             }
@@ -158,7 +166,7 @@ impl Walker {
 
     /// For an order that had arrived on another map, and must not say so again.
     pub(crate) fn remember_arrival(&mut self) {
-        (self.told, self.has_arrived) = (Some(News::Arrived), true);
+        (self.told, self.has_arrived, self.was_carried_off) = (Some(News::Arrived), true, true);
     }
 
     #[inline]
@@ -247,6 +255,9 @@ impl Walker {
         (self.is_off_line, self.is_in_crowd) = (true, false);
         if !self.traits.is_driven {
             self.swerve = Swerve::default();
+        }
+        if !self.traits.is_driven || moved > JUMP {
+            self.comebacks = self.comebacks.max(1);
         }
         let has_jumped =
             moved > JUMP + if self.traits.is_driven { 0.25 * self.velocity.length() } else { 0.0 };

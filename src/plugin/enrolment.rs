@@ -22,6 +22,7 @@ pub(super) struct Enrolment {
     pub(super) route_shown: Option<u32>,
     /// The request as it was last read.
     pub(super) request: Option<SeenRequest>,
+    pub(super) has_parent: bool,
     pub(super) is_turn_based: bool,
     /// Whether the agent in the scene has the request as its order.
     pub(super) is_ordered: bool,

@@ -19,6 +19,8 @@ const TURNING_RANGE: f32 = 3.5;
 const ROUND_CORNER: f32 = 2.0;
 /// Sight lines don't show what a detour goes round, so its corners are walked up to.
 const DETOUR_TURNING_RANGE: f32 = 0.3;
+/// How far a body with limited acceleration may run on past a right-angled corner.
+const WIDEST_SWING: f32 = 0.15;
 /// How far ahead such a body checks its line.
 const SIGHT_RANGE: f32 = 6.0;
 
@@ -168,6 +170,13 @@ impl Route {
             }
             self.pass();
         }
+    }
+
+    /// The braking distance that a body may have left at the next corner, and still not swing wide.
+    pub(crate) fn room_to_turn(&self, at: Vec2) -> f32 {
+        let [.., after, next] = self.corners[..] else { return f32::INFINITY };
+        let straightness = (next - at).normalize_or_zero().dot((after - next).normalize_or_zero());
+        WIDEST_SWING / (1.0 - straightness).max(f32::EPSILON)
     }
 
     /// Whether a body that is off its line can still head for the next corner.

@@ -160,8 +160,9 @@ impl Plan {
             corners_ahead(path, walker.position, walker.traits.radius, &scene.map.cells),
         );
         walker.is_off_line = path.first() != Some(&walker.position);
-        walker.progress.reroute(found.cost_beyond - walker.route.unplanned);
+        let before = walker.way_left();
         (walker.route.unplanned, walker.route.is_partial) = (found.cost_beyond, found.is_partial);
+        walker.progress.reroute(walker.way_left() - before);
         walker.detour_ends_at = None;
         if walker.phase == Phase::Escaping {
             return;
@@ -172,7 +173,8 @@ impl Plan {
                 walker.route.end() == Some(anchor)
             }
             (Phase::Resting { .. }, Some(News::Arrived)) => {
-                walker.order.is_chase() && walker.way_left() < CLEARLY_LEFT
+                walker.order.is_chase()
+                    && (walker.way_left() < CLEARLY_LEFT || walker.touches_target(&scene.map.cells))
             }
             _ => false,
         };

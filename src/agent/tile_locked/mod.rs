@@ -15,7 +15,7 @@ pub(super) use choice::tiles_along;
 use pibt::Round;
 use reservations::{LAYERS, Reservations};
 
-use super::{Obstacle, Walker, motion::Step};
+use super::{Obstacle, Walker, step::Step};
 use crate::map::tile_at;
 
 /// An agent takes at most this many steps in a frame.

@@ -15,7 +15,7 @@ use super::{
     reservations::Reservations,
 };
 use crate::{
-    agent::{Walker, motion::Step},
+    agent::{Walker, step::Step},
     map::tile_at,
 };
 

@@ -72,7 +72,7 @@ impl Reservations {
         }
     }
 
-    /// An obstacle blocks the tiles that it reaches well into, and the one that it is heading for.
+    /// An obstacle blocks its own tile, those whose middle it covers, and the one that it is heading for.
     pub(super) fn set_obstacles(&mut self, obstacles: &[Obstacle], layer: usize) {
         self.obstructed.clear();
         self.obstructed.reserve(8 * obstacles.len());
@@ -80,7 +80,7 @@ impl Reservations {
             .iter()
             .filter(|obstacle| u32::from(obstacle.groups.member_of) >> layer & 1 == 1)
         {
-            self.obstructed.extend(tiles_under(obstacle.position, obstacle.radius));
+            self.obstructed.extend(tiles_under(obstacle.position, obstacle.radius - 0.5));
             self.obstructed
                 .insert(tile_at(obstacle.position + 0.49 * obstacle.velocity.normalize_or_zero()));
         }

@@ -4,7 +4,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{Traffic, choice::LOOK_AHEAD};
 use crate::{
-    agent::{Goal, Walker, gatherings::Gatherings, motion::Step, queue::Lane, walker::Phase},
+    agent::{Goal, Walker, gatherings::Gatherings, queue::Lane, step::Step, walker::Phase},
     map::{Cells, tile_at},
 };
 
@@ -60,10 +60,14 @@ impl Walker {
         let is_among_its_own = self.seat.is_some()
             && self.key == pusher.key
             && (self.order.is_chase() || pusher.is_within_gathering(pusher.way_left(), step));
+        // Two that want one tile would push each other off it in turn, for ever.
+        let has_taken_its_home = self.is_resting()
+            && pusher.is_going_back()
+            && pusher.route.end() == Some(self.footing());
         self.can_step()
             && (!self.traits.holds_ground || self.has_way_to_go())
             && self.traits.priority <= pusher.traits.priority.max(0)
-            && !is_among_its_own
+            && !(is_among_its_own || has_taken_its_home)
     }
 
     pub(in crate::agent) fn end_turn(&mut self) {

@@ -136,7 +136,7 @@ impl Reader<'_, '_, '_> {
     #[inline]
     fn is_unchanged(&mut self, agent: &AgentItem, feet: Vec2) -> bool {
         let enrolment = &*agent.enrolment;
-        let has_moved = if agent.parent.is_some() {
+        let has_moved = if agent.parent.is_some() || enrolment.has_parent {
             feet != enrolment.feet
         } else {
             agent.transform.translation.xy() != enrolment.translation
@@ -233,6 +233,7 @@ impl Reader<'_, '_, '_> {
         let has_moved =
             translation != enrolment.translation || feet != enrolment.feet || has_grid_moved;
         (enrolment.translation, enrolment.feet) = (translation, feet);
+        enrolment.has_parent = agent.parent.is_some();
         if has_grid_moved {
             enrolment.route_shown = None;
         }

@@ -1,0 +1,74 @@
+//! What an agent does when others hold it up.
+
+use super::{
+    BlockReason, News,
+    queue::Lane,
+    step::Step,
+    walker::{Squeeze, Walker},
+};
+use crate::crowd::{Stance, Steering};
+
+/// Seconds that it bears with a body at rest, which should be making room.
+pub(super) const PATIENCE: f32 = 1.0;
+/// Seconds that it waits behind a body that makes no room, before it looks for a way round.
+const PATIENCE_WITH_FIRM: f32 = 0.3;
+/// A jam of walking bodies mostly clears by itself.
+const PATIENCE_WITH_WALKERS: f32 = 6.0;
+/// Seconds of being held up after which it says so.
+pub(super) const STUCK_AFTER: f32 = 3.0;
+
+impl Walker {
+    /// Notes whether it is getting on, and says so if it has not for long.
+    #[inline]
+    pub(super) fn keep_count(&mut self, way_left: f32, is_passed: bool, seconds: f32) {
+        self.detour_ends_at.take_if(|end| way_left <= *end);
+        if self.progress.update(way_left, self.traits.speed, is_passed, seconds) {
+            self.told.take_if(|told| *told == News::Blocked(BlockReason::Crowd));
+        } else if self.progress.held > STUCK_AFTER
+            && self.told.is_none()
+            && (self.progress.blocker.is_some() || self.foothold.is_some())
+        {
+            self.tell(News::Blocked(BlockReason::Crowd));
+        }
+    }
+
+    #[inline]
+    pub(super) fn bear_delay(&mut self, step: &mut Step) -> Option<Lane> {
+        let blocker = self.progress.blocker?;
+        if blocker.stance != Stance::Firm && !blocker.shares_goal {
+            self.progress.fidget_if_due();
+        }
+        if self.is_going_back() {
+            // Its place is taken.
+            if self.progress.held
+                > if blocker.stance == Stance::Walking { STUCK_AFTER } else { PATIENCE }
+            {
+                self.rest(self.route.end()?, step.gatherings);
+            }
+            return None;
+        }
+        let patience = match blocker.stance {
+            Stance::Firm => PATIENCE_WITH_FIRM,
+            Stance::Resting | Stance::Asleep => PATIENCE,
+            Stance::Walking => PATIENCE_WITH_WALKERS,
+        };
+        (!blocker.shares_goal && self.progress.is_detour_due(patience)).then_some(Lane::Detour)
+    }
+
+    /// Returns whether it needs the planner to find it room to give way in. `is_due` is whether it is
+    /// worth looking again for a siding.
+    #[inline]
+    pub(super) fn is_squeezed(&mut self, steering: &Steering, is_due: bool, seconds: f32) -> bool {
+        let is_counting = steering.is_pinned && self.progress.stalled > 0.0 || self.pinned < 0.0;
+        self.pinned = if is_counting { self.pinned + seconds } else { 0.0 };
+        let is_pinned = self.pinned > PATIENCE;
+        if !(is_pinned
+            || steering.is_cornered && (is_due || self.progress.is_detour_due(PATIENCE_WITH_FIRM)))
+        {
+            return false;
+        }
+        self.pinned = if is_pinned { -PATIENCE } else { self.pinned };
+        self.squeeze = steering.claim.rank.owner().map(|winner| Squeeze { winner, is_pinned });
+        self.squeeze.is_some()
+    }
+}

@@ -1,0 +1,58 @@
+//! Leaving a wall.
+
+use bevy::math::Vec2;
+
+use super::{
+    Goal,
+    step::Step,
+    walker::{Phase, Walker},
+};
+use crate::{crowd::Claim, map::tile_at};
+
+impl Walker {
+    /// Returns whether it is in a wall or still leaving one, which it does apart from the crowd.
+    #[inline]
+    pub(super) fn escape(&mut self, step: &mut Step) -> bool {
+        let tile = tile_at(self.position);
+        let is_in_wall = !step.cells.is_floor(tile);
+        if self.phase == Phase::Escaping {
+            self.walk_out(is_in_wall, step);
+            return true;
+        }
+        if is_in_wall {
+            (self.claim, self.velocity) = (Claim::default(), Vec2::ZERO);
+            if self.order.goal == Goal::Home && !step.cells.bounds().contains(tile) {
+                // Off the map with no order, it is parked: the game put it there on purpose.
+                self.calm += step.seconds;
+                self.end_turn();
+            } else {
+                self.get_up(step.gatherings);
+                self.drop_route();
+                self.phase = Phase::Escaping;
+            }
+        }
+        is_in_wall
+    }
+
+    fn walk_out(&mut self, is_in_wall: bool, step: &mut Step) {
+        let exit = self.route.end().filter(|&exit| step.cells.is_floor(tile_at(exit)));
+        let speed = if self.traits.is_paused { 0.0 } else { self.traits.speed };
+        self.move_to(
+            self.position.move_towards(exit.unwrap_or(self.position), speed * step.seconds),
+            step.seconds,
+        );
+        let is_out = !is_in_wall
+            && exit.is_none_or(|exit| {
+                self.is_at_end(self.position.distance(exit)) || self.traits.is_driven
+            });
+        if is_out || exit.is_none() && !self.route.is_empty() {
+            self.drop_route();
+        }
+        if is_out {
+            self.phase = Phase::Walking;
+            if self.order.goal == Goal::Home {
+                self.stop(step.gatherings);
+            }
+        }
+    }
+}

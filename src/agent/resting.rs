@@ -1,0 +1,137 @@
+//! Arriving, gathering with others, and staying there.
+
+use bevy::math::Vec2;
+
+use super::{
+    BlockReason, Goal, News,
+    delay::PATIENCE,
+    gatherings::Gatherings,
+    progress::Progress,
+    step::Step,
+    walker::{CLEARLY_LEFT, Phase, Walker},
+};
+use crate::map::{Cells, Margin};
+
+/// How near the end of its route an agent must come. One that the game drives can't be exact.
+const ON_GOAL: f32 = 2e-3;
+const ON_GOAL_IF_DRIVEN: f32 = 0.05;
+/// Two bodies that touch are nearer than this.
+const TOUCHING_RANGE: f32 = 1.5;
+/// After making room, an agent at rest waits this many seconds before it goes back.
+const LINGER: f32 = 0.4;
+/// A blocked agent with less way left than this was only nudged off its nearest place.
+const NUDGE: f32 = 3.0;
+/// Seconds of calm after which an agent at rest falls asleep.
+const SLEEP_AFTER: f32 = 0.5;
+
+impl Walker {
+    #[inline]
+    pub(super) fn is_at_end(&self, way_left: f32) -> bool {
+        way_left <= if self.traits.is_driven { ON_GOAL_IF_DRIVEN } else { ON_GOAL }
+    }
+
+    /// At a wall's corner a chaser can touch its target, though its own way there is longer.
+    #[inline]
+    pub(super) fn touches_target(&self, cells: &Cells) -> bool {
+        let reach = self.order.stopping_distance.min(TOUCHING_RANGE);
+        self.order.is_chase()
+            && self.position.distance_squared(self.order.point) < reach * reach
+            && self.foothold.is_none()
+            && cells.sees(self.position, self.order.point, Margin::for_radius(0.0))
+    }
+
+    /// Those that stopped wherever they met the gathering would form a long tail.
+    pub(super) fn joins_gathering(&self, way_left: f32, step: &Step) -> bool {
+        let Progress { stalled, held, .. } = self.progress;
+        // A chaser first gets as near as it can, since it may yet touch the target.
+        let is_near_enough = !self.order.is_chase() || stalled > PATIENCE / 4.0 || held > PATIENCE;
+        // In a corridor the gathering is longer than any disc. Chasers have nothing to gain by stopping.
+        let patience =
+            if stalled > PATIENCE / 2.0 && !self.order.is_chase() { 2.0 } else { 6.0 } * PATIENCE;
+        is_near_enough && self.is_within_gathering(way_left, step) || held > patience
+    }
+
+    pub(super) fn is_within_gathering(&self, way_left: f32, step: &Step) -> bool {
+        way_left < step.gatherings.radius(self.key, None) + self.margin().get()
+    }
+
+    pub(super) fn arrive(&mut self, way_left: f32, step: &mut Step) {
+        let (Some(basis), Some(end)) = (self.basis, self.route.end()) else { return };
+        let is_unsure =
+            self.route.is_partial && basis.revision.is_none() || self.route.unplanned > 0.0;
+        if is_unsure || self.has_drifted(&basis) && self.is_at_end(way_left) {
+            return;
+        }
+        self.tell(if self.route.is_partial {
+            News::Blocked(BlockReason::Unreachable)
+        } else if self.order.is_chase() && !self.is_at_end(way_left) {
+            News::Blocked(BlockReason::Crowd)
+        } else {
+            News::Arrived
+        });
+        self.rest(end, step.gatherings);
+    }
+
+    /// It has been where it is going, and made room for others. It has next to no right of way.
+    #[inline]
+    pub(super) fn is_going_back(&self) -> bool {
+        let was_there = match self.told {
+            Some(News::Arrived) => true,
+            Some(News::Blocked(BlockReason::Unreachable)) => self.way_left() < NUDGE,
+            _ => self.order.goal == Goal::Home,
+        };
+        was_there && !self.was_carried_off
+    }
+
+    /// At rest: gets up if it has been moved off its place, or its target has.
+    pub(super) fn stay(&mut self, is_at_home: bool, step: &mut Step) {
+        if self.order.goal == Goal::Home && is_at_home {
+            // Parting from a body that it overlaps, or a new wall, gives it a new home.
+            self.order.point = self.position;
+            self.phase = Phase::Resting { anchor: self.position, range: 0.0 };
+        }
+        if self.told == Some(News::Arrived) && self.order.is_chase() {
+            let has_left = |target: Vec2| {
+                self.position.distance(target) > self.order.stopping_distance + CLEARLY_LEFT
+            };
+            // Its route ended where its own body fits, which may be short of a target by a wall.
+            if has_left(self.order.point)
+                && has_left(step.cells.clear_of_walls(self.order.point, self.margin()))
+            {
+                self.told = None;
+                self.get_up(step.gatherings);
+            }
+        } else if self.calm > LINGER
+            && self.velocity == Vec2::ZERO
+            && (self.comebacks > 0 || self.foothold.is_some())
+            && self.is_displaced(step.gatherings)
+        {
+            self.comebacks = self.comebacks.saturating_sub(1);
+            self.get_up(step.gatherings);
+        }
+    }
+
+    fn is_displaced(&self, gatherings: &Gatherings) -> bool {
+        let Phase::Resting { anchor, range } = self.phase else { return false };
+        let slack = if self.traits.is_driven { 2.0 * ON_GOAL_IF_DRIVEN } else { 0.02 };
+        let distance = self.position.distance(anchor);
+        distance > range + slack && {
+            let gathering = gatherings.radius(self.key, self.seat);
+            gathering == 0.0 || distance > range.max(gathering) + 3.0 * self.margin().get()
+        }
+    }
+
+    /// Whether nothing will change until the game or another body changes it.
+    #[inline]
+    pub(super) fn is_drowsy(&self) -> bool {
+        // A wall may come between a chaser and a target that it caught from afar.
+        let is_watching = self.order.is_chase()
+            && self.order.stopping_distance > TOUCHING_RANGE
+            && self.told == Some(News::Arrived);
+        self.is_resting()
+            && !is_watching
+            && self.calm > SLEEP_AFTER
+            && self.velocity == Vec2::ZERO
+            && self.news.is_none()
+    }
+}
