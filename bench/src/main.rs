@@ -36,6 +36,7 @@ struct Args {
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
     Paths,
+    Costs,
     Burst,
     Budget,
     Crowd,
@@ -54,6 +55,7 @@ fn main() -> anyhow::Result<()> {
     for part in if args.part.is_empty() { Part::value_variants() } else { &args.part } {
         match part {
             Part::Paths => parts::paths::run(&scenarios)?,
+            Part::Costs => parts::costs::run(&scenarios)?,
             Part::Burst => parts::burst::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
             Part::Crowd => parts::crowd::run(),

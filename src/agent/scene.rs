@@ -177,8 +177,11 @@ impl Scene {
     pub(crate) fn set_traits(&mut self, agent: usize, traits: Traits) {
         let walker = &mut self.walkers[agent];
         if walker.traits != traits {
-            walker.is_off_line |= walker.traits.radius != traits.radius;
             let old = std::mem::replace(&mut walker.traits, traits);
+            if old.radius < traits.radius && walker.is_under_way() {
+                // Its corners may be nearer the walls than it can now get.
+                walker.drop_route();
+            }
             if (old.neighbours, old.groups) != (traits.neighbours, traits.groups) {
                 self.traffic.release(agent, walker);
                 walker.settle_in(&mut self.gatherings);
@@ -303,8 +306,9 @@ impl Scene {
         if !self.awake.put(agent) {
             self.crowd.wake(agent);
             self.blocked_sleepers.remove(agent);
-            self.walkers[agent].calm = f32::MIN_POSITIVE;
         }
+        // Even one that was awake must not fall asleep before it has seen what changed.
+        self.walkers[agent].calm = f32::MIN_POSITIVE;
     }
 
     fn wake_listed(&mut self) {

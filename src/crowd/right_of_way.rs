@@ -117,7 +117,7 @@ impl<'a> Summons<'a> {
         let (claim, reach) = (other.claim, body.radius + other.radius);
         let keeps_its_place = body.stance == Stance::Firm
             || claim.rank.priority().max(0) < body.priority.into()
-            || body.place == Place::Caught && body.goal == claim.goal;
+            || body.place == Place::Caught && (body.goal == claim.goal || claim.rank.is_feeble());
         let off_line = claim.direction.perp_dot(towards).abs() * (gap + reach);
         let is_in_the_way = claim.direction.dot(towards) < 0.0
             && (gap < 0.3 * TOUCH || gap < CLAIM_RANGE && off_line < SQUARELY * reach);

@@ -26,6 +26,12 @@ pub(crate) fn step_length(step: usize) -> f32 {
     if step < 4 { 1.0 } else { SQRT_2 }
 }
 
+/// Half of a step is on each of its two tiles.
+#[inline]
+pub(crate) fn step_cost(step: usize, from: f32, to: f32) -> f32 {
+    step_length(step) * 0.5 * (from + to)
+}
+
 /// Four projections of `tile`. The greatest difference between two tiles' is the length of the
 /// shortest walk by [`STEPS`] from one to the other.
 #[inline]

@@ -42,6 +42,28 @@ impl NavMap {
         Ok(map)
     }
 
+    /// Builds a map of `size` tiles, asking `cost` what each costs to cross. `None` is a wall.
+    ///
+    /// # Errors
+    ///
+    /// If the map would be empty or too large, or a cost is out of range.
+    pub fn from_costs(
+        size: UVec2,
+        mut cost: impl FnMut(UVec2) -> Option<f32>,
+    ) -> Result<Self, MapError> {
+        let mut uneven = Vec::new();
+        let mut map = Self::unindexed(size, |tile| {
+            cost(tile)
+                .inspect(|&cost| uneven.extend((cost != 1.0).then_some((tile, cost))))
+                .is_some()
+        })?;
+        for (tile, cost) in uneven {
+            map.edit_cost(signed(tile), cost)?;
+        }
+        Budget::finish(|budget| map.repair(budget));
+        Ok(map)
+    }
+
     /// Its width and height in tiles.
     pub fn size(&self) -> UVec2 {
         (self.cells.bounds().size() + 1).as_uvec2()

@@ -3,11 +3,11 @@
 use bevy::math::IVec2;
 
 use super::{
-    Cells, TileGraph, Window,
-    lattice::{STEPS, step_length},
+    Cells, Window,
+    lattice::{STEPS, step_cost, step_length},
     pages::{PAGE_SIDE, PAGE_TILES},
 };
-use crate::search::{Budget, Frontier, Priority, Reached, Search};
+use crate::search::{Budget, Frontier, Graph, Node, Priority, Search};
 
 const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
 const WAVE_WORK: usize = 6;
@@ -141,11 +141,11 @@ impl Tree {
             return self.walk(tile).map(|(step, _)| step_length(step)).sum();
         }
         let mut behind = cells.cost(tile);
-        let step_cost = |(step, tile)| {
+        let next_cost = |(step, tile)| {
             let ahead = cells.cost(tile);
-            step_length(step) * 0.5 * (std::mem::replace(&mut behind, ahead) + ahead)
+            step_cost(step, std::mem::replace(&mut behind, ahead), ahead)
         };
-        self.walk(tile).map(step_cost).sum()
+        self.walk(tile).map(next_cost).sum()
     }
 
     #[inline]
@@ -161,11 +161,11 @@ impl Tree {
 
 /// A sector's floor, read once for growing any number of [`Tree`]s.
 pub(crate) struct Ground {
-    sector: Sector,
     floor: u64,
     /// For each step, the tiles that it can be taken from.
     can_step: [u64; 8],
-    is_even: bool,
+    /// `None` where all its floor costs the same.
+    costs: Option<[f32; 64]>,
 }
 
 impl Ground {
@@ -179,23 +179,19 @@ impl Ground {
             can_step[index] = from & floor & shifted(floor, -step);
         }
         let (least, most) = sector.cost_range(cells);
-        let is_even = least >= most;
-        Self { sector, floor, can_step, is_even }
+        let cost = |bit| cells.cost(sector.window().tile(bit as u32));
+        Self { floor, can_step, costs: (least < most).then(|| std::array::from_fn(cost)) }
     }
 
-    pub(crate) fn grow(
-        &self,
-        root: IVec2,
-        cells: &Cells,
-        frontier: &mut Frontier,
-        budget: &mut Budget,
-    ) -> Tree {
+    pub(crate) fn grow(&self, root: IVec2, frontier: &mut Frontier, budget: &mut Budget) -> Tree {
         let root = bit_of(root);
         let mut tree = Tree { region: self.floor & 1 << root, steps: [0; 3], root };
-        if self.is_even {
-            self.spread_waves(&mut tree, budget);
-        } else if tree.region != 0 {
-            self.search(&mut tree, cells, frontier, budget);
+        match &self.costs {
+            None => self.spread_waves(&mut tree, budget),
+            Some(costs) if tree.region != 0 => {
+                Uneven { can_step: &self.can_step, costs }.search(&mut tree, frontier, budget)
+            }
+            Some(_) => {}
         }
         tree
     }
@@ -214,19 +210,55 @@ impl Ground {
             budget.spend(WAVE_WORK);
         }
     }
+}
 
-    fn search(&self, tree: &mut Tree, cells: &Cells, frontier: &mut Frontier, budget: &mut Budget) {
-        let window = self.sector.window();
-        let mut graph = TileGraph::new(cells, window, &[], |_| false);
-        let mut search = Search::begin(&graph, frontier, Priority::DIJKSTRA, [(tree.root, 0.0)]);
-        budget.without_pause(|budget| search.advance(&mut graph, frontier, budget));
-        for slot in 0..64 {
-            if let Some(Reached { node, parent: Some(parent), .. }) = frontier.reached(slot) {
-                let back = window.tile(parent as u32) - window.tile(node);
-                if let Some(step) = STEPS.iter().position(|&step| step == back) {
-                    tree.add(1 << node, step);
-                }
+/// A sector of several costs, as a graph.
+struct Uneven<'a> {
+    can_step: &'a [u64; 8],
+    costs: &'a [f32; 64],
+}
+
+impl Uneven<'_> {
+    fn search(mut self, tree: &mut Tree, frontier: &mut Frontier, budget: &mut Budget) {
+        let mut search = Search::begin(&self, frontier, Priority::DIJKSTRA, [(tree.root, 0.0)]);
+        budget.without_pause(|budget| search.advance(&mut self, frontier, budget));
+        for reached in (0..64).filter_map(|slot| frontier.reached(slot)) {
+            let leads_back =
+                |&step: &IVec2| Some(neighbour(reached.node, step) as usize) == reached.parent;
+            if let Some(step) = STEPS.iter().position(leads_back) {
+                tree.add(1 << reached.node, step);
             }
         }
     }
+}
+
+impl Graph for Uneven<'_> {
+    const EDGE_WORK: usize = 3;
+
+    fn slots(&self) -> usize {
+        64
+    }
+
+    #[inline]
+    fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
+        for (index, step) in STEPS.into_iter().enumerate() {
+            if self.can_step[index] >> node & 1 != 0 {
+                let next = neighbour(node, step);
+                visit(next, step_cost(index, self.costs[node as usize], self.costs[next as usize]));
+            }
+        }
+    }
+
+    fn estimate(&self, _: Node) -> f32 {
+        0.0
+    }
+
+    fn is_goal(&mut self, _: Node) -> bool {
+        false
+    }
+}
+
+#[inline]
+fn neighbour(bit: u32, step: IVec2) -> u32 {
+    bit.wrapping_add_signed(step.y * 8 + step.x) % 64
 }

@@ -2,7 +2,7 @@ use bevy::math::{IVec2, Vec4};
 
 use super::{
     Cells,
-    lattice::{STEPS, projections, step_length},
+    lattice::{STEPS, projections, step_cost},
 };
 use crate::search::{Graph, Node};
 
@@ -93,7 +93,7 @@ impl<F: FnMut(IVec2) -> bool> Graph for TileGraph<'_, F> {
         for (index, step) in STEPS.into_iter().enumerate() {
             let open = floor[index] & (index < 4 || floor[index - 4] & floor[(index + 1) % 4]);
             if open && let Some(next) = self.window.node(tile + step) {
-                visit(next, step_length(index) * 0.5 * (cost_here + cost(tile + step)));
+                visit(next, step_cost(index, cost_here, cost(tile + step)));
             }
         }
     }

@@ -164,9 +164,7 @@ impl Coarse {
 
         let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
         let direct = near
-            .map(|&goal| {
-                (goal, Ground::read(Sector::of(goal), cells).grow(goal, cells, frontier, budget))
-            })
+            .map(|&goal| (goal, Ground::read(Sector::of(goal), cells).grow(goal, frontier, budget)))
             .filter(|(_, tree)| tree.covers(start))
             .map(|way| (way, way.1.cost_from(start, cells)))
             .min_by(|a, b| a.1.total_cmp(&b.1));

@@ -206,8 +206,7 @@ impl Trip {
 
         let reachable = index.component_at(start, cells).map_or_else(
             || {
-                let tree =
-                    Ground::read(Sector::of(start), cells).grow(start, cells, frontier, budget);
+                let tree = Ground::read(Sector::of(start), cells).grow(start, frontier, budget);
                 Among::Pocket(Sector::of(start), tree.region())
             },
             Among::Component,

@@ -1,6 +1,6 @@
 use crate::support::*;
 
-/// Chasers, patrols with their events, a moving obstacle, and a door that opens and shuts.
+/// Chasers, patrols of both kinds with their events, a moving obstacle, and a door that opens and shuts.
 #[test]
 fn a_warmed_up_frame_allocates_nothing() {
     let rng = &mut Rng::with_seed(1);
@@ -14,8 +14,9 @@ fn a_warmed_up_frame_allocates_nothing() {
     for _ in 0..200 {
         game.spawn(anywhere(&game), PathRequest::chase(player));
     }
-    let patrols: Vec<_> =
-        (0..50).map(|_| game.spawn(anywhere(&game), PathAgent::default())).collect();
+    let movements = [Movement::Free, Movement::TileLocked(Neighbours::Eight)].into_iter().cycle();
+    let patrol = |movement| game.spawn(anywhere(&game), PathAgent { movement, ..default() });
+    let patrols: Vec<_> = movements.take(50).map(patrol).collect();
 
     let (mut allocations, mut work) = (0, 0);
     for frame in 0..4200_u32 {

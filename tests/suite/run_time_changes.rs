@@ -260,3 +260,28 @@ fn an_idle_agent_and_one_sent_to_its_place_do_not_jostle_for_ever() {
     let sent = game.send(game.mark('S'), game.mark('I'), default());
     assert!(!is_restless(&mut game, [idle, sent]));
 }
+
+#[test]
+fn an_agent_that_grows_gets_a_route_that_it_fits() {
+    let mut game = Game::drawn("..... .###. S###G");
+    game.watches_walls = false;
+    let agent = game.send(game.mark('S'), game.mark('G'), with_radius(0.1));
+    game.run(0.2);
+    game.change(agent, |agent| agent.radius = 0.5);
+    game.step();
+    assert_near(game.get::<AgentRoute>(agent).corners()[0], world(vec2(0.0, 2.0)), 0.1);
+    game.arrive(agent, game.mark('G'), 2.0);
+}
+
+#[test]
+fn an_agent_that_is_about_to_fall_asleep_still_notices_a_change() {
+    for frames in 25..55 {
+        let mut game = Game::drawn("S..");
+        game.watches_walls = false;
+        let agent = game.spawn(game.mark('S'), PathAgent::default());
+        (0..frames).for_each(|_| game.step());
+        game.edit(game.mark('S'), None);
+        game.run(1.0);
+        assert!(game.position(agent).x > 0.5, "after {frames} frames");
+    }
+}

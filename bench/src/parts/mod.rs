@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod burst;
+pub mod costs;
 pub mod crowd;
 pub mod paths;
 pub mod scenes;

@@ -12,7 +12,7 @@ use crate::{
     scenario::{Scenario, Trip},
 };
 
-const TIMED_TRIPS: usize = 200;
+pub const TIMED_TRIPS: usize = 200;
 const ROUNDS: usize = 3;
 
 /// Mean microseconds per path.
@@ -76,7 +76,7 @@ fn measure(scenario: &Scenario) -> Result<Times> {
 }
 
 /// The paths, and the mean microseconds per path.
-fn time_trips<T>(trips: &[Trip], mut find: impl FnMut(&Trip) -> T) -> (Vec<T>, f64) {
+pub fn time_trips<T>(trips: &[Trip], mut find: impl FnMut(&Trip) -> T) -> (Vec<T>, f64) {
     let (paths, time) =
         quickest(ROUNDS, || timed(|| trips.iter().map(|trip| black_box(find(trip))).collect()));
     (paths, time * 1e3 / trips.len() as f64)

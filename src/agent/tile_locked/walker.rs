@@ -63,7 +63,7 @@ impl Walker {
         // Two that want one tile would push each other off it in turn, for ever.
         let has_taken_its_home = self.is_resting()
             && pusher.is_going_back()
-            && pusher.route.end() == Some(self.footing());
+            && (self.order.is_chase() || pusher.route.end() == Some(self.footing()));
         self.can_step()
             && (!self.traits.holds_ground || self.has_way_to_go())
             && self.traits.priority <= pusher.traits.priority.max(0)

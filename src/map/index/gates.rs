@@ -209,7 +209,7 @@ impl Gates {
         let ports = std::mem::take(&mut self.by_sector[slot].ports);
         let ground = Ground::read(sector, cells);
         for (done, &port) in ports.iter().enumerate() {
-            self.trees[port.index()] = ground.grow(self.tile(port), cells, frontier, budget);
+            self.trees[port.index()] = ground.grow(self.tile(port), frontier, budget);
             self.sides[port.index()].edges.clear();
             changes.relinked.push(port.gate());
             for &other in &ports[..done] {

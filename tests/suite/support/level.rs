@@ -100,12 +100,7 @@ impl Level {
     }
 
     pub fn nav_map(&self) -> NavMap {
-        let mut map =
-            NavMap::from_walkable(self.size, |tile| self.cost(tile.as_ivec2()).is_some()).unwrap();
-        for tile in self.tiles() {
-            map.set_cost(tile, self.cost(tile.as_ivec2()).unwrap_or(1.0)).unwrap();
-        }
-        map
+        NavMap::from_costs(self.size, |tile| self.cost(tile.as_ivec2())).unwrap()
     }
 
     /// The distance from `point` to the nearest wall, if that is less than `within`.
