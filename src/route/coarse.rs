@@ -19,6 +19,10 @@ const TILES_PER_EXPANSION: f32 = 3.0;
 const SPARE_EXPANSIONS: u32 = 16;
 /// How many gates make the head of a route.
 const HEAD_GATES: usize = 4;
+/// A route of fewer tiles is planned whole.
+const LONG_ROUTE: f32 = 64.0;
+/// A head only gives the direction until the whole route is planned, so greedy is trusted further.
+const GUARD_OF_HEAD: f32 = 1.5;
 const BEGIN_WORK: usize = 250;
 const PORT_WORK: usize = 45;
 const TILE_WORK: usize = 2;
@@ -150,7 +154,6 @@ impl Coarse {
     ) {
         let NavMap { cells, index } = map;
         let (start, obstructed) = (tile_at(ask.start), ask.obstructed);
-        self.is_head_only = ask.is_head_only;
         (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Greedy);
         self.aim_at(goals, map);
         let graph = GateGraph { map, goals: &self.goals, obstructed };
@@ -173,8 +176,11 @@ impl Coarse {
 
         let greedy = Search::begin(&graph, frontier, Priority::GREEDY, self.starts.iter().copied());
         let tiles = greedy.lower_bound() / cells.lowest_cost();
-        let expansions = ((tiles / TILES_PER_EXPANSION) as u32).saturating_add(SPARE_EXPANSIONS);
-        self.search = greedy.limited_to(GUARD * greedy.lower_bound(), expansions);
+        self.is_head_only = ask.is_head_only && tiles > LONG_ROUTE;
+        let (guard, patience) = if self.is_head_only { (GUARD_OF_HEAD, 4.0) } else { (GUARD, 1.0) };
+        let expansions =
+            ((patience * tiles / TILES_PER_EXPANSION) as u32).saturating_add(SPARE_EXPANSIONS);
+        self.search = greedy.limited_to(guard * greedy.lower_bound(), expansions);
         budget.spend(BEGIN_WORK + PORT_WORK * (self.starts.len() + self.goals.exits.len()));
     }
 
@@ -239,7 +245,7 @@ impl Coarse {
                     } else {
                         self.last_port = self.ports.first().map(|&(port, _)| port);
                         self.cost_beyond = 0.0;
-                        if self.is_head_only && self.ports.len() > 2 * HEAD_GATES {
+                        if self.is_head_only && self.ports.len() > HEAD_GATES {
                             self.ports.drain(..self.ports.len() - HEAD_GATES);
                             self.cost_beyond = self.cost - self.ports[0].1;
                         }

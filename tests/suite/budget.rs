@@ -128,3 +128,26 @@ fn the_same_inputs_give_the_same_motion() {
     };
     assert_eq!(play(), play());
 }
+
+#[test]
+fn a_burst_of_requests_sets_off_at_once_and_ends_with_whole_routes() {
+    let rng = &mut Rng::with_seed(6);
+    let mut game = Game::new(Level::from_fn(300, 300, |tile| {
+        (tile % 30).min_element() > 0 || (tile % 30).max_element() > 24
+    }));
+    game.watches_walls = false;
+    game.run(0.5);
+    let agents = crowd(&mut game, 1000, rng);
+    (0..8).for_each(|_| game.step());
+    assert!(agents.iter().all(|&agent| is_planned(&game, agent)));
+    game.run(0.5);
+    for &agent in &agents {
+        let (route, mut at) = (game.get::<AgentRoute>(agent), game.position(agent));
+        let length: f32 = route
+            .corners()
+            .iter()
+            .map(|&corner| std::mem::replace(&mut at, corner / TILE).distance(at))
+            .sum();
+        assert!((length - route.length_left()).abs() < 0.1);
+    }
+}
