@@ -240,13 +240,16 @@ impl Scene {
             let walker = &mut self.walkers[agent];
             walker.is_in_crowd =
                 walker.is_in_crowd && !has_map_changed || !walker.escape(&mut step);
-            if walker.is_in_crowd {
-                self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, &step));
-            }
-            if walker.traits.neighbours.is_some() && walker.is_in_crowd {
-                self.traffic.agents.push(agent);
-            } else if walker.foothold.is_some() {
-                self.traffic.release(agent, walker);
+            match (walker.is_in_crowd, walker.traits.neighbours) {
+                (true, None) => {
+                    self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, &step))
+                }
+                (true, Some(_)) => {
+                    self.crowd.add_obstacle(walker.body(agent));
+                    self.traffic.agents.push(agent);
+                }
+                (false, _) if walker.foothold.is_some() => self.traffic.release(agent, walker),
+                (false, _) => {}
             }
         }
         self.traffic.step(&mut self.walkers, &self.obstacles, &self.awake, &step);

@@ -58,6 +58,7 @@ impl Crowd {
     }
 
     #[inline]
+    /// Adds a body that something else moves.
     pub(crate) fn add_obstacle(&mut self, body: Body) {
         self.fastest = self.fastest.max(body.velocity.length());
         self.add(body);
@@ -96,7 +97,11 @@ impl Crowd {
         for bodies in self.usual.bodies().chunks(CHUNK).chain(self.large.bodies().chunks(CHUNK)) {
             // Fetched together, so that their cache misses overlap.
             for (wish, body) in wishes.iter_mut().zip(bodies) {
-                *wish = body.id.agent().map_or(*wish, |agent| self.wishes[agent]);
+                *wish = body
+                    .id
+                    .agent()
+                    .filter(|_| body.is_steered)
+                    .map_or(*wish, |agent| self.wishes[agent]);
             }
             for (wish, body) in wishes.iter().zip(bodies) {
                 match body.id.agent().filter(|_| body.is_steered) {

@@ -31,6 +31,8 @@ struct Glide {
     start: Vec2,
     /// The tile that it is leaving, if it held one.
     from: Option<IVec2>,
+    /// The agent that was leaving the tile ahead when this step began.
+    leader: Option<u32>,
     /// From 0 to 1.
     progress: f32,
 }
@@ -63,6 +65,8 @@ pub(super) struct Traffic {
     pub(super) agents: Vec<usize>,
     steppers: Vec<Stepper>,
     layers: [Reservations; LAYERS],
+    /// Those that have time left in this frame, and those of them that are to choose a step.
+    active: Vec<usize>,
     standing: Vec<usize>,
     round: u64,
 }
@@ -71,6 +75,7 @@ impl Traffic {
     pub(super) fn make_room(&mut self, agents: usize) {
         self.steppers.resize(agents, Stepper::default());
         self.agents.reserve(agents);
+        self.active.reserve(agents);
         self.standing.reserve(agents);
     }
 
@@ -126,13 +131,17 @@ impl Traffic {
             stepper.shown = walker.position;
             stepper.is_roused = false;
         }
+        self.active.clone_from(&self.agents);
         for round in 0..MOST_ROUNDS {
             self.round += 1;
             // Only an agent that has just ended a step has anything new to choose.
             let mut is_news = round == 0;
-            for index in 0..self.agents.len() {
-                is_news |= self.glide_behind_leaders(self.agents[index], walkers, step, 0);
+            for index in 0..self.active.len() {
+                is_news |= self.glide_behind_leaders(self.active[index], walkers, step, 0);
             }
+            self.active.retain(|&agent| {
+                self.steppers[agent].spare > 0.0 || self.steppers[agent].glide.is_none()
+            });
             if !is_news || !self.choose_steps(walkers, awake, step) {
                 break;
             }
@@ -155,10 +164,10 @@ impl Traffic {
         awake: &FixedBitSet,
         step: &Step,
     ) -> bool {
-        let Self { agents, steppers, layers, standing, round } = self;
+        let Self { agents, active, steppers, layers, standing, round } = self;
         standing.clear();
         standing.extend(
-            agents.iter().filter(|&&agent| {
+            active.iter().filter(|&&agent| {
                 steppers[agent].glide.is_none() && walkers[agent].wants_to_choose()
             }),
         );
@@ -170,7 +179,7 @@ impl Traffic {
                 agent,
             ))
         });
-        let mut has_set_off = false;
+        let (listed, mut has_set_off) = (agents.len(), false);
         for &agent in &*standing {
             let reservations = &mut layers[walkers[agent].layer()];
             Round {
@@ -185,6 +194,7 @@ impl Traffic {
             }
             .choose(agent);
         }
+        active.extend(&agents[listed..]);
         has_set_off
     }
 
@@ -205,8 +215,12 @@ impl Traffic {
         self.layers[layer].release(agent, [to, Some(from)]);
         self.layers[layer].take(agent, None, from, walker.traits.groups);
         (walker.foothold, walker.basis) = (Some(from), None);
-        self.steppers[agent].glide =
-            Some(Glide { start: self.steppers[agent].shown, from: None, progress: 0.0 });
+        self.steppers[agent].glide = Some(Glide {
+            start: self.steppers[agent].shown,
+            from: None,
+            leader: None,
+            progress: 0.0,
+        });
         true
     }
 
@@ -220,6 +234,7 @@ impl Traffic {
     ) -> bool {
         let stepper = &mut self.steppers[agent];
         if stepper.glide.is_none()
+            || stepper.spare <= 0.0
             || std::mem::replace(&mut stepper.glided_in, self.round) == self.round
         {
             return false;
@@ -230,9 +245,15 @@ impl Traffic {
             return false;
         }
         let leader =
-            self.layers[walkers[agent].layer()].leaver(to).filter(|_| depth < LONGEST_CHAIN);
+            self.leader_of(agent, to).map(|(leader, _)| leader).filter(|_| depth < LONGEST_CHAIN);
         leader.is_some_and(|leader| self.glide_behind_leaders(leader, walkers, step, depth + 1))
             | self.glide(agent, &mut walkers[agent])
+    }
+
+    /// The agent that is still leaving `to`, which `agent` is stepping on to, and its step.
+    fn leader_of(&self, agent: usize, to: IVec2) -> Option<(usize, Glide)> {
+        let leader = self.steppers[agent].glide?.leader? as usize;
+        Some((leader, self.steppers[leader].glide.filter(|glide| glide.from == Some(to))?))
     }
 
     /// Spends an agent's spare time on its step. Returns whether that ended the step.
@@ -240,9 +261,8 @@ impl Traffic {
         let (Some(mut glide), Some(to)) = (self.steppers[agent].glide, walker.foothold) else {
             return false;
         };
-        let reservations = &mut self.layers[walker.layer()];
-        let leader = reservations.leaver(to).and_then(|leader| self.steppers[leader].glide);
-        let limit = leader.map_or(1.0, |leader| leader.progress - LAG).max(glide.progress);
+        let leader = self.leader_of(agent, to);
+        let limit = leader.map_or(1.0, |(_, leader)| leader.progress - LAG).max(glide.progress);
         let (stepper, length) = (&mut self.steppers[agent], glide.start.distance(to.as_vec2()));
         let speed = if walker.traits.is_paused { 0.0 } else { walker.traits.speed };
         let distance = (speed * stepper.spare).min((limit - glide.progress) * length);
@@ -260,7 +280,7 @@ impl Traffic {
         stepper.shown = glide.start.lerp(to.as_vec2(), shown);
         stepper.glide = (!is_done).then_some(glide);
         if is_done {
-            reservations.release(agent, [glide.from]);
+            self.layers[walker.layer()].release(agent, [glide.from]);
             glide.from.inspect(|_| walker.end_turn());
         }
         is_done

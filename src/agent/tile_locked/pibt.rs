@@ -140,10 +140,12 @@ impl Round<'_> {
 
     fn set_off(&mut self, agent: usize, to: IVec2) {
         let (walker, stepper) = (&mut self.walkers[agent], &mut self.steppers[agent]);
-        let from = walker.foothold.replace(to);
+        let (from, leader) =
+            (walker.foothold.replace(to), self.reservations.leaver(to).map(|leader| leader as u32));
         self.reservations.take(agent, from, to, walker.traits.groups);
         let start = from.map_or(walker.position, |from| from.as_vec2());
-        (stepper.glide, stepper.round) = (Some(Glide { start, from, progress: 0.0 }), self.number);
+        (stepper.glide, stepper.round) =
+            (Some(Glide { start, from, leader, progress: 0.0 }), self.number);
         stepper.shown = start;
         walker.step_to(tile_at(start), to, self.step.cells);
         if !self.awake.contains(agent) && !std::mem::replace(&mut stepper.is_roused, true) {
