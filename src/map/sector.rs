@@ -9,7 +9,7 @@ use super::{
 };
 use crate::search::{Budget, Frontier, Graph, Node, Priority, Search};
 
-const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
+pub(super) const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
 const WAVE_WORK: usize = 6;
 
 /// An 8×8 square of tiles. A set of its tiles is a `u64`, row by row.

@@ -4,18 +4,21 @@ use bevy::{
     prelude::*,
 };
 
+use super::Layout;
+
 /// The two-way map between a grid's tile coordinates and the world.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct GridSpace {
+    pub(crate) layout: Layout,
     pub(crate) to_world: Affine2,
     pub(crate) to_tiles: Affine2,
 }
 
 impl GridSpace {
     /// `None` if `to_world` is not finite, or squashes the grid flat.
-    pub(super) fn new(to_world: Affine2) -> Option<Self> {
+    pub(super) fn new(layout: Layout, to_world: Affine2) -> Option<Self> {
         let is_invertible = to_world.is_finite() && to_world.matrix2.determinant().is_normal();
-        is_invertible.then(|| Self { to_world, to_tiles: to_world.inverse() })
+        is_invertible.then(|| Self { layout, to_world, to_tiles: to_world.inverse() })
     }
 
     #[inline]

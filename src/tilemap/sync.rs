@@ -9,7 +9,7 @@ use bevy::{
 use bevy_ecs_tilemap::prelude::*;
 use thiserror::Error;
 
-use super::{GridSpace, Grids, NavCost, NavGrid, NavWall, WorldTransforms, flatten};
+use super::{GridSpace, Grids, Layout, NavCost, NavGrid, NavWall, WorldTransforms, flatten};
 use crate::{
     agent::Scene,
     map::{MapError, NavMap},
@@ -21,7 +21,7 @@ pub(crate) struct ChangedTiles(Vec<(Entity, TilemapId, TilePos)>);
 
 #[derive(Debug, Error)]
 enum GridError {
-    #[error("its `TilemapType` is {0:?}, and only `Square` can be walked")]
+    #[error("its `TilemapType` is {0:?}, and hexagonal layouts can't be walked")]
     Layout(TilemapType),
     #[error(
         "its `Transform` or its `TilemapGridSize` is zero or not finite, or an ancestor has no `Transform`"
@@ -36,7 +36,7 @@ pub(crate) struct Tilemap {
     entity: Entity,
     size: &'static TilemapSize,
     grid_size: &'static TilemapGridSize,
-    layout: &'static TilemapType,
+    kind: &'static TilemapType,
     storage: &'static TileStorage,
     tile_size: Option<&'static TilemapTileSize>,
     anchor: Option<&'static TilemapAnchor>,
@@ -104,7 +104,10 @@ pub(crate) fn read_tilemaps(
                 .into_iter()
                 .flatten()
                 .find(is_here);
-            read_tile(tile, position, &tiles, &mut grids.scenes[scene]);
+            if position.within_map_bounds(tilemap.size) {
+                let cell = grids.spaces[scene].layout.cell(position.into());
+                read_tile(tile, cell, &tiles, &mut grids.scenes[scene]);
+            }
         }
     }
 }
@@ -117,18 +120,19 @@ impl TilemapItem<'_, '_> {
         grids: &mut Grids,
     ) -> Result<(), GridError> {
         let size = UVec2::from(*self.size);
-        if *self.layout != TilemapType::Square {
-            return Err(GridError::Layout(*self.layout));
-        }
+        let layout = Layout::of(*self.kind).ok_or(GridError::Layout(*self.kind))?;
         if size.min_element() == 0 {
             return Err(MapError::Empty(size).into());
         }
-        let space = self.space(transforms).ok_or(GridError::Placement)?;
+        let space = self.space(layout, transforms).ok_or(GridError::Placement)?;
         let known = grids.by_entity.get(&self.entity).copied();
-        let id = match known.filter(|&id| grids.scenes[id].map.size() == size) {
+        let id = match known.filter(|&id| {
+            grids.spaces[id].layout == layout
+                && grids.scenes[id].map.size() == layout.cells_for(size)
+        }) {
             Some(id) => id,
             None => {
-                let scene = self.read_tiles(tiles)?;
+                let scene = self.read_tiles(layout, tiles)?;
                 grids.remove(self.entity);
                 let id = grids.scenes.insert(scene);
                 grids.by_entity.insert(self.entity, id);
@@ -141,38 +145,35 @@ impl TilemapItem<'_, '_> {
         Ok(())
     }
 
-    fn space(&self, transforms: &WorldTransforms) -> Option<GridSpace> {
+    fn space(&self, layout: Layout, transforms: &WorldTransforms) -> Option<GridSpace> {
         let tile_size = self
             .tile_size
             .copied()
             .unwrap_or(TilemapTileSize::new(self.grid_size.x, self.grid_size.y));
         let anchor = self.anchor.copied().unwrap_or_default();
-        let offset = anchor.as_offset(self.size, self.grid_size, &tile_size, self.layout);
-        let local = Affine2::from_scale_angle_translation(Vec2::from(self.grid_size), 0.0, offset);
-        GridSpace::new(flatten(&transforms.get(self.entity)?) * local)
+        let offset = anchor.as_offset(self.size, self.grid_size, &tile_size, self.kind);
+        let local = Affine2::from_mat2_translation(layout.basis(self.grid_size.into()), offset);
+        GridSpace::new(layout, flatten(&transforms.get(self.entity)?) * local)
     }
 
-    fn read_tiles(&self, tiles: &Tiles) -> Result<Scene, MapError> {
+    fn read_tiles(&self, layout: Layout, tiles: &Tiles) -> Result<Scene, MapError> {
         let mut costly = Vec::new();
-        let map = NavMap::unindexed(UVec2::from(*self.size), |position| {
-            let entity = self.storage.checked_get(&position.into());
+        let map = NavMap::unindexed(layout.cells_for(UVec2::from(*self.size)), |cell| {
+            let entity = self.storage.checked_get(&layout.tile(cell));
             let Some((_, _, is_wall, cost)) = entity.and_then(|entity| tiles.get(entity).ok())
             else {
                 return false;
             };
-            costly.extend(cost.map(|_| (entity, position.into())));
+            costly.extend(cost.map(|_| (entity, cell.as_ivec2())));
             !is_wall
         })?;
         let mut scene = Scene::new(map);
-        costly
-            .into_iter()
-            .for_each(|(entity, position)| read_tile(entity, position, tiles, &mut scene));
+        costly.into_iter().for_each(|(entity, cell)| read_tile(entity, cell, tiles, &mut scene));
         Ok(scene)
     }
 }
 
-fn read_tile(entity: Option<Entity>, position: TilePos, tiles: &Tiles, scene: &mut Scene) {
-    let at = crate::map::signed(position.into());
+fn read_tile(entity: Option<Entity>, at: IVec2, tiles: &Tiles, scene: &mut Scene) {
     let tile = entity.and_then(|entity| tiles.get(entity).ok());
     scene.set_floor(at, tile.is_some_and(|(_, _, is_wall, _)| !is_wall));
     let cost = tile.and_then(|(.., cost)| cost).copied().unwrap_or_default();

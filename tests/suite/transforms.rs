@@ -103,3 +103,67 @@ fn the_feet_are_what_walks() {
     let trail = game.arrive(agent, game.mark('G') + height, 2.5);
     assert!(trail.iter().all(|&at| game.level.clearance(at - height, 0.3) > 0.299));
 }
+
+#[test]
+fn a_ring_of_walls_holds_an_agent_in_each_isometric_layout_until_a_tile_opens() {
+    use bevy_ecs_tilemap::helpers::square_grid::neighbors::Neighbors;
+    let systems = [IsoCoordSystem::Diamond, IsoCoordSystem::Staggered];
+    let movements = [Movement::Free, Movement::TileLocked(Neighbours::Eight)];
+    for (system, movement) in
+        systems.into_iter().flat_map(|system| movements.map(|movement| (system, movement)))
+    {
+        let mut game = Game::new(Level::open(9, 12));
+        game.watches_walls = false;
+        let (tilemap, start, goal) = (game.tilemap, TilePos::new(4, 5), vec2(8.0, 11.0));
+        let sizes = (TilemapGridSize::new(32.0, 16.0), TilemapTileSize::new(32.0, 40.0));
+        game.entity(tilemap).insert((
+            TilemapType::Isometric(system),
+            TilemapAnchor::Center,
+            sizes,
+            placements()[3],
+        ));
+        game.step();
+        // Only the four that share an edge with it, which touch each other at corners.
+        let ring = match system {
+            IsoCoordSystem::Diamond => {
+                Neighbors::get_square_neighboring_positions(&start, game.get(tilemap), false)
+            }
+            IsoCoordSystem::Staggered => {
+                Neighbors::get_staggered_neighboring_positions(&start, game.get(tilemap), false)
+            }
+        };
+        let ring: Vec<_> = ring.iter().map(Vec2::from).collect();
+        ring.iter().for_each(|&wall| game.edit(wall, None));
+
+        let from = drawn_centre(&game, start.into()) / TILE;
+        let agent = game.spawn(
+            from,
+            (PathAgent { movement, ..with_radius(0.5) }, PathRequest::to_tile(goal.as_uvec2())),
+        );
+        game.trail_until(agent, PathStatus::Blocked(BlockReason::Unreachable), 0.5);
+        assert_near(game.position(agent), from, 0.01);
+        game.edit(ring[2], Some(1.0));
+        let trail = game.arrive(agent, drawn_centre(&game, goal) / TILE, 6.0);
+        assert!(trail.iter().any(|at| at.distance(drawn_centre(&game, ring[2]) / TILE) < 0.1));
+    }
+}
+
+#[test]
+fn speed_is_measured_on_the_ground_before_the_isometric_squash() {
+    for goal in [uvec2(12, 4), uvec2(4, 12)] {
+        let mut game = Game::new(Level::open(14, 14));
+        game.watches_walls = false;
+        let tilemap = game.tilemap;
+        let sizes = (TilemapGridSize::new(32.0, 16.0), TilemapTileSize::new(32.0, 16.0));
+        game.entity(tilemap).insert((
+            TilemapType::Isometric(IsoCoordSystem::Diamond),
+            TilemapAnchor::None,
+            sizes,
+        ));
+        game.step();
+        let agent =
+            game.spawn(drawn_centre(&game, Vec2::splat(4.0)) / TILE, PathRequest::to_tile(goal));
+        let frames = game.arrive(agent, drawn_centre(&game, goal.as_vec2()) / TILE, 2.1).len();
+        assert!((120..=122).contains(&frames), "{frames}");
+    }
+}

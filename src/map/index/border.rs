@@ -6,7 +6,7 @@
 use bevy::math::{IVec2, Vec2Swizzles};
 use smallvec::SmallVec;
 
-use crate::map::{Cells, Sector};
+use crate::map::{Cells, Sector, sector::FIRST_COLUMN};
 
 const SIDE: usize = Sector::SIDE as usize;
 /// Neighbouring crossings whose costs differ by more than this belong to different gates, or a dry
@@ -49,4 +49,18 @@ pub(super) fn crossings(sector: Sector, outward: IVec2, cells: &Cells) -> SmallV
         gate.iter().enumerate().min_by_key(rank).map(|(_, &(tile, _))| tile)
     })
     .collect()
+}
+
+/// How many gates the map has where costs split none.
+pub(super) fn count_openings(cells: &Cells) -> usize {
+    let (first, last) = (Sector::of(cells.bounds().min).0, Sector::of(cells.bounds().max).0);
+    let sectors =
+        (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+    let openings = sectors.map(|sector| {
+        let [own, east, north] =
+            [IVec2::ZERO, IVec2::X, IVec2::Y].map(|step| Sector(sector + step).floor(cells));
+        let (east, north) = (own >> 7 & east & FIRST_COLUMN, own >> 56 & north & 0xff);
+        ((east & !(east << 8)).count_ones() + (north & !(north << 1)).count_ones()) as usize
+    });
+    openings.sum()
 }

@@ -76,6 +76,14 @@ struct SectorPorts {
 }
 
 impl Gates {
+    pub(super) fn with_capacity(gates: usize) -> Self {
+        Self {
+            sides: Vec::with_capacity(2 * gates),
+            trees: Vec::with_capacity(2 * gates),
+            ..Self::default()
+        }
+    }
+
     /// One more than the highest gate.
     #[inline]
     pub(crate) fn len(&self) -> usize {

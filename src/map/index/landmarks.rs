@@ -67,6 +67,10 @@ struct Survey {
 }
 
 impl Landmarks {
+    pub(super) fn with_capacity(gates: usize) -> Self {
+        Self { by_gate: Vec::with_capacity(gates), ..Self::default() }
+    }
+
     #[inline]
     pub(crate) fn of(&self, gate: Gate) -> Option<&Distances> {
         self.by_gate.get(gate as usize)

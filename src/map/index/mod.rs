@@ -49,10 +49,12 @@ pub(crate) struct Index {
 impl Index {
     /// An index that is still to be built, by [`repair`](Self::repair).
     pub(super) fn new(cells: &Cells) -> Self {
+        // Growing these tables later would copy them, in one long step.
+        let gates = border::count_openings(cells) * 3 / 2;
         Self {
-            gates: Gates::default(),
+            gates: Gates::with_capacity(gates),
             components: Components::default(),
-            landmarks: Landmarks::default(),
+            landmarks: Landmarks::with_capacity(gates),
             build: Build::Sectors { next: Sector::of(cells.bounds().min) },
             edited: VecDeque::new(),
             is_edited: FixedBitSet::new(),

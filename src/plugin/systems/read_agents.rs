@@ -8,7 +8,7 @@ use bevy::{
 use super::places::Places;
 use crate::{
     agent::{Goal, Neighbours, Order, SceneId, Traits},
-    map::{signed, tile_at},
+    map::tile_at,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, NavObstacle, PathAgent,
         PathRequest, PathStatus, TurnBased, WaitReason,
@@ -299,7 +299,7 @@ impl Reader<'_, '_, '_> {
         InvalidValue::Goal.check(goal_in_world.is_finite()).map_err(invalid)?;
         let space = space.ok_or(PathStatus::Waiting(WaitReason::NoMap))?;
         let point = match request.destination {
-            Destination::Tile(tile) => signed(tile).as_vec2(),
+            Destination::Tile(tile) => space.layout.cell(tile).as_vec2(),
             _ if traits.neighbours.is_some() => tile_at(in_tiles(&space, *goal_in_world)).as_vec2(),
             _ => in_tiles(&space, *goal_in_world),
         };
