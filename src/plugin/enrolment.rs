@@ -3,7 +3,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{AgentRoute, AgentVelocity, InvalidValue, PathAgent, PathRequest, PathStatus};
+use super::{AgentRoute, AgentVelocity, InvalidValue, OnGrid, PathAgent, PathRequest, PathStatus};
 use crate::{agent::SceneId, tilemap::Grids};
 
 /// Ties an entity to its agent in a scene, and remembers what that agent was last told.
@@ -22,6 +22,7 @@ pub(super) struct Enrolment {
     pub(super) route_shown: Option<u32>,
     /// The request as it was last read.
     pub(super) request: Option<SeenRequest>,
+    pub(super) given_grid: Option<OnGrid>,
     pub(super) has_parent: bool,
     pub(super) is_turn_based: bool,
     /// Whether the agent in the scene has the request as its order.

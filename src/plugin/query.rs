@@ -1,6 +1,10 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use crate::{map::tile_at, tilemap::Grids};
+use crate::{
+    agent::{Scene, SceneId},
+    map::tile_at,
+    tilemap::{GridSpace, Grids},
+};
 
 /// Questions about the map, from any system. Places and motions are in world space.
 #[derive(SystemParam)]
@@ -8,14 +12,37 @@ pub struct NavQuery<'w> {
     grids: Res<'w, Grids>,
 }
 
+/// The same questions about one grid: see [`NavQuery::on`].
+#[derive(Debug, Clone, Copy)]
+pub struct GridQuery<'a>(Option<(&'a Scene, &'a GridSpace)>);
+
 impl NavQuery<'_> {
+    /// Asks about the grid on `tilemap`. The other methods ask about the one under the given point.
+    pub fn on(&self, tilemap: Entity) -> GridQuery<'_> {
+        self.grid(self.grids.of(tilemap))
+    }
+
+    /// See [`GridQuery::is_free`].
+    pub fn is_free(&self, point: Vec2) -> bool {
+        self.grid(self.grids.nearest(point)).is_free(point)
+    }
+
+    /// See [`GridQuery::slide`].
+    pub fn slide(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
+        self.grid(self.grids.nearest(from)).slide(from, motion, radius)
+    }
+
+    fn grid(&self, id: Option<SceneId>) -> GridQuery<'_> {
+        GridQuery(id.map(|id| (&self.grids.scenes[id], &self.grids.spaces[id])))
+    }
+}
+
+impl GridQuery<'_> {
     /// Whether the tile at `point` is floor that no tile-locked agent holds, so that a tile-locked
     /// player can step there.
     pub fn is_free(&self, point: Vec2) -> bool {
-        let grid = self.grids.nearest(point).filter(|_| point.is_finite());
-        grid.is_some_and(|grid| {
-            self.grids.scenes[grid].is_free(tile_at(self.grids.spaces[grid].tile_point(point)))
-        })
+        point.is_finite()
+            && self.0.is_some_and(|(scene, space)| scene.is_free(tile_at(space.tile_point(point))))
     }
 
     /// Where a body that the game steers, such as the player, ends up if it tries to move by `motion`
@@ -27,10 +54,9 @@ impl NavQuery<'_> {
         if !(from.is_finite() && motion.is_finite() && radius.is_finite()) {
             return from;
         }
-        let Some(grid) = self.grids.nearest(from) else { return from + motion };
-        let (space, cells) = (&self.grids.spaces[grid], &self.grids.scenes[grid].map.cells);
+        let Some((scene, space)) = self.0 else { return from + motion };
         let start = space.tile_point(from);
-        let end = cells.slide(start, space.to_tiles.transform_vector2(motion), radius);
+        let end = scene.map.cells.slide(start, space.to_tiles.transform_vector2(motion), radius);
         from + space.to_world.transform_vector2(end - start)
     }
 }

@@ -4,8 +4,8 @@ use bevy::{
 };
 
 use super::{
-    AgentRoute, AgentVelocity, NavObstacle, PathAgent, PathArrived, PathBlocked, PathBudget,
-    PathFailed, PathRequest, PathStatus, TurnBased, enrolment, events::Outbox, systems,
+    AgentRoute, AgentVelocity, NavObstacle, OnGrid, PathAgent, PathArrived, PathBlocked,
+    PathBudget, PathFailed, PathRequest, PathStatus, TurnBased, enrolment, events::Outbox, systems,
 };
 use crate::tilemap::{self, Grids, NavCost, NavGrid, NavWall};
 
@@ -48,7 +48,7 @@ pub enum PathingSystems {
 impl Plugin for ScheduledPathingPlugin {
     fn build(&self, app: &mut App) {
         use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
-        app.register_type::<(NavGrid, NavWall, NavCost, NavObstacle, PathBudget)>()
+        app.register_type::<(NavGrid, NavWall, NavCost, NavObstacle, OnGrid, PathBudget)>()
             .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity, TurnBased)>()
             .init_resource::<Grids>()
             .init_resource::<Outbox>()

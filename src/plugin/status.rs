@@ -34,7 +34,7 @@ pub enum PathStatus {
 #[reflect(Debug, Clone, PartialEq, Hash)]
 #[non_exhaustive]
 pub enum WaitReason {
-    /// There is no tilemap with a [`NavGrid`](crate::NavGrid).
+    /// There is no tilemap with a [`NavGrid`](crate::NavGrid), or not the one that it was given.
     NoMap,
     /// The map is new, and its index is being built.
     Indexing,

@@ -18,6 +18,10 @@ pub(crate) struct Grids {
 }
 
 impl Grids {
+    pub(crate) fn of(&self, tilemap: Entity) -> Option<SceneId> {
+        self.by_entity.get(&tilemap).copied()
+    }
+
     /// The grid that `point` is on, or else the one that it is nearest to.
     pub(crate) fn nearest(&self, point: Vec2) -> Option<SceneId> {
         let distance = |&(id, space): &(SceneId, &GridSpace)| {

@@ -14,6 +14,7 @@ mod map_changes;
 mod orders;
 mod properties;
 mod run_time_changes;
+mod several_grids;
 mod support;
 mod tile_locked;
 mod transforms;

@@ -10,8 +10,8 @@ use crate::{
     agent::{Goal, Neighbours, Order, SceneId, Traits},
     map::tile_at,
     plugin::{
-        AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, NavObstacle, PathAgent,
-        PathRequest, PathStatus, TurnBased, WaitReason,
+        AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, NavObstacle, OnGrid,
+        PathAgent, PathRequest, PathStatus, TurnBased, WaitReason,
         enrolment::Enrolment,
         events::{Notice, Outbox},
         request::Destination,
@@ -32,6 +32,7 @@ pub(in crate::plugin) struct Agent {
     entity: Entity,
     settings: Ref<'static, PathAgent>,
     request: Option<Ref<'static, PathRequest>>,
+    grid: Option<&'static OnGrid>,
     turns: Option<&'static mut TurnBased>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
@@ -158,6 +159,7 @@ impl Reader<'_, '_, '_> {
             && !has_moved
             && !agent.settings.is_changed()
             && !agent.turns.as_ref().map_or(enrolment.is_turn_based, Mut::is_changed)
+            && enrolment.given_grid == agent.grid.copied()
             && enrolment.layout == self.grids.layout
             && enrolment.place.is_some()
     }
@@ -238,7 +240,9 @@ impl Reader<'_, '_, '_> {
             enrolment.route_shown = None;
         }
         let current = enrolment.place.filter(|&(scene, _)| grids.scenes.contains_key(scene));
-        if current.is_some() && !has_moved {
+        let is_same_choice = std::mem::replace(&mut enrolment.given_grid, agent.grid.copied())
+            == agent.grid.copied();
+        if current.is_some() && is_same_choice && !has_moved {
             return current;
         }
         let is_on = |&(scene, _): &(SceneId, usize)| {
@@ -248,7 +252,10 @@ impl Reader<'_, '_, '_> {
                 .bounds()
                 .contains(tile_at(grids.spaces[scene].tile_point(feet)))
         };
-        let grid = current.filter(is_on).map(|(scene, _)| scene).or_else(|| grids.nearest(feet));
+        let grid = match agent.grid {
+            Some(&OnGrid(tilemap)) => grids.of(tilemap),
+            None => current.filter(is_on).map(|(scene, _)| scene).or_else(|| grids.nearest(feet)),
+        };
         if grid != enrolment.place.map(|(scene, _)| scene) {
             enrolment.leave(grids);
         }

@@ -4,7 +4,7 @@ use super::places::Places;
 use crate::{
     agent::Obstacle,
     crowd::Groups,
-    plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
+    plugin::{NavObstacle, OnGrid, PathAgent, obstacle::ObstacleTrack},
     tilemap::{Grids, WorldTransforms},
 };
 
@@ -19,6 +19,7 @@ type Obstacles<'w, 's> = Query<
         &'static NavObstacle,
         &'static Transform,
         Option<&'static ChildOf>,
+        Option<&'static OnGrid>,
         &'static mut ObstacleTrack,
     ),
     Without<PathAgent>,
@@ -30,10 +31,9 @@ pub(in crate::plugin) fn read_obstacles(
     time: Res<Time>,
     mut grids: ResMut<Grids>,
 ) {
-    let Grids { scenes, spaces, .. } = &mut *grids;
-    scenes.values_mut().for_each(|scene| scene.obstacles.clear());
+    grids.scenes.values_mut().for_each(|scene| scene.obstacles.clear());
     let mut places = Places::new(&transforms);
-    for (entity, obstacle, transform, parent, mut track) in &mut obstacles {
+    for (entity, obstacle, transform, parent, given, mut track) in &mut obstacles {
         let feet = places.locate(transform, parent) + obstacle.feet_offset;
         let was_refused = std::mem::replace(
             &mut track.is_refused,
@@ -53,7 +53,11 @@ pub(in crate::plugin) fn read_obstacles(
             continue;
         }
         let motion = feet - track.feet.replace(feet).unwrap_or(feet);
-        for (id, scene) in &mut *scenes {
+        let given = given.map(|&OnGrid(tilemap)| grids.of(tilemap));
+        let Grids { scenes, spaces, .. } = &mut *grids;
+        for (id, scene) in
+            scenes.iter_mut().filter(|&(id, _)| given.is_none_or(|given| given == Some(id)))
+        {
             let (position, motion) =
                 (spaces[id].tile_point(feet), spaces[id].to_tiles.transform_vector2(motion));
             if scene.map.cells.bounds().as_rect().inflate(obstacle.radius + 1.0).contains(position)
