@@ -1,12 +1,7 @@
 //! What an agent does when others hold it up.
 
-use super::{
-    BlockReason, News,
-    queue::Lane,
-    step::Step,
-    walker::{Squeeze, Walker},
-};
-use crate::crowd::{Stance, Steering};
+use super::{BlockReason, News, queue::Lane, step::Step, walker::Walker};
+use crate::crowd::{Rank, Stance, Steering};
 
 /// Seconds that it bears with a body at rest, which should be making room.
 pub(super) const PATIENCE: f32 = 1.0;
@@ -16,6 +11,43 @@ const PATIENCE_WITH_FIRM: f32 = 0.3;
 const PATIENCE_WITH_WALKERS: f32 = 6.0;
 /// Seconds of being held up after which it says so.
 pub(super) const STUCK_AFTER: f32 = 3.0;
+/// Seconds that an agent waits in a siding for one that is not getting on.
+const LONGEST_WAIT: f32 = 1.0;
+
+/// A need to make room for `winner` where the walls leave none.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Squeeze {
+    pub(super) winner: usize,
+    pub(super) is_pinned: bool,
+}
+
+/// A wait for another agent to pass.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Siding {
+    pub(super) passer: usize,
+    pub(super) ticket: u32,
+    /// The way that the passer has left once it is past.
+    pub(super) passed_at: f32,
+    /// Its rank on the way there.
+    pub(super) rank: Rank,
+    /// Seconds that it has stood, there or on the way, while the passer was not getting on.
+    pub(super) waited: f32,
+}
+
+impl Siding {
+    /// Returns whether the passer is past, or is not coming.
+    pub(super) fn wait(&mut self, own: &Walker, passer: Option<&Walker>, seconds: f32) -> bool {
+        passer.is_none_or(|passer| {
+            let is_coming = passer.progress.stalled == 0.0
+                && passer.velocity.dot(passer.route.next() - passer.position) > 0.0;
+            self.waited =
+                if is_coming || own.progress.stalled == 0.0 { 0.0 } else { self.waited + seconds };
+            passer.ticket != self.ticket
+                || passer.way_left() < self.passed_at
+                || self.waited > LONGEST_WAIT
+        })
+    }
+}
 
 impl Walker {
     /// Notes whether it is getting on, and says so if it has not for long.

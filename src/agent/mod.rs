@@ -9,6 +9,7 @@ mod order;
 mod planner;
 mod progress;
 mod queue;
+mod replanning;
 mod report;
 mod resting;
 mod scene;

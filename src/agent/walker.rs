@@ -4,28 +4,20 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{
     Activity, BlockReason, Goal, News, Order, Traits,
-    delay::STUCK_AFTER,
+    delay::{STUCK_AFTER, Siding, Squeeze},
     gatherings::{Gatherings, Seat},
     progress::Progress,
-    queue::Lane,
+    replanning::Basis,
     tile_locked::tiles_along,
 };
 use crate::{
-    crowd::{Claim, GoalKey, Rank, Swerve},
-    map::{Cells, Margin, tile_at},
+    crowd::{Claim, GoalKey, Swerve},
+    map::{Margin, tile_at},
     route::Route,
 };
 
-/// The goal may move by this share of the way left before the route is planned again, but by no more
-/// than a tile, which is too little to take it through a wall.
-const DRIFT_SHARE: f32 = 0.1;
-const LEAST_DRIFT: f32 = 1e-3;
-/// A chaser this near its target's last place follows it by sight, without the planner.
-const PURSUIT_RANGE: f32 = 3.0;
 /// A caught target has left once it is this much beyond the stopping distance.
 pub(super) const CLEARLY_LEFT: f32 = 0.5;
-/// Seconds that an agent waits in a siding for one that is not getting on.
-const LONGEST_WAIT: f32 = 1.0;
 /// An agent that the game moves farther than this has jumped, and its route is void.
 const JUMP: f32 = 0.75;
 
@@ -40,51 +32,6 @@ pub(super) enum Phase {
     Aside(Siding),
     /// Its centre is in a wall, and its route leads out.
     Escaping,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Siding {
-    pub(super) passer: usize,
-    pub(super) ticket: u32,
-    /// The way that the passer has left once it is past.
-    pub(super) passed_at: f32,
-    /// Its rank on the way there.
-    pub(super) rank: Rank,
-    /// Seconds that it has stood, there or on the way, while the passer was not getting on.
-    pub(super) waited: f32,
-}
-
-impl Siding {
-    /// Returns whether the passer is past, or is not coming.
-    pub(super) fn wait(&mut self, is_moving: bool, passer: Option<&Walker>, seconds: f32) -> bool {
-        passer.is_none_or(|passer| {
-            self.waited = if is_moving
-                || passer.velocity.dot(passer.route.next() - passer.position) > 0.0
-                    && passer.progress.stalled == 0.0
-            {
-                0.0
-            } else {
-                self.waited + seconds
-            };
-            passer.ticket != self.ticket
-                || passer.way_left() < self.passed_at
-                || self.waited > LONGEST_WAIT
-        })
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Squeeze {
-    pub(super) winner: usize,
-    pub(super) is_pinned: bool,
-}
-
-/// What a route was planned for.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Basis {
-    pub(super) goal: Vec2,
-    /// The map's revision. `None` if its index lagged, so the plan may be wrong.
-    pub(super) revision: Option<u64>,
 }
 
 /// An agent.
@@ -124,7 +71,7 @@ pub(crate) struct Walker {
     pub(super) is_in_crowd: bool,
     pub(super) claim: Claim,
     pub(super) swerve: Swerve,
-    /// Seconds since it last had to make room, or moved while at rest.
+    /// Seconds since it last had to make room, or was changed by the game.
     pub(super) calm: f32,
     pub(super) seat: Option<Seat>,
     /// How many more times it may push others to get back to its place, so that jostling ends.
@@ -229,26 +176,6 @@ impl Walker {
         }
     }
 
-    pub(super) fn move_goal(&mut self, point: Vec2, cells: &Cells) {
-        self.order.point = point;
-        self.key = self.order.key();
-        if let (Some(basis), [end]) = (&mut self.basis, self.route.corners_from_end())
-            && self.phase == Phase::Walking
-            && !self.route.is_partial
-            && self.route.unplanned == 0.0
-            && self.traits.neighbours.is_none()
-            && basis.goal.distance(point) < 1.0
-            && end.distance(self.position) < PURSUIT_RANGE
-            && cells.is_floor(tile_at(point))
-        {
-            let end = cells.clear_of_walls(point, Margin::for_radius(self.traits.radius));
-            if cells.sees(self.position, end, Margin::for_radius(0.9 * self.traits.radius)) {
-                basis.goal = point;
-                self.follow(1, &[end]);
-            }
-        }
-    }
-
     /// The game has moved it. Returns whether that was a jump.
     pub(super) fn place(&mut self, position: Vec2, gatherings: &mut Gatherings) -> bool {
         let moved = std::mem::replace(&mut self.position, position).distance(position);
@@ -323,35 +250,5 @@ impl Walker {
         if let Some(seat) = self.seat.take() {
             gatherings.leave(seat);
         }
-    }
-
-    #[inline]
-    pub(super) fn has_drifted(&self, basis: &Basis) -> bool {
-        let drift = basis.goal.distance_squared(self.order.point);
-        drift > LEAST_DRIFT * LEAST_DRIFT && {
-            let allowed = match self.phase {
-                Phase::Resting { .. } if self.order.is_chase() => CLEARLY_LEFT,
-                _ if self.detour_ends_at.is_some() => self.way_left().max(1.0),
-                _ => (DRIFT_SHARE * self.way_left()).clamp(LEAST_DRIFT, 1.0),
-            };
-            drift > allowed * allowed
-        }
-    }
-
-    /// Whether it needs the planner, on a map at `revision`, and how badly.
-    #[inline]
-    pub(super) fn need(&self, revision: u64) -> Option<Lane> {
-        let cares_for_map = match self.phase {
-            Phase::Escaping => return self.route.is_empty().then_some(Lane::Urgent),
-            Phase::Aside(_) => return None,
-            Phase::Resting { .. } if self.order.goal == Goal::Home => return None,
-            Phase::Resting { .. } => self.order.is_chase() || self.route.is_partial,
-            Phase::Walking if self.route.is_empty() => return Some(Lane::Urgent),
-            Phase::Walking if self.route.unplanned > 0.0 => return Some(Lane::Routine),
-            Phase::Walking => true,
-        };
-        let Some(basis) = &self.basis else { return Some(Lane::Urgent) };
-        (cares_for_map && basis.revision != Some(revision) || self.has_drifted(basis))
-            .then_some(Lane::Routine)
     }
 }

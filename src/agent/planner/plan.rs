@@ -8,7 +8,8 @@ use crate::{
     agent::{
         BlockReason, News, Scene, Walker,
         queue::Lane,
-        walker::{Basis, CLEARLY_LEFT, Phase},
+        replanning::Basis,
+        walker::{CLEARLY_LEFT, Phase},
     },
     map::{Cells, tile_at},
     route::{Ask, Found, PathError, Purpose, Review, SearchArena, corners_ahead},

@@ -8,7 +8,8 @@ use super::obstruction::Obstruction;
 use crate::{
     agent::{
         Scene,
-        walker::{Phase, Siding, Squeeze},
+        delay::{Siding, Squeeze},
+        walker::Phase,
     },
     crowd::{Body, BodyId, Rank, Stance},
     map::tile_at,

@@ -1,23 +1,18 @@
 //! One map and everyone on it.
 
+mod sleep;
+mod stepping;
+
 use bevy::math::{IVec2, Vec2};
 use fixedbitset::FixedBitSet;
 use slab::Slab;
 use slotmap::SlotMap;
 
-use super::{
-    Order, Traits, Walker, gatherings::Gatherings, queue::Queue, step::Step, tile_locked::Traffic,
-    walker::Phase,
-};
+use super::{Order, Traits, Walker, gatherings::Gatherings, queue::Queue, tile_locked::Traffic};
 use crate::{
     crowd::{Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance, Steering},
     map::{MapError, NavMap},
 };
-
-/// Agents fall asleep together, once in this many steps, since sleepers are binned anew each time.
-const STEPS_PER_BEDTIME: usize = 16;
-/// Fewer newcomers than one for this many agents wait sixteen times as long.
-const SLEEPERS_PER_NEWCOMER: usize = 256;
 
 slotmap::new_key_type! {
     pub(crate) struct SceneId;
@@ -206,76 +201,6 @@ impl Scene {
         self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent]));
     }
 
-    /// Moves everyone on by `seconds`, which is more than zero.
-    pub(crate) fn step(&mut self, seconds: f32) {
-        self.steps = self.steps.wrapping_add(1);
-        let has_map_changed = self.last_step_revision != self.revision;
-        self.wake_for_openings();
-        self.last_step_revision = self.revision;
-        if !self.vacated.is_empty() {
-            self.call_up_queues();
-        }
-        if self.steps.is_multiple_of(STEPS_PER_BEDTIME) {
-            self.put_drowsy_to_sleep();
-        }
-        let mut step = Step::new(&self.map.cells, &mut self.gatherings, seconds, self.steps);
-
-        self.crowd.begin_step();
-        self.traffic.agents.clear();
-        for (number, obstacle) in self.obstacles.iter().enumerate() {
-            self.crowd.add_obstacle(obstacle.body(number));
-        }
-        for agent in self.awake.ones() {
-            if let Phase::Aside(mut siding) = self.walkers[agent].phase {
-                let is_over = siding.wait(
-                    self.walkers[agent].progress.stalled == 0.0,
-                    self.walkers.get(siding.passer),
-                    seconds,
-                );
-                self.walkers[agent].phase = Phase::Aside(siding);
-                if is_over {
-                    self.walkers[agent].get_up(step.gatherings);
-                }
-            }
-            let walker = &mut self.walkers[agent];
-            walker.is_in_crowd =
-                walker.is_in_crowd && !has_map_changed || !walker.escape(&mut step);
-            match (walker.is_in_crowd, walker.traits.neighbours) {
-                (true, None) => {
-                    self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, &step))
-                }
-                (true, Some(_)) => {
-                    self.crowd.add_obstacle(walker.body(agent));
-                    self.traffic.agents.push(agent);
-                }
-                (false, _) if walker.foothold.is_some() => self.traffic.release(agent, walker),
-                (false, _) => {}
-            }
-        }
-        self.traffic.step(&mut self.walkers, &self.obstacles, &self.awake, &step);
-        self.listed
-            .extend(self.traffic.agents.iter().filter(|&&agent| !self.awake.contains(agent)));
-        let (steerings, listed) = (&mut self.steerings, &mut self.listed);
-        self.crowd.steer(
-            step.cells,
-            seconds,
-            |agent, steering| steerings[agent] = steering,
-            |agent| listed.push(agent),
-        );
-        for agent in self.awake.ones() {
-            let walker = &mut self.walkers[agent];
-            let lane = match walker.traits.neighbours {
-                _ if !walker.is_in_crowd => None,
-                None => walker.step(agent, &self.steerings[agent], &mut step),
-                Some(_) => walker.after_steps(agent, &self.traffic, &mut step),
-            };
-            if let Some(lane) = lane.or_else(|| walker.need(self.revision)) {
-                self.queue.push(agent, lane);
-            }
-        }
-        self.wake_listed();
-    }
-
     /// Wakes an agent that has been changed, and queues it if it now needs the planner.
     pub(super) fn attend_to(&mut self, agent: usize) {
         self.wake(agent);
@@ -287,67 +212,6 @@ impl Scene {
     fn note_vacancy(&mut self, agent: usize) {
         let Walker { key, order, seat, .. } = self.walkers[agent];
         self.vacated.extend((seat.is_some() && order.is_chase()).then_some(key));
-    }
-
-    /// Lets the chasers that wait behind others close up, once one has left their target.
-    fn call_up_queues(&mut self) {
-        self.vacated.sort_unstable();
-        let is_called = |walker: &Walker| {
-            walker.is_queueing() && self.vacated.binary_search(&walker.key).is_ok()
-        };
-        self.listed.extend(
-            self.walkers.iter().filter(|(_, walker)| is_called(walker)).map(|(agent, _)| agent),
-        );
-        self.vacated.clear();
-        while let Some(agent) = self.listed.pop() {
-            self.walkers[agent].get_up(&mut self.gatherings);
-            self.attend_to(agent);
-        }
-    }
-
-    pub(crate) fn wake(&mut self, agent: usize) {
-        if !self.awake.put(agent) {
-            self.crowd.wake(agent);
-            self.blocked_sleepers.remove(agent);
-        }
-        // Even one that was awake must not fall asleep before it has seen what changed.
-        self.walkers[agent].calm = f32::MIN_POSITIVE;
-    }
-
-    fn wake_listed(&mut self) {
-        while let Some(agent) = self.listed.pop() {
-            if self.walkers.contains(agent) {
-                self.wake(agent);
-            }
-        }
-    }
-
-    /// A way may have opened for those that sleep as near their goal as they could get.
-    fn wake_for_openings(&mut self) {
-        if self.last_opening > self.last_step_revision {
-            self.listed.extend(self.blocked_sleepers.ones());
-            self.wake_listed();
-        }
-    }
-
-    fn put_drowsy_to_sleep(&mut self) {
-        let is_drowsy = |walker: &Walker| {
-            walker.is_drowsy()
-                && walker.need(self.revision).is_none()
-                && walker.turns.is_none_or(|turns| turns == 0)
-        };
-        self.listed.extend(self.awake.ones().filter(|&agent| is_drowsy(&self.walkers[agent])));
-        let is_overdue = self.steps.is_multiple_of(STEPS_PER_BEDTIME * STEPS_PER_BEDTIME);
-        if self.listed.len() * SLEEPERS_PER_NEWCOMER < self.walkers.len() && !is_overdue {
-            return self.listed.clear();
-        }
-        self.crowd.put_to_sleep(self.listed.drain(..).map(|agent| {
-            self.awake.remove(agent);
-            self.blocked_sleepers.set(agent, self.walkers[agent].route.is_partial);
-            let body = self.walkers[agent].body(agent);
-            let stance = if body.stance == Stance::Firm { Stance::Firm } else { Stance::Asleep };
-            Body { stance, claim: Claim::default(), ..body }
-        }));
     }
 }
 

@@ -1,0 +1,77 @@
+//! When an agent needs the planner.
+
+use bevy::math::Vec2;
+
+use super::{
+    Goal,
+    queue::Lane,
+    walker::{CLEARLY_LEFT, Phase, Walker},
+};
+use crate::map::{Cells, Margin, tile_at};
+
+/// The goal may move by this share of the way left before the route is planned again, but by no more
+/// than a tile, which is too little to take it through a wall.
+const DRIFT_SHARE: f32 = 0.1;
+const LEAST_DRIFT: f32 = 1e-3;
+/// A chaser this near its target's last place follows it by sight, without the planner.
+const PURSUIT_RANGE: f32 = 3.0;
+
+/// What a route was planned for.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Basis {
+    pub(super) goal: Vec2,
+    /// The map's revision. `None` if its index lagged, so the plan may be wrong.
+    pub(super) revision: Option<u64>,
+}
+
+impl Walker {
+    /// Whether it needs the planner, on a map at `revision`, and how badly.
+    #[inline]
+    pub(super) fn need(&self, revision: u64) -> Option<Lane> {
+        let cares_for_map = match self.phase {
+            Phase::Escaping => return self.route.is_empty().then_some(Lane::Urgent),
+            Phase::Aside(_) => return None,
+            Phase::Resting { .. } if self.order.goal == Goal::Home => return None,
+            Phase::Resting { .. } => self.order.is_chase() || self.route.is_partial,
+            Phase::Walking if self.route.is_empty() => return Some(Lane::Urgent),
+            Phase::Walking if self.route.unplanned > 0.0 => return Some(Lane::Routine),
+            Phase::Walking => true,
+        };
+        let Some(basis) = &self.basis else { return Some(Lane::Urgent) };
+        (cares_for_map && basis.revision != Some(revision) || self.has_drifted(basis))
+            .then_some(Lane::Routine)
+    }
+
+    #[inline]
+    pub(super) fn has_drifted(&self, basis: &Basis) -> bool {
+        let drift = basis.goal.distance_squared(self.order.point);
+        drift > LEAST_DRIFT * LEAST_DRIFT && {
+            let allowed = match self.phase {
+                Phase::Resting { .. } if self.order.is_chase() => CLEARLY_LEFT,
+                _ if self.detour_ends_at.is_some() => self.way_left().max(1.0),
+                _ => (DRIFT_SHARE * self.way_left()).clamp(LEAST_DRIFT, 1.0),
+            };
+            drift > allowed * allowed
+        }
+    }
+
+    pub(super) fn move_goal(&mut self, point: Vec2, cells: &Cells) {
+        self.order.point = point;
+        self.key = self.order.key();
+        if let (Some(basis), [end]) = (&mut self.basis, self.route.corners_from_end())
+            && self.phase == Phase::Walking
+            && !self.route.is_partial
+            && self.route.unplanned == 0.0
+            && self.traits.neighbours.is_none()
+            && basis.goal.distance(point) < 1.0
+            && end.distance(self.position) < PURSUIT_RANGE
+            && cells.is_floor(tile_at(point))
+        {
+            let end = cells.clear_of_walls(point, Margin::for_radius(self.traits.radius));
+            if cells.sees(self.position, end, Margin::for_radius(0.9 * self.traits.radius)) {
+                basis.goal = point;
+                self.follow(1, &[end]);
+            }
+        }
+    }
+}
