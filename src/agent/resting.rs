@@ -128,8 +128,9 @@ impl Walker {
         let is_watching = self.order.is_chase()
             && self.order.stopping_distance > TOUCHING_RANGE
             && self.told == Some(News::Arrived);
+        let needs_a_tile = self.traits.neighbours.is_some() && self.foothold.is_none();
         self.is_resting()
-            && !is_watching
+            && !(is_watching || needs_a_tile)
             && self.calm > SLEEP_AFTER
             && self.velocity == Vec2::ZERO
             && self.news.is_none()

@@ -177,6 +177,23 @@ fn agents_spawned_on_one_tile_spread_out_and_those_sent_to_one_gather() {
 }
 
 #[test]
+fn agents_shut_into_one_tile_say_so_and_part_when_it_opens() {
+    let cell = uvec2(2, 2);
+    let mut game = Game::new(Level::from_fn(12, 5, |tile| tile == cell || tile.x > 3));
+    let agents = [uvec2(10, 1), uvec2(10, 3)].map(|goal| {
+        game.spawn(cell.as_vec2(), (locked(Neighbours::Four), PathRequest::to_tile(goal)))
+    });
+    game.run(5.0);
+    for agent in agents {
+        assert_eq!(game.heard(agent), [Heard::Blocked(BlockReason::Unreachable)]);
+    }
+    game.edit(vec2(3.0, 2.0), Some(1.0));
+    game.run(5.0);
+    assert_eq!(agents.map(|agent| game.status(agent)), [PathStatus::Arrived; 2]);
+    assert_eq!(agents.map(|agent| game.position(agent)), [vec2(10.0, 1.0), vec2(10.0, 3.0)]);
+}
+
+#[test]
 fn a_turn_based_agent_takes_one_step_for_each_that_it_is_given() {
     let mut game = Game::drawn("S...G");
     let agent = game.spawn(

@@ -105,7 +105,7 @@ impl Walker {
         traffic: &Traffic,
         step: &mut Step,
     ) -> Option<Lane> {
-        let (neighbours, tile) = self.traits.neighbours.zip(self.foothold)?;
+        let (neighbours, tile) = (self.traits.neighbours?, tile_at(self.footing()));
         let (is_gliding, is_walled_in) = (traffic.is_gliding(agent), traffic.is_walled_in(agent));
         self.calm += step.seconds;
         if self.traits.is_paused || self.is_resting() && is_gliding {
