@@ -10,7 +10,7 @@ const PATIENCE_WITH_FIRM: f32 = 0.3;
 /// A jam of walking bodies mostly clears by itself.
 const PATIENCE_WITH_WALKERS: f32 = 6.0;
 /// Seconds of being held up after which it says so.
-pub(super) const STUCK_AFTER: f32 = 3.0;
+const STUCK_AFTER: f32 = 3.0;
 /// Seconds that an agent waits in a siding for one that is not getting on.
 const LONGEST_WAIT: f32 = 1.0;
 
@@ -56,12 +56,16 @@ impl Walker {
         self.detour_ends_at.take_if(|end| way_left <= *end);
         if self.progress.update(way_left, self.traits.speed, is_passed, seconds) {
             self.told.take_if(|told| *told == News::Blocked(BlockReason::Crowd));
-        } else if self.progress.held > STUCK_AFTER
-            && self.told.is_none()
-            && (self.progress.blocker.is_some() || self.foothold.is_some())
-        {
+        } else if self.is_stuck() && self.told.is_none() {
             self.tell(News::Blocked(BlockReason::Crowd));
         }
+    }
+
+    /// Whether bodies have held it up for long.
+    #[inline]
+    pub(super) fn is_stuck(&self) -> bool {
+        self.progress.held > STUCK_AFTER
+            && (self.progress.blocker.is_some() || self.foothold.is_some())
     }
 
     #[inline]

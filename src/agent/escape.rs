@@ -36,7 +36,7 @@ impl Walker {
 
     fn walk_out(&mut self, is_in_wall: bool, step: &mut Step) {
         let exit = self.route.end().filter(|&exit| step.cells.is_floor(tile_at(exit)));
-        let speed = if self.traits.is_paused { 0.0 } else { self.traits.speed };
+        let speed = self.traits.top_speed();
         self.move_to(
             self.position.move_towards(exit.unwrap_or(self.position), speed * step.seconds),
             step.seconds,

@@ -58,7 +58,7 @@ impl Walker {
         let mut wish = Wish {
             heading: Vec2::ZERO,
             speed: 0.0,
-            top_speed: if traits.is_paused { 0.0 } else { traits.speed },
+            top_speed: traits.top_speed(),
             straight_ahead: f32::INFINITY,
             nears_corner: false,
             rank: Rank::NONE,

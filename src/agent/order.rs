@@ -25,6 +25,13 @@ pub(crate) struct Traits {
     pub(crate) is_driven: bool,
 }
 
+impl Traits {
+    #[inline]
+    pub(super) fn top_speed(&self) -> f32 {
+        if self.is_paused { 0.0 } else { self.speed }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Goal {
     /// Where an agent with no order stands, and goes back to.

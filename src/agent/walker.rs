@@ -4,7 +4,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{
     Activity, BlockReason, Goal, News, Order, Traits,
-    delay::{STUCK_AFTER, Siding, Squeeze},
+    delay::{Siding, Squeeze},
     gatherings::{Gatherings, Seat},
     progress::Progress,
     replanning::Basis,
@@ -94,11 +94,7 @@ impl Walker {
             _ if self.traits.is_paused => Activity::Paused,
             (_, Phase::Escaping) if !self.route.is_empty() => Activity::LeavingWall,
             (Some(News::Arrived), _) => Activity::Arrived,
-            (_, Phase::Walking)
-                if self.route.is_partial
-                    && self.progress.held > STUCK_AFTER
-                    && self.progress.blocker.is_some() | self.foothold.is_some() =>
-            {
+            (_, Phase::Walking) if self.route.is_partial && self.is_stuck() => {
                 Activity::Blocked(BlockReason::Crowd)
             }
             (Some(News::Blocked(BlockReason::Unreachable)), Phase::Walking) => {

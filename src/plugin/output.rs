@@ -44,8 +44,7 @@ impl AgentRoute {
     pub(super) fn copy_corners(&mut self, route: &Route, space: &GridSpace) {
         self.corners.clear();
         self.corners.reserve(route.capacity());
-        self.corners
-            .extend(route.corners_from_end().iter().rev().map(|&corner| space.world_point(corner)));
+        self.corners.extend(route.corners().map(|corner| space.world_point(corner)));
     }
 
     #[inline]

@@ -59,6 +59,12 @@ impl Route {
         self.corners.capacity()
     }
 
+    /// Next corner first.
+    #[inline]
+    pub(crate) fn corners(&self) -> impl DoubleEndedIterator<Item = Vec2> + ExactSizeIterator {
+        self.corners.iter().rev().copied()
+    }
+
     /// Last corner first.
     #[inline]
     pub(crate) fn corners_from_end(&self) -> &[Vec2] {
@@ -186,7 +192,7 @@ impl Route {
 
     /// The point `distance` along the route, and how many corners come before it or are it.
     pub(crate) fn point_ahead(&self, mut at: Vec2, mut distance: f32) -> (Vec2, usize) {
-        for (passed, &corner) in self.corners.iter().rev().enumerate() {
+        for (passed, corner) in self.corners().enumerate() {
             if at.distance(corner) > distance {
                 return (at.move_towards(corner, distance), passed);
             }

@@ -16,10 +16,10 @@ pub(crate) struct KeepOff {
 impl KeepOff {
     pub(crate) fn route(from: Vec2, route: &Route, distance: f32) -> Self {
         let mut line = [from; CORNERS];
-        let (mut corners, mut heading) = (route.corners_from_end().iter().rev(), Vec2::ZERO);
+        let (mut corners, mut heading) = (route.corners(), Vec2::ZERO);
         for index in 1..CORNERS {
             let beyond = line[index - 1] + run_on(heading);
-            line[index] = corners.next().copied().unwrap_or(beyond);
+            line[index] = corners.next().unwrap_or(beyond);
             heading = (line[index] - line[index - 1]).normalize_or(heading);
         }
         Self { line, distance }

@@ -95,7 +95,7 @@ pub(crate) fn read_tilemaps(
     }
     changed.0.dedup();
     for (entity, id, position) in changed.0.drain(..) {
-        if let (Ok(tilemap), Some(&scene)) = (tilemaps.get(id.0), grids.by_entity.get(&id.0)) {
+        if let (Ok(tilemap), Some(scene)) = (tilemaps.get(id.0), grids.of(id.0)) {
             // A tile that is gone may have been replaced.
             let is_here = |&entity: &Entity| {
                 tiles.get(entity).is_ok_and(|tile| (*tile.0, *tile.1) == (id, position))
@@ -125,7 +125,7 @@ impl TilemapItem<'_, '_> {
             return Err(MapError::Empty(size).into());
         }
         let space = self.space(layout, transforms).ok_or(GridError::Placement)?;
-        let known = grids.by_entity.get(&self.entity).copied();
+        let known = grids.of(self.entity);
         let id = match known.filter(|&id| {
             grids.spaces[id].layout == layout
                 && grids.scenes[id].map.size() == layout.cells_for(size)

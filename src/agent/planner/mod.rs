@@ -49,17 +49,13 @@ impl Planner {
         budget.share(if is_waited_for { units - units / 4 } else { units }, |budget| {
             self.repair(scenes, budget)
         });
-        budget.share(units / 16, |budget| {
-            scenes.values_mut().for_each(|scene| scene.map.refresh(budget))
-        });
+        budget.share(units / 16, |budget| refresh(scenes, budget));
         while let Some(job) = self.next_job(scenes) {
             self.job = Some(job);
             ready!(self.finish_jobs(scenes, budget));
         }
         self.repair(scenes, budget);
-        budget.share(units.div_ceil(16), |budget| {
-            scenes.values_mut().for_each(|scene| scene.map.refresh(budget))
-        });
+        budget.share(units.div_ceil(16), |budget| refresh(scenes, budget));
         Poll::Ready(())
     }
 
@@ -105,4 +101,8 @@ impl Planner {
         }
         Poll::Ready(())
     }
+}
+
+fn refresh(scenes: &mut Scenes, budget: &mut Budget) {
+    scenes.values_mut().for_each(|scene| scene.map.refresh(budget));
 }

@@ -34,8 +34,10 @@ impl Obstruction {
         budget.spend(GATHER_WORK);
         crowd.bodies_near(point, RANGE as f32, |body| {
             budget.spend(TILE_WORK);
-            for tile in tiles_under(body.position, body.radius)
-                .filter(|&tile| counts(body) && area.contains(tile))
+            if !counts(body) {
+                return;
+            }
+            for tile in tiles_under(body.position, body.radius).filter(|&tile| area.contains(tile))
             {
                 let offset = (tile - area.min).as_usizevec2();
                 if !std::mem::replace(&mut is_taken[offset.y][offset.x], true) {

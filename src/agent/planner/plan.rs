@@ -58,7 +58,7 @@ impl Plan {
         arena.begin(ask);
 
         let revision = scene.map.index.is_current().then_some(scene.revision);
-        let old = walker.basis.filter(|old| {
+        let may_keep_route = walker.basis.as_ref().is_some_and(|old| {
             let nothing_opened =
                 old.revision.is_some_and(|revision| revision >= scene.last_opening);
             (nothing_opened || walker.detour_ends_at.is_some())
@@ -66,14 +66,8 @@ impl Plan {
                 && !walker.route.is_empty()
                 && walker.route.unplanned == 0.0
         });
-        Some(match old {
-            Some(old) => Self {
-                ask,
-                basis: Basis { revision, ..old },
-                stage: Stage::Check(Review::default()),
-            },
-            None => Self { ask, basis: Basis { goal, revision }, stage: Stage::Search },
-        })
+        let stage = if may_keep_route { Stage::Check(Review::default()) } else { Stage::Search };
+        Some(Self { ask, basis: Basis { goal, revision }, stage })
     }
 
     pub(super) fn advance(
@@ -93,7 +87,6 @@ impl Plan {
                             walker.basis.map(|old| Basis { goal: old.goal, ..self.basis });
                         return Poll::Ready(());
                     }
-                    self.basis.goal = self.ask.goal;
                     Stage::Search
                 }
                 Stage::Search => match ready!(arena.advance(&scene.map, budget)) {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// How many tiles of its route an agent weighs a step against.
-pub(super) const LOOK_AHEAD: usize = 4;
+const LOOK_AHEAD: usize = 4;
 /// Of steps that are as good, the one on the route is taken.
 const OFF_ROUTE: f32 = 0.01;
 
@@ -59,6 +59,13 @@ impl Neighbours {
     }
 }
 
+/// The next few tiles of a route.
+pub(super) fn tiles_ahead(
+    route: &Route,
+) -> impl DoubleEndedIterator<Item = IVec2> + ExactSizeIterator {
+    route.corners().take(LOOK_AHEAD).map(tile_at)
+}
+
 /// Its own tile and its neighbours, each with what the way on from there would cost, cheapest first.
 /// With no route, staying is best.
 pub(super) fn choices(
@@ -69,9 +76,7 @@ pub(super) fn choices(
 ) -> SmallVec<[(IVec2, f32); 9]> {
     let mut ahead = SmallVec::<[(IVec2, f32); LOOK_AHEAD + 1]>::new();
     ahead.push((tile, 0.0));
-    for next in
-        route.corners_from_end().iter().rev().take(LOOK_AHEAD).map(|&corner| tile_at(corner))
-    {
+    for next in tiles_ahead(route) {
         let (last, gained) = ahead[ahead.len() - 1];
         let Some(step) = neighbours.cost(last, next, cells) else { break };
         ahead.push((next, gained + step));

@@ -2,11 +2,8 @@
 
 use bevy::math::IVec2;
 
-use super::Neighbours;
-use crate::{
-    map::{Cells, tile_at},
-    route::Route,
-};
+use super::{Neighbours, choice::tiles_ahead};
+use crate::{map::Cells, route::Route};
 
 const LONGEST: usize = 256;
 
@@ -36,5 +33,5 @@ pub(super) fn will_plug(ahead: &Route, behind: &Route) -> bool {
 }
 
 pub(super) fn is_soon_on(route: &Route, tile: IVec2) -> bool {
-    route.corners_from_end().iter().rev().take(4).any(|&corner| tile_at(corner) == tile)
+    tiles_ahead(route).any(|ahead| ahead == tile)
 }

@@ -264,7 +264,7 @@ impl Traffic {
         let leader = self.leader_of(agent, to);
         let limit = leader.map_or(1.0, |(_, leader)| leader.progress - LAG).max(glide.progress);
         let (stepper, length) = (&mut self.steppers[agent], glide.start.distance(to.as_vec2()));
-        let speed = if walker.traits.is_paused { 0.0 } else { walker.traits.speed };
+        let speed = walker.traits.top_speed();
         let distance = (speed * stepper.spare).min((limit - glide.progress) * length);
         glide.progress = if distance < speed * stepper.spare || length == 0.0 {
             limit

@@ -47,8 +47,7 @@ impl Round<'_> {
     fn move_on(&mut self, agent: usize, pusher: Option<usize>, depth: usize) -> bool {
         let (walker, cells) = (&self.walkers[agent], self.step.cells);
         let Some(neighbours) = walker.traits.neighbours else { return false };
-        let (tile, is_seated) =
-            (walker.foothold.unwrap_or(tile_at(walker.position)), walker.foothold.is_some());
+        let (tile, is_seated) = (walker.tile(), walker.foothold.is_some());
         let mut choices = choices(tile, neighbours, &walker.route, cells);
         if !is_seated {
             choices.sort_by_key(|&(choice, _)| choice != tile);

@@ -2,7 +2,7 @@
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Traffic, choice::LOOK_AHEAD};
+use super::{Traffic, choice::tiles_ahead};
 use crate::{
     agent::{Goal, Walker, gatherings::Gatherings, queue::Lane, step::Step, walker::Phase},
     map::{Cells, tile_at},
@@ -17,8 +17,14 @@ impl Walker {
     pub(in crate::agent) fn footing(&self) -> Vec2 {
         match self.traits.neighbours {
             None => self.position,
-            Some(_) => self.foothold.unwrap_or(tile_at(self.position)).as_vec2(),
+            Some(_) => self.tile().as_vec2(),
         }
+    }
+
+    /// The tile that it holds, or else the one that it stands on.
+    #[inline]
+    pub(super) fn tile(&self) -> IVec2 {
+        self.foothold.unwrap_or(tile_at(self.position))
     }
 
     /// Starts afresh from where it stands, having given up its tiles or its way of moving.
@@ -37,7 +43,7 @@ impl Walker {
     }
 
     fn can_step(&self) -> bool {
-        !self.traits.is_paused && self.traits.speed > 0.0 && self.turns != Some(0)
+        self.traits.top_speed() > 0.0 && self.turns != Some(0)
     }
 
     pub(super) fn has_way_to_go(&self) -> bool {
@@ -49,7 +55,7 @@ impl Walker {
         let is_planning = self.phase == Phase::Walking && self.route.is_empty();
         self.foothold.is_none()
             || self.turns.is_some_and(|turns| turns > 0 && !is_planning)
-            || self.can_step() && self.has_way_to_go()
+            || self.is_free_to_go()
     }
 
     pub(super) fn is_free_to_go(&self) -> bool {
@@ -83,16 +89,10 @@ impl Walker {
         let Some(neighbours) = self.traits.neighbours.filter(|_| !self.route.is_empty()) else {
             return;
         };
-        let ahead = self
-            .route
-            .corners_from_end()
-            .iter()
-            .rev()
-            .take(LOOK_AHEAD)
-            .map(|&corner| tile_at(corner));
-        let passed = ahead.clone().position(|tile| tile == to).map(|index| index + 1);
-        let rejoined = || ahead.enumerate().rfind(|&(_, tile)| neighbours.allows(to, tile, cells));
-        match passed.or_else(|| rejoined().map(|(index, _)| index)) {
+        let ahead = || tiles_ahead(&self.route);
+        let passed = ahead().position(|tile| tile == to).map(|index| index + 1);
+        let rejoined = || ahead().rposition(|tile| neighbours.allows(to, tile, cells));
+        match passed.or_else(rejoined) {
             Some(passed) => (0..passed).for_each(|_| _ = self.route.pass()),
             None => self.route.lead_through(from.as_vec2()),
         }
@@ -105,7 +105,7 @@ impl Walker {
         traffic: &Traffic,
         step: &mut Step,
     ) -> Option<Lane> {
-        let (neighbours, tile) = (self.traits.neighbours?, tile_at(self.footing()));
+        let (neighbours, tile) = (self.traits.neighbours?, self.tile());
         let (is_gliding, is_walled_in) = (traffic.is_gliding(agent), traffic.is_walled_in(agent));
         self.calm += step.seconds;
         if self.traits.is_paused || self.is_resting() && is_gliding {
