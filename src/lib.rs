@@ -24,6 +24,7 @@ pub mod prelude {
         map::{MapError, NavMap},
         plugin::*,
         route::{NavPath, PathError, PathOptions, SearchArena},
+        search::{GraphError, GraphPath, GraphSearch, SearchGraph, Strategy},
         tilemap::{NavCost, NavGrid, NavWall},
     };
 }
@@ -33,4 +34,5 @@ pub mod prelude {
 #[doc = include_str!("../docs/maps.md")]
 #[doc = include_str!("../docs/orders.md")]
 #[doc = include_str!("../docs/crowds.md")]
+#[doc = include_str!("../docs/graphs.md")]
 struct Manual;

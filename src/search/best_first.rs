@@ -3,6 +3,8 @@ use std::task::{Poll, ready};
 use super::{Budget, Frontier, Graph, Node, frontier::Record};
 
 const EXPANSION_WORK: usize = 25;
+/// A way that costs more than this share of another differs from it only by rounding.
+const CLEARLY_CHEAPER: f32 = 1.0 - 1e-6;
 
 /// Which node is expanded next: the one with the least weighted sum of its cost and its estimate.
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,7 +45,8 @@ pub(crate) struct Search {
     order: Priority,
     lower_bound: f32,
     cost_limit: f32,
-    expansions_left: u32,
+    expanded: u32,
+    expansion_limit: u32,
 }
 
 impl Search {
@@ -63,7 +66,13 @@ impl Search {
             open.push(order.of(cost, estimate), slot);
             lower_bound = lower_bound.min(cost + estimate);
         }
-        Self { order, lower_bound, cost_limit: f32::INFINITY, expansions_left: u32::MAX }
+        Self {
+            order,
+            lower_bound,
+            cost_limit: f32::INFINITY,
+            expanded: 0,
+            expansion_limit: u32::MAX,
+        }
     }
 
     /// No path costs less than this.
@@ -71,9 +80,13 @@ impl Search {
         self.lower_bound
     }
 
+    pub(crate) fn expanded(&self) -> u32 {
+        self.expanded
+    }
+
     /// Gives up at the first node that can't lead to a path within `cost`, or after `expansions`.
     pub(crate) fn limited_to(self, cost: f32, expansions: u32) -> Self {
-        Self { cost_limit: cost, expansions_left: expansions, ..self }
+        Self { cost_limit: cost, expansion_limit: expansions, ..self }
     }
 
     /// Expands nodes until the search ends or the budget does.
@@ -83,9 +96,10 @@ impl Search {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<Outcome> {
-        let (stamp, records, mut open) = frontier.parts();
+        let (stamp, mut records, mut open) = frontier.parts();
         let closed = stamp + 1;
         let order = self.order;
+        let reopens = !graph.is_consistent() && order.cost > 0.0;
         loop {
             ready!(budget.poll());
             budget.spend(EXPANSION_WORK);
@@ -96,13 +110,17 @@ impl Search {
                 continue;
             }
             let Record { node, cost, estimate, .. } = records[slot];
-            if cost + estimate > self.cost_limit || self.expansions_left == 0 {
+            if cost + estimate > self.cost_limit || self.expanded >= self.expansion_limit {
                 return Poll::Ready(Outcome::GaveUp);
             }
             if graph.is_goal(node) {
                 return Poll::Ready(Outcome::Found(slot));
             }
-            self.expansions_left -= 1;
+            if G::GROWS {
+                frontier.grow(graph.slots());
+                (_, records, open) = frontier.parts();
+            }
+            self.expanded += 1;
             let mut edges = 0;
             graph.edges(
                 node,
@@ -111,7 +129,9 @@ impl Search {
                     edges += 1;
                     let cost = cost + step;
                     let record = &mut records[G::slot(next)];
-                    if record.stamp == closed || (record.stamp == stamp && record.cost <= cost) {
+                    let is_final = record.stamp == closed
+                        && !(reopens && cost < CLEARLY_CHEAPER * record.cost);
+                    if is_final || (record.stamp == stamp && record.cost <= cost) {
                         return;
                     }
                     let estimate = graph.estimate(next);

@@ -60,8 +60,13 @@ impl Frontier {
         }
         self.latest_generation += 2;
         self.top.generation = self.latest_generation;
-        self.top.records = slots;
         OpenList::new(&mut self.open, &mut self.top.open).clear();
+        self.grow(slots);
+    }
+
+    /// Makes room for the current search to have `slots` slots.
+    pub(super) fn grow(&mut self, slots: usize) {
+        self.top.records = slots;
         if self.records.len() < self.top.first_record + slots {
             self.records.resize(self.top.first_record + slots, Record::default());
         }
@@ -80,6 +85,22 @@ impl Frontier {
         let Record { stamp, node, parent, cost, .. } = self.records[self.top.first_record + slot];
         let parent = Some(parent as usize).filter(|&parent| parent != slot);
         (stamp & !1 == self.top.generation).then_some(Reached { node, parent, cost })
+    }
+
+    /// The nodes that the latest search has expanded, and the one that it ended on, by slot. This
+    /// reads every slot, so that searches need keep no list.
+    pub(crate) fn expanded(&self) -> impl Iterator<Item = Node> {
+        self.stamped(self.top.generation + 1)
+    }
+
+    /// The nodes that the latest search has reached but not expanded, by slot.
+    pub(crate) fn open(&self) -> impl Iterator<Item = Node> {
+        self.stamped(self.top.generation)
+    }
+
+    fn stamped(&self, stamp: u32) -> impl Iterator<Item = Node> {
+        let records = self.records.iter().skip(self.top.first_record).take(self.top.records);
+        records.filter(move |record| record.stamp == stamp).map(|record| record.node)
     }
 }
 

@@ -6,6 +6,9 @@ pub(crate) trait Graph {
     /// What one edge costs to look at, in [`Budget`](super::Budget) units.
     const EDGE_WORK: usize;
 
+    /// Whether [`is_goal`](Self::is_goal) may add slots, for the successors of its node.
+    const GROWS: bool = false;
+
     /// One more than the highest slot.
     fn slots(&self) -> usize;
 
@@ -22,6 +25,13 @@ pub(crate) trait Graph {
     /// The heuristic `h`: a lower bound on the cost from `node` to a goal, and not negative.
     fn estimate(&self, node: Node) -> f32;
 
-    /// Called once for each node, as it leaves the frontier. `true` ends the search there.
+    /// Whether no step lowers the estimate by more than it costs. If one may, a node can be
+    /// expanded before the cheapest way to it is known, and A* has to expand it again.
+    #[inline]
+    fn is_consistent(&self) -> bool {
+        true
+    }
+
+    /// Called for each node as it leaves the frontier. `true` ends the search there.
     fn is_goal(&mut self, node: Node) -> bool;
 }

@@ -1,12 +1,18 @@
-//! One resumable best-first loop, and the storage that it runs on.
+//! One resumable best-first loop, the storage that it runs on, and the strategies that steer it.
 
+mod any_graph;
 mod best_first;
 mod budget;
 mod frontier;
 mod graph;
+mod guided;
 mod open_list;
+mod strategy;
 
+pub use any_graph::{GraphError, GraphPath, GraphSearch, SearchGraph};
 pub(crate) use best_first::{Outcome, Priority, Search};
 pub(crate) use budget::Budget;
 pub(crate) use frontier::{Frontier, Reached};
 pub(crate) use graph::{Graph, Node};
+pub(crate) use guided::{Guard, Guided};
+pub use strategy::Strategy;

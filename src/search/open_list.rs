@@ -5,10 +5,11 @@
 //! binary heap, once one of them is needed.
 
 /// A priority above a slot. Floats that are not negative order as their bits do, and ties go to the
-/// lower slot.
+/// lower slot, except as [`OpenList::pop`] says.
 type Entry = u64;
 
 const NONE: Entry = Entry::MAX;
+const SLOT_BITS: Entry = u32::MAX as Entry;
 
 /// One search's part of the shared entries, which runs to their end.
 #[derive(Debug, Clone, Copy)]
@@ -60,10 +61,12 @@ impl<'a> OpenList<'a> {
         self.entries.truncate(self.entries.len() - usize::from(worse == NONE));
     }
 
+    /// A child of the last node wins a tie with older entries. In A* it is a step nearer the goal
+    /// than its parent, and taking it leaves the heap alone.
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<usize> {
         let mut best = std::mem::replace(&mut self.state.best_new, NONE);
-        if best > self.state.best_of_rest {
+        if best > self.state.best_of_rest | SLOT_BITS {
             best = self.exchange(best);
         }
         (best != NONE).then_some(best as u32 as usize)

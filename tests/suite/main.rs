@@ -1,6 +1,7 @@
 //! Every test is in this one program, since each program links Bevy anew.
 
 mod allocations;
+mod any_graph;
 mod avoidance;
 mod bad_input;
 mod budget;
