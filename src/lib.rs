@@ -20,8 +20,8 @@ pub use prelude::*;
 /// Everything that a game uses.
 pub mod prelude {
     pub use crate::{
-        agent::{BlockReason, Neighbours},
-        map::{MapError, NavMap},
+        agent::BlockReason,
+        map::{MapError, NavMap, NavProfile, Neighbours},
         plugin::*,
         route::{NavPath, PathError, PathOptions, SearchArena},
         search::{GraphError, GraphPath, GraphSearch, SearchGraph, Strategy},

@@ -54,10 +54,21 @@ impl Walker {
     #[inline]
     pub(super) fn keep_count(&mut self, way_left: f32, is_passed: bool, seconds: f32) {
         self.detour_ends_at.take_if(|end| way_left <= *end);
-        if self.progress.update(way_left, self.traits.speed, is_passed, seconds) {
+        self.setbacks.forget_if_past(way_left);
+        if self.progress.update(way_left, self.traits.speed, is_passed, seconds)
+            && !self.setbacks.are_too_many()
+        {
             self.told.take_if(|told| *told == News::Blocked(BlockReason::Crowd));
         } else if self.is_stuck() && self.told.is_none() {
             self.tell(News::Blocked(BlockReason::Crowd));
+        }
+    }
+
+    /// It is about to leave its route for a siding or a detour.
+    pub(super) fn note_setback(&mut self) {
+        // Tries that follow each other closely are one.
+        if self.is_under_way() && self.progress.has_moved_on() {
+            self.setbacks.add(self.way_left());
         }
     }
 
@@ -65,7 +76,8 @@ impl Walker {
     #[inline]
     pub(super) fn is_stuck(&self) -> bool {
         self.progress.held > STUCK_AFTER
-            && (self.progress.blocker.is_some() || self.foothold.is_some())
+            && (self.progress.blocker.is_some() || self.is_tile_locked())
+            || self.setbacks.are_too_many()
     }
 
     #[inline]

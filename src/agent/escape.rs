@@ -3,39 +3,39 @@
 use bevy::math::Vec2;
 
 use super::{
-    Goal,
+    BlockReason, Goal, News,
     step::Step,
     walker::{Phase, Walker},
 };
-use crate::{crowd::Claim, map::tile_at};
+use crate::crowd::Claim;
 
 impl Walker {
     /// Returns whether it is in a wall or still leaving one, which it does apart from the crowd.
     #[inline]
     pub(super) fn escape(&mut self, step: &mut Step) -> bool {
-        let tile = tile_at(self.position);
-        let is_in_wall = !step.cells.is_floor(tile);
+        let is_in_wall = !step.cells(self).is_floor_at(self.position);
         if self.phase == Phase::Escaping {
             self.walk_out(is_in_wall, step);
             return true;
         }
         if is_in_wall {
             (self.claim, self.velocity) = (Claim::default(), Vec2::ZERO);
-            if self.order.goal == Goal::Home && !step.cells.bounds().contains(tile) {
+            let tile = self.lattice.shape().tile_at(self.position);
+            if self.order.goal == Goal::Home && !step.map.bounds().contains(tile) {
                 // Off the map with no order, it is parked: the game put it there on purpose.
                 self.calm += step.seconds;
                 self.end_turn();
             } else {
                 self.get_up(step.gatherings);
                 self.drop_route();
-                self.phase = Phase::Escaping;
+                (self.phase, self.basis) = (Phase::Escaping, None);
             }
         }
         is_in_wall
     }
 
     fn walk_out(&mut self, is_in_wall: bool, step: &mut Step) {
-        let exit = self.route.end().filter(|&exit| step.cells.is_floor(tile_at(exit)));
+        let exit = self.route.end().filter(|&exit| step.cells(self).is_floor_at(exit));
         let speed = self.traits.top_speed();
         self.move_to(
             self.position.move_towards(exit.unwrap_or(self.position), speed * step.seconds),
@@ -50,6 +50,7 @@ impl Walker {
         }
         if is_out {
             self.phase = Phase::Walking;
+            self.told.take_if(|told| *told == News::Blocked(BlockReason::Unreachable));
             if self.order.goal == Goal::Home {
                 self.stop(step.gatherings);
             }

@@ -70,6 +70,7 @@ impl Walker {
                 traits.acceleration
             },
             swerve: self.swerve,
+            chart: self.chart,
             looks_ahead: step.is_look_due(agent) || self.route.is_empty(),
         };
         if self.is_resting() || self.route.is_empty() {

@@ -1,6 +1,7 @@
 //! Agents as plain data: their orders, their plans, and their steps through the crowd.
 
 mod delay;
+mod edits;
 mod escape;
 mod gatherings;
 mod intent;
@@ -13,6 +14,7 @@ mod replanning;
 mod report;
 mod resting;
 mod scene;
+mod setbacks;
 mod step;
 mod tile_locked;
 mod walker;
@@ -22,5 +24,4 @@ pub(crate) use planner::Planner;
 pub use report::BlockReason;
 pub(crate) use report::{Activity, News};
 pub(crate) use scene::{Obstacle, Scene, SceneId, Scenes};
-pub use tile_locked::Neighbours;
 pub(crate) use walker::Walker;

@@ -22,19 +22,17 @@ impl Walker {
         steering: &Steering,
         step: &mut Step,
     ) -> Option<Lane> {
-        let (from, radius) = (self.position, self.traits.radius);
+        let (from, radius, cells) = (self.position, self.traits.radius, step.cells(self));
         let is_walking = !self.is_resting() && !self.route.is_empty() && !self.traits.is_paused;
         let stride = || (self.traits.speed * step.seconds).min(self.way_left()).max(0.0);
         let to = match steering.position {
             Some(position) => position,
-            None if !is_walking => step.cells.slide(from, Vec2::ZERO, radius),
+            None if !is_walking => cells.slide(from, Vec2::ZERO, radius),
             // It will go in a straight line, so it can't round a corner within the step.
-            None if self.traits.is_driven => step.cells.slide(
-                from,
-                (self.route.next() - from).clamp_length_max(stride()),
-                radius,
-            ),
-            None => self.route.walk(from, stride(), radius, step.cells),
+            None if self.traits.is_driven => {
+                cells.slide(from, (self.route.next() - from).clamp_length_max(stride()), radius)
+            }
+            None => self.route.walk(from, stride(), radius, cells),
         };
         self.move_to(to, step.seconds);
         self.is_off_line |= steering.position.is_some();
@@ -52,7 +50,7 @@ impl Walker {
                 None
             }
             Phase::Aside(_) => {
-                self.route.turn_corners(self.position, radius, true, step.cells);
+                self.route.turn_corners(self.position, radius, true, cells);
                 self.progress.age(step.seconds);
                 return None;
             }
@@ -74,16 +72,11 @@ impl Walker {
 
     #[inline]
     fn go_on(&mut self, agent: usize, steering: &Steering, step: &mut Step) -> Option<Lane> {
-        let radius = self.traits.radius;
+        let (radius, cells) = (self.traits.radius, step.cells(self));
         if self.is_off_line {
-            self.route.turn_corners(
-                self.position,
-                radius,
-                self.detour_ends_at.is_some(),
-                step.cells,
-            );
+            self.route.turn_corners(self.position, radius, self.detour_ends_at.is_some(), cells);
         }
-        let way_left = if self.touches_target(step.cells) { 0.0 } else { self.way_left() };
+        let way_left = if self.touches_target(cells) { 0.0 } else { self.way_left() };
         let is_near = if self.route.is_partial {
             way_left < 1.0
         } else {
@@ -96,7 +89,7 @@ impl Walker {
             || steering.meets_gathering && self.joins_gathering(way_left, step);
         if self.is_off_line
             && (is_there || step.is_check_due(agent))
-            && !self.route.is_in_sight(self.position, radius, step.cells)
+            && !self.route.is_in_sight(self.position, radius, cells)
         {
             (self.basis, self.detour_ends_at, self.progress.is_lost) = (None, None, true);
             return None;

@@ -1,12 +1,13 @@
 use bevy::math::Vec2;
 
-use super::Neighbours;
 use crate::{
     crowd::{GoalKey, Groups},
-    map::tile_at,
+    map::{Lattice, Neighbours, Shape},
 };
 
 const RING_WIDTH: f32 = 1.5;
+/// A chaser has caught a body when their edges are this many tiles apart.
+const CATCHING_GAP: f32 = 0.15;
 
 /// What the game has set for an agent, checked and in tiles.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -29,6 +30,15 @@ impl Traits {
     #[inline]
     pub(super) fn top_speed(&self) -> f32 {
         if self.is_paused { 0.0 } else { self.speed }
+    }
+
+    /// How far from the centre of a body with `radius` it has caught that body.
+    pub(crate) fn catching_distance(&self, radius: f32, shape: Shape) -> f32 {
+        self.neighbours.map_or(self.radius + radius + CATCHING_GAP, |neighbours| {
+            let steps =
+                0.5 * f32::from(Lattice::width_for(self.radius) + Lattice::width_for(radius));
+            steps.ceil() * neighbours.on(shape).longest_step() + 0.01
+        })
     }
 }
 
@@ -62,12 +72,12 @@ impl Order {
         matches!(self.goal, Goal::Target(_))
     }
 
-    pub(super) fn key(&self) -> GoalKey {
+    pub(super) fn key(&self, shape: Shape) -> GoalKey {
         // Archers and swordsmen with one goal stop in different places, and are no one gathering.
         let ring = (self.stopping_distance / RING_WIDTH) as u32;
         match self.goal {
             Goal::Home => GoalKey::NONE,
-            Goal::Place => GoalKey::of_tile(tile_at(self.point)).in_ring(ring),
+            Goal::Place => GoalKey::of_tile(shape.tile_at(self.point)).in_ring(ring),
             Goal::Target(number) => GoalKey::of_target(number).in_ring(ring),
         }
     }

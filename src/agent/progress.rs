@@ -43,9 +43,15 @@ pub(super) struct Progress {
     /// It has lost sight of its next corner, and waits for a new route.
     pub(super) is_lost: bool,
     pub(super) blocker: Option<Blocker>,
+    has_asked: bool,
 }
 
 impl Progress {
+    /// Whether it has got on since it last asked.
+    pub(super) fn has_moved_on(&mut self) -> bool {
+        !std::mem::replace(&mut self.has_asked, true)
+    }
+
     /// A new route changes the way left, but is no headway.
     pub(super) fn reroute(&mut self, change_of_length: f32) {
         // Walking back to a line that it was pushed off is no headway either.

@@ -5,9 +5,13 @@ use bevy::math::Vec2;
 use super::{
     Goal,
     queue::Lane,
+    setbacks::Setbacks,
     walker::{CLEARLY_LEFT, Phase, Walker},
 };
-use crate::map::{Cells, Margin, tile_at};
+use crate::{
+    map::Cells,
+    route::{Ask, Purpose},
+};
 
 /// The goal may move by this share of the way left before the route is planned again, but by no more
 /// than a tile, which is too little to take it through a wall.
@@ -29,7 +33,10 @@ impl Walker {
     #[inline]
     pub(super) fn need(&self, revision: u64) -> Option<Lane> {
         let cares_for_map = match self.phase {
-            Phase::Escaping => return self.route.is_empty().then_some(Lane::Urgent),
+            Phase::Escaping => {
+                let has_no_exit = self.basis.is_some_and(|basis| basis.revision == Some(revision));
+                return (self.route.is_empty() && !has_no_exit).then_some(Lane::Urgent);
+            }
             Phase::Aside(_) => return None,
             Phase::Resting { .. } if self.order.goal == Goal::Home => return None,
             Phase::Resting { .. } => self.order.is_chase() || self.route.is_partial,
@@ -55,9 +62,19 @@ impl Walker {
         }
     }
 
+    /// A trip from where it is to its goal.
+    pub(super) fn ask(&self, purpose: Purpose) -> Ask {
+        let (start, goal, is_stepped) = (self.footing(), self.order.point, self.is_tile_locked());
+        Ask { start, goal, margin: self.margin(), purpose, is_stepped, ..Ask::default() }
+    }
+
     pub(super) fn move_goal(&mut self, point: Vec2, cells: &Cells) {
+        if self.lattice.cell_at(point) != self.lattice.cell_at(self.order.point) {
+            self.setbacks = Setbacks::default();
+        }
         self.order.point = point;
-        self.key = self.order.key();
+        self.key = self.order.key(self.lattice.shape());
+        let margin = self.margin();
         if let (Some(basis), [end]) = (&mut self.basis, self.route.corners_from_end())
             && self.phase == Phase::Walking
             && !self.route.is_partial
@@ -65,10 +82,10 @@ impl Walker {
             && self.traits.neighbours.is_none()
             && basis.goal.distance(point) < 1.0
             && end.distance(self.position) < PURSUIT_RANGE
-            && cells.is_floor(tile_at(point))
+            && cells.is_floor_at(point)
         {
-            let end = cells.clear_of_walls(point, Margin::for_radius(self.traits.radius));
-            if cells.sees(self.position, end, Margin::for_radius(0.9 * self.traits.radius)) {
+            let end = cells.clear_of_walls(point, margin);
+            if cells.sees(self.position, end, margin.scaled(0.9)) {
                 basis.goal = point;
                 self.follow(1, &[end]);
             }

@@ -33,10 +33,10 @@ impl Walker {
     /// At a wall's corner a chaser can touch its target, though its own way there is longer.
     #[inline]
     pub(super) fn touches_target(&self, cells: &Cells) -> bool {
-        let reach = self.order.stopping_distance.min(TOUCHING_RANGE);
+        let reach = self.order.stopping_distance.min(TOUCHING_RANGE + self.lattice.core());
         self.order.is_chase()
             && self.position.distance_squared(self.order.point) < reach * reach
-            && self.foothold.is_none()
+            && !self.is_tile_locked()
             && cells.sees(self.position, self.order.point, Margin::for_radius(0.0))
     }
 
@@ -52,7 +52,7 @@ impl Walker {
     }
 
     pub(super) fn is_within_gathering(&self, way_left: f32, step: &Step) -> bool {
-        way_left < step.gatherings.radius(self.key, None) + self.margin().get()
+        way_left < step.gatherings.radius(self.key, None) + self.girth()
     }
 
     pub(super) fn arrive(&mut self, way_left: f32, step: &mut Step) {
@@ -92,11 +92,12 @@ impl Walker {
         }
         if self.told == Some(News::Arrived) && self.order.is_chase() {
             let has_left = |target: Vec2| {
-                self.position.distance(target) > self.order.stopping_distance + CLEARLY_LEFT
+                self.position.distance(target)
+                    > self.order.stopping_distance.max(self.shortfall) + CLEARLY_LEFT
             };
             // Its route ended where its own body fits, which may be short of a target by a wall.
             if has_left(self.order.point)
-                && has_left(step.cells.clear_of_walls(self.order.point, self.margin()))
+                && has_left(step.cells(self).clear_of_walls(self.order.point, self.margin()))
             {
                 self.told = None;
                 self.get_up(step.gatherings);
@@ -117,7 +118,7 @@ impl Walker {
         let distance = self.position.distance(anchor);
         distance > range + slack && {
             let gathering = gatherings.radius(self.key, self.seat);
-            gathering == 0.0 || distance > range.max(gathering) + 3.0 * self.margin().get()
+            gathering == 0.0 || distance > range.max(gathering) + 3.0 * self.girth()
         }
     }
 
@@ -126,7 +127,7 @@ impl Walker {
     pub(super) fn is_drowsy(&self) -> bool {
         // A wall may come between a chaser and a target that it caught from afar.
         let is_watching = self.order.is_chase()
-            && self.order.stopping_distance > TOUCHING_RANGE
+            && self.order.stopping_distance > TOUCHING_RANGE + self.lattice.core()
             && self.told == Some(News::Arrived);
         let needs_a_tile = self.traits.neighbours.is_some() && self.foothold.is_none();
         self.is_resting()

@@ -1,5 +1,5 @@
-use super::gatherings::Gatherings;
-use crate::map::Cells;
+use super::{Walker, gatherings::Gatherings};
+use crate::map::{Cells, NavMap};
 
 /// The most seconds between an agent's looks ahead, and between checks of its line.
 const LOOK_EVERY: f32 = 0.07;
@@ -7,7 +7,7 @@ const CHECK_EVERY: f32 = 0.28;
 
 /// What a step needs to know of the scene.
 pub(super) struct Step<'a> {
-    pub(super) cells: &'a Cells,
+    pub(super) map: &'a NavMap,
     pub(super) gatherings: &'a mut Gatherings,
     pub(super) seconds: f32,
     pub(super) per_second: f32,
@@ -19,14 +19,20 @@ pub(super) struct Step<'a> {
 
 impl<'a> Step<'a> {
     pub(super) fn new(
-        cells: &'a Cells,
+        map: &'a NavMap,
         gatherings: &'a mut Gatherings,
         seconds: f32,
         number: usize,
     ) -> Self {
         let [look, check] = [LOOK_EVERY, CHECK_EVERY]
             .map(|every| (1 << ((every / seconds) as u16 | 1).ilog2()) - 1);
-        Self { cells, gatherings, seconds, per_second: seconds.recip(), number, look, check }
+        Self { map, gatherings, seconds, per_second: seconds.recip(), number, look, check }
+    }
+
+    /// The map as `walker` sees it.
+    #[inline]
+    pub(super) fn cells(&self, walker: &Walker) -> &'a Cells {
+        &self.map.chart(walker.chart).cells
     }
 
     /// What need not be done in every step is spread over several, by agent.

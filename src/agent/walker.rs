@@ -8,11 +8,11 @@ use super::{
     gatherings::{Gatherings, Seat},
     progress::Progress,
     replanning::Basis,
-    tile_locked::tiles_along,
+    setbacks::Setbacks,
 };
 use crate::{
     crowd::{Claim, GoalKey, Swerve},
-    map::{Margin, tile_at},
+    map::{ChartId, Lattice, Margin},
     route::Route,
 };
 
@@ -46,7 +46,12 @@ pub(crate) struct Walker {
     pub(crate) route: Route,
     pub(crate) news: Option<News>,
     pub(super) traits: Traits,
+    pub(crate) chart: ChartId,
+    /// That of its chart.
+    pub(super) lattice: Lattice,
     pub(super) order: Order,
+    /// How far short of the goal its route ends, because it is too wide to get nearer.
+    pub(super) shortfall: f32,
     pub(super) key: GoalKey,
     pub(super) phase: Phase,
     /// What the game was last told of this order.
@@ -63,6 +68,7 @@ pub(crate) struct Walker {
     /// It keeps to a detour until the way left is down to this.
     pub(super) detour_ends_at: Option<f32>,
     pub(super) progress: Progress,
+    pub(super) setbacks: Setbacks,
     /// It must make room where there is none, and waits for the planner to find some.
     pub(super) squeeze: Option<Squeeze>,
     /// Seconds that it has been pinned to a wall. Negative for a while after a try to break out.
@@ -114,7 +120,18 @@ impl Walker {
 
     #[inline]
     pub(super) fn margin(&self) -> Margin {
-        Margin::for_radius(if self.traits.neighbours.is_some() { 0.5 } else { self.traits.radius })
+        if self.is_tile_locked() { Margin::FULL } else { self.lattice.margin(self.traits.radius) }
+    }
+
+    /// The radius of the room that it takes in a gathering.
+    #[inline]
+    pub(super) fn girth(&self) -> f32 {
+        self.lattice.core() + self.margin().get()
+    }
+
+    #[inline]
+    pub(super) fn is_tile_locked(&self) -> bool {
+        self.traits.neighbours.is_some()
     }
 
     #[inline]
@@ -140,7 +157,7 @@ impl Walker {
         let short = if self.route.is_partial || matches!(self.phase, Phase::Aside(_)) {
             0.0
         } else {
-            self.order.stopping_distance
+            (self.order.stopping_distance - self.shortfall).max(0.0)
         };
         self.route.length_from(self.position) - short
     }
@@ -159,12 +176,13 @@ impl Walker {
             && self.order.point.distance(order.point) < 1.0;
         self.has_arrived = false;
         let was_blocked = matches!(self.told, Some(News::Blocked(_)));
-        (self.order, self.key) = (order, order.key());
+        (self.order, self.key) = (order, order.key(self.lattice.shape()));
         if is_same_goal && (was_blocked || self.told.is_none()) && order.goal != Goal::Home {
             // Given again, perhaps in every frame. Neither its plans nor its waiting start over.
             return;
         }
         (self.told, self.news, self.basis, self.detour_ends_at) = (None, None, None, None);
+        self.setbacks = Setbacks::default();
         self.progress.restart(self.way_left());
         self.get_up(gatherings);
         if order.goal == Goal::Home && self.phase != Phase::Escaping {
@@ -190,7 +208,7 @@ impl Walker {
         if has_jumped && !self.is_resting() {
             self.get_up(gatherings);
             self.drop_route();
-            self.detour_ends_at = None;
+            (self.detour_ends_at, self.setbacks) = (None, Setbacks::default());
         }
         self.was_carried_off |= has_jumped;
         has_jumped
@@ -205,11 +223,15 @@ impl Walker {
     pub(super) fn follow(&mut self, replaced: usize, corners: &[Vec2]) {
         let before = self.way_left();
         let start = self.footing();
-        match self.traits.neighbours {
-            None => self.route.splice(replaced, corners.iter().copied()),
-            Some(neighbours) => {
-                self.route.splice(replaced, tiles_along(tile_at(start), corners, neighbours))
-            }
+        if self.is_tile_locked() {
+            let lattice = self.lattice;
+            let steps = lattice.steps(
+                lattice.cell_at(start),
+                corners.iter().map(|&corner| lattice.cell_at(corner)),
+            );
+            self.route.splice(replaced, steps.map(|cell| lattice.centre(cell)));
+        } else {
+            self.route.splice(replaced, corners.iter().copied());
         }
         if self.route.is_empty() {
             self.route.splice(0, [start].into_iter());
@@ -226,13 +248,13 @@ impl Walker {
     pub(super) fn rest(&mut self, anchor: Vec2, gatherings: &mut Gatherings) {
         self.phase = Phase::Resting { anchor, range: anchor.distance(self.footing()) };
         self.was_carried_off = false;
-        self.progress = Progress::default();
+        (self.progress, self.setbacks) = (Progress::default(), Setbacks::default());
         let is_partial = self.route.is_partial && self.order.goal != Goal::Home;
         self.drop_route();
         self.route.is_partial = is_partial;
         (self.detour_ends_at, self.calm, self.swerve) = (None, 0.0, Swerve::default());
         if self.key != GoalKey::NONE && self.seat.is_none() {
-            self.seat = Some(gatherings.join(self.key, self.margin().get()));
+            self.seat = Some(gatherings.join(self.key, self.girth()));
         }
     }
 

@@ -1,6 +1,7 @@
 use bevy::math::{IVec2, Vec2};
 
 use super::{Claim, Rank};
+use crate::map::ChartId;
 
 /// Which body it is. Agents and obstacles are numbered apart.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,6 +147,8 @@ pub(crate) struct Wish {
     pub(crate) swerve: Swerve,
     /// Whether it is due to look ahead. Between looks it keeps to its swerve.
     pub(crate) looks_ahead: bool,
+    /// Whose walls it heeds.
+    pub(crate) chart: ChartId,
 }
 
 impl Wish {

@@ -19,7 +19,7 @@ use layer::Layer;
 pub(crate) use right_of_way::{Claim, Rank};
 pub(crate) use steer::{Blocker, Steering};
 
-use crate::map::Cells;
+use crate::map::NavMap;
 
 /// Larger bodies are binned apart, so that the usual ones need not look far.
 const USUAL_RADIUS: f32 = 0.5;
@@ -80,7 +80,7 @@ impl Crowd {
     /// Tells `apply` how each agent moves, and `wake` which sleepers are in someone's way.
     pub(crate) fn steer(
         &mut self,
-        cells: &Cells,
+        map: &NavMap,
         seconds: f32,
         mut apply: impl FnMut(usize, Steering),
         mut wake: impl FnMut(usize),
@@ -89,7 +89,7 @@ impl Crowd {
         self.large.bin();
         let mut surroundings = steer::Surroundings::new(
             [&self.usual, &self.large, &self.asleep],
-            cells,
+            map,
             self.fastest,
             seconds,
         );

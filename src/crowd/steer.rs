@@ -10,7 +10,7 @@ use super::{
     room::Room,
     veer::Veer,
 };
-use crate::map::{Cells, tile_at};
+use crate::map::{Cells, NavMap};
 
 /// How far beyond its own edge a walking body looks.
 const LOOK_AHEAD: f32 = 1.5;
@@ -65,6 +65,8 @@ struct Press<'a> {
 
 pub(super) struct Surroundings<'a> {
     layers: [&'a Layer; 3],
+    map: &'a NavMap,
+    /// Those of the body in hand.
     cells: &'a Cells,
     /// The highest speed of any body.
     fastest: f32,
@@ -77,15 +79,19 @@ pub(super) struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     /// The last of `layers` holds the sleepers.
-    pub(super) fn new(
-        layers: [&'a Layer; 3],
-        cells: &'a Cells,
-        fastest: f32,
-        seconds: f32,
-    ) -> Self {
+    pub(super) fn new(layers: [&'a Layer; 3], map: &'a NavMap, fastest: f32, seconds: f32) -> Self {
         let (easing, parting) =
             (seconds / (seconds + SWERVE_EASING), seconds / (seconds + PARTING_TIME));
-        Self { layers, cells, fastest, seconds, easing, parting, room: Room::default() }
+        Self {
+            layers,
+            map,
+            cells: &map.plain().cells,
+            fastest,
+            seconds,
+            easing,
+            parting,
+            room: Room::default(),
+        }
     }
 
     pub(super) fn disturb_sleepers(&self, body: &Body, wake: &mut impl FnMut(usize)) {
@@ -106,6 +112,7 @@ impl<'a> Surroundings<'a> {
         let mut steering = Steering { claim, swerve: wish.swerve, ..Steering::default() };
         let mut press = Press::default();
         self.room.clear();
+        self.cells = &self.map.chart(wish.chart).cells;
         if wish.looks_ahead {
             self.look_ahead(body, wish, &mut steering.swerve);
         }
@@ -155,7 +162,8 @@ impl<'a> Surroundings<'a> {
                 veer.add(body, wish, other)
             });
         }
-        let is_by_walls = wish.nears_corner || !self.cells.is_in_the_open(tile_at(body.position));
+        let is_by_walls = wish.nears_corner
+            || !self.cells.is_in_the_open(self.cells.lattice.cell_at(body.position));
         (swerve.veer, swerve.saw_traffic) =
             (wish.allow(veer.total(wish, is_by_walls)), veer.sees_traffic);
     }

@@ -1,9 +1,12 @@
 use std::collections::{BTreeMap, btree_map::Entry};
 
-use bevy::math::{IRect, IVec2, Vec2Swizzles};
+use bevy::math::{IRect, IVec2, Vec2, Vec2Swizzles};
 use fixedbitset::{Block, FixedBitSet};
 
-use super::pages::{PAGE_SHIFT, PAGE_SIDE, PAGE_TILES, Pages};
+use super::{
+    Lattice, STEPS,
+    pages::{PAGE_SHIFT, PAGE_SIDE, PAGE_TILES, Pages},
+};
 
 const IN_PAGE: i32 = PAGE_SIDE - 1;
 
@@ -25,6 +28,7 @@ impl Run {
 /// Which tiles are floor and what they cost. It is always current, where the index may lag.
 #[derive(Debug, Clone)]
 pub(crate) struct Cells {
+    pub(crate) lattice: Lattice,
     bounds: IRect,
     pages: Pages,
     floor_by_row: FixedBitSet,
@@ -36,21 +40,36 @@ pub(crate) struct Cells {
     /// How many tiles have each cost other than 1, by the cost's bits.
     cost_counts: BTreeMap<u32, u32>,
     lowest_cost: f32,
+    /// By page: the number of each tile's terrain, or zero. Empty for a page with none.
+    terrains: Vec<Vec<u8>>,
+    /// By page: how many floors, costs and terrains it holds.
+    contents: Vec<u32>,
+    /// Pages that have come to hold nothing.
+    emptied: Vec<usize>,
 }
 
 impl Cells {
-    /// Cells of cost 1 over `bounds`, which includes its maximum.
-    pub(crate) fn new(bounds: IRect, mut is_floor: impl FnMut(IVec2) -> bool) -> Self {
-        let mut cells = Self {
+    /// All wall. Only cells within `bounds`, which includes its maximum, can be changed.
+    pub(super) fn empty(lattice: Lattice, bounds: IRect) -> Self {
+        Self {
+            lattice,
             bounds,
-            pages: Pages::covering(bounds),
+            pages: Pages::new(),
             floor_by_row: FixedBitSet::with_capacity(PAGE_TILES),
             floor_by_column: FixedBitSet::with_capacity(PAGE_TILES),
             joined: FixedBitSet::with_capacity(PAGE_TILES),
             costs: vec![Vec::new()],
             cost_counts: BTreeMap::new(),
             lowest_cost: 1.0,
-        };
+            terrains: vec![Vec::new()],
+            contents: vec![0],
+            emptied: Vec::new(),
+        }
+    }
+
+    /// Fills empty cells with floor of cost 1.
+    pub(super) fn filled(self, mut is_floor: impl FnMut(IVec2) -> bool) -> Self {
+        let (bounds, mut cells) = (self.bounds, self);
         for y in bounds.min.y..=bounds.max.y {
             let mut floor_to_left = false;
             for x in bounds.min.x..=bounds.max.x {
@@ -58,6 +77,7 @@ impl Cells {
                 let floor = is_floor(tile);
                 if floor {
                     let page = cells.claim(tile);
+                    cells.contents[page] += 1;
                     cells.floor_by_row.insert(bit(page, tile));
                     cells.floor_by_column.insert(bit(page, tile.yx()));
                     cells.joined.set(bit(page, tile), floor_to_left);
@@ -73,6 +93,56 @@ impl Cells {
         self.bounds
     }
 
+    pub(super) fn set_bounds(&mut self, bounds: IRect) {
+        self.bounds = bounds;
+    }
+
+    /// Whether the cell under `point` is floor.
+    #[inline]
+    pub(crate) fn is_floor_at(&self, point: Vec2) -> bool {
+        self.is_floor(self.lattice.cell_at(point))
+    }
+
+    /// Whether one step leads from the floor at `from` to `to`.
+    #[inline]
+    pub(crate) fn can_step(&self, from: IVec2, to: IVec2) -> bool {
+        let sides = || [from.with_x(to.x), from.with_y(to.y)].map(|side| self.is_floor(side));
+        from.chebyshev_distance(to) == 1
+            && self.is_floor(to)
+            && (from.manhattan_distance(to) == 1
+                || self.lattice.neighbours.allows_diagonal(to - from, sides()))
+    }
+
+    /// The cells that one step leads to.
+    pub(crate) fn exits(&self, from: IVec2) -> impl Iterator<Item = IVec2> {
+        STEPS.into_iter().map(move |step| from + step).filter(move |&to| self.can_step(from, to))
+    }
+
+    /// Half of a step is on each of its two cells.
+    #[inline]
+    pub(crate) fn step_cost(&self, from: IVec2, to: IVec2) -> f32 {
+        self.lattice.neighbours.length(to - from) * 0.5 * (self.cost(from) + self.cost(to))
+    }
+
+    #[inline]
+    pub(super) fn terrain(&self, tile: IVec2) -> u8 {
+        self.terrains[self.page_of(tile)].get(bit(0, tile)).copied().unwrap_or(0)
+    }
+
+    /// Returns whether that changed anything.
+    #[inline]
+    pub(super) fn set_terrain(&mut self, tile: IVec2, terrain: u8) -> bool {
+        let old = self.terrain(tile);
+        let changes = old != terrain && self.bounds.contains(tile);
+        if changes {
+            let page = self.claim(tile);
+            self.terrains[page].resize(PAGE_TILES, 0);
+            self.terrains[page][bit(0, tile)] = terrain;
+            self.count(page, old != 0, terrain != 0);
+        }
+        changes
+    }
+
     #[inline]
     pub(crate) fn is_floor(&self, tile: IVec2) -> bool {
         self.floor_by_row.contains(bit(self.page_of(tile), tile))
@@ -80,6 +150,9 @@ impl Cells {
 
     #[inline]
     pub(crate) fn cost(&self, tile: IVec2) -> f32 {
+        if !self.has_costs() {
+            return 1.0;
+        }
         self.costs[self.page_of(tile)].get(bit(0, tile)).copied().unwrap_or(1.0)
     }
 
@@ -102,13 +175,14 @@ impl Cells {
             let page = self.claim(tile);
             self.floor_by_row.set(bit(page, tile), floor);
             self.floor_by_column.set(bit(page, tile.yx()), floor);
+            self.count(page, !floor, floor);
             self.rejoin(tile);
         }
         changes
     }
 
     /// Returns whether that changed anything. A wall keeps its cost for when it is floor again.
-    pub(crate) fn set_cost(&mut self, tile: IVec2, cost: f32) -> bool {
+    pub(super) fn set_cost(&mut self, tile: IVec2, cost: f32) -> bool {
         let old = self.cost(tile);
         if !self.bounds.contains(tile) || old == cost {
             return false;
@@ -116,6 +190,7 @@ impl Cells {
         let page = self.claim(tile);
         self.costs[page].resize(PAGE_TILES, 1.0);
         self.costs[page][bit(0, tile)] = cost;
+        self.count(page, old != 1.0, cost != 1.0);
         self.rejoin(tile);
 
         if let Entry::Occupied(mut count) = self.cost_counts.entry(old.to_bits()) {
@@ -203,7 +278,7 @@ impl Cells {
         self.has_costs() && !self.costs[self.page_of(tile)].is_empty()
     }
 
-    /// The slot of the page that holds `tile`. It never changes once the page has had any floor.
+    /// The slot of the page that holds `tile`. It stays the same until the page is released.
     #[inline]
     pub(super) fn page_of(&self, tile: IVec2) -> usize {
         self.pages.slot(tile >> PAGE_SHIFT)
@@ -211,6 +286,31 @@ impl Cells {
 
     pub(super) fn page_count(&self) -> usize {
         self.pages.len()
+    }
+
+    pub(super) fn first_tile_of_page(&self, slot: usize) -> Option<IVec2> {
+        self.pages.page_in(slot).map(|page| page << PAGE_SHIFT)
+    }
+
+    /// The first tile of each page that is in use.
+    pub(crate) fn pages(&self) -> impl Iterator<Item = IVec2> {
+        (0..self.page_count()).filter_map(|slot| self.first_tile_of_page(slot))
+    }
+
+    /// Frees the slots of pages that hold nothing any more, for other pages to use.
+    pub(super) fn release_empty_pages(&mut self) {
+        for page in self.emptied.drain(..).filter(|&page| self.contents[page] == 0) {
+            self.pages.release(page);
+            (self.costs[page], self.terrains[page]) = (Vec::new(), Vec::new());
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, page: usize, before: bool, after: bool) {
+        self.contents[page] = self.contents[page] + u32::from(after) - u32::from(before);
+        if self.contents[page] == 0 {
+            self.emptied.push(page);
+        }
     }
 
     #[inline]
@@ -221,6 +321,8 @@ impl Cells {
                 bits.grow(self.pages.len() * PAGE_TILES);
             }
             self.costs.resize(self.pages.len(), Vec::new());
+            self.terrains.resize(self.pages.len(), Vec::new());
+            self.contents.resize(self.pages.len(), 0);
         }
         self.page_of(tile)
     }

@@ -1,71 +1,185 @@
-//! The geometry of the square lattice: its steps, its distances and its tiles' extent.
+//! The places where a body can stand, and the tiles that it covers there.
+//!
+//! A body that is `w` tiles wide stands on a cell if `w` by `w` tiles round it are floor. Against the
+//! walls of that lattice it is no wider than a tile, so everything that serves small bodies serves it.
+//! For an even width, cells are centred where tiles meet.
 
-use std::f32::consts::SQRT_2;
+use std::ops::RangeInclusive;
 
-use bevy::math::{IVec2, Vec2, Vec4};
+use bevy::math::{IRect, IVec2, Vec2};
 
-/// The steps to a tile's neighbours: four straight ones, then four diagonal ones. Diagonal `4 + i`
-/// lies between straight steps `i` and `(i + 1) % 4`, and step `i ^ 2` undoes step `i`.
-pub(crate) const STEPS: [IVec2; 8] = [
-    IVec2::new(1, 0),
-    IVec2::new(0, 1),
-    IVec2::new(-1, 0),
-    IVec2::new(0, -1),
-    IVec2::new(1, 1),
-    IVec2::new(-1, 1),
-    IVec2::new(-1, -1),
-    IVec2::new(1, -1),
-];
+use super::{LEAST_RADIUS, Margin, Neighbours, Shape};
 
-/// How far from the origin a point counts as being, at most. It is far off any map, and keeps
-/// arithmetic on tiles from overflowing.
-const HORIZON: f32 = 1_000_000.0;
-
-#[inline]
-pub(crate) fn step_length(step: usize) -> f32 {
-    if step < 4 { 1.0 } else { SQRT_2 }
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Lattice {
+    pub(crate) neighbours: Neighbours,
+    width: u8,
+    /// From the centre of a tile to that of the cell with the same coordinates.
+    offset: Vec2,
 }
 
-/// Half of a step is on each of its two tiles.
-#[inline]
-pub(crate) fn step_cost(step: usize, from: f32, to: f32) -> f32 {
-    step_length(step) * 0.5 * (from + to)
+impl Default for Lattice {
+    fn default() -> Self {
+        Self::plain(Shape::Square)
+    }
 }
 
-/// Four projections of `tile`. The greatest difference between two tiles' is the length of the
-/// shortest walk by [`STEPS`] from one to the other.
-#[inline]
-pub(crate) fn projections(tile: IVec2) -> Vec4 {
-    const SLANT: f32 = SQRT_2 - 1.0;
-    let tile = tile.as_vec2();
-    tile.x * Vec4::new(1.0, 1.0, SLANT, SLANT) + tile.y * Vec4::new(SLANT, -SLANT, 1.0, -1.0)
+impl Lattice {
+    pub(crate) fn new(shape: Shape, neighbours: Neighbours, radius: f32) -> Self {
+        let width = Self::width_for(radius);
+        let between = if shape == Shape::Square { 0.5 } else { 1.0 / 3.0 };
+        let offset = shape.to_ground(Vec2::splat(if width % 2 == 0 { between } else { 0.0 }));
+        Self { neighbours: neighbours.on(shape), width, offset }
+    }
+
+    /// The tiles themselves.
+    pub(crate) fn plain(shape: Shape) -> Self {
+        Self::new(shape, Neighbours::Eight, 0.0)
+    }
+
+    /// The narrowest gap that a body fits, in tiles.
+    pub(crate) fn width_for(radius: f32) -> u8 {
+        (2.0 * radius - 1e-4) as u8 + 1
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self) -> Shape {
+        if self.neighbours == Neighbours::Six { Shape::Hexagon } else { Shape::Square }
+    }
+
+    #[inline]
+    pub(crate) fn is_wide(&self) -> bool {
+        self.width > 1
+    }
+
+    /// How much farther than half a tile a body that fills its cell reaches.
+    #[inline]
+    pub(crate) fn core(&self) -> f32 {
+        0.5 * f32::from(self.width - 1)
+    }
+
+    /// The radius that a body has against this lattice's walls.
+    #[inline]
+    pub(crate) fn rim(&self, radius: f32) -> f32 {
+        match self.shape() {
+            _ if !self.is_wide() => radius.min(0.5),
+            Shape::Square => (radius - self.core()).clamp(LEAST_RADIUS, 0.5),
+            // Between the hexagons that it covers are notches, which only a whole rim fills.
+            Shape::Hexagon => 0.5,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn margin(&self, radius: f32) -> Margin {
+        Margin::for_radius(self.rim(radius))
+    }
+
+    #[inline]
+    pub(crate) fn centre(&self, cell: IVec2) -> Vec2 {
+        self.shape().centre(cell) + self.offset
+    }
+
+    #[inline]
+    pub(crate) fn cell_at(&self, point: Vec2) -> IVec2 {
+        self.shape().tile_at(point - self.offset)
+    }
+
+    /// The centre of the cell under `point`.
+    #[inline]
+    pub(crate) fn snap(&self, point: Vec2) -> Vec2 {
+        self.centre(self.cell_at(point))
+    }
+
+    /// `point` in coordinates in which cells are centred on whole numbers.
+    #[inline]
+    pub(crate) fn in_cells(&self, point: Vec2) -> Vec2 {
+        self.shape().to_cells(point - self.offset)
+    }
+
+    /// A point of `cell`, near `point`, that keeps `margin` from all the other cells.
+    pub(crate) fn inside(&self, cell: IVec2, point: Vec2, margin: Margin) -> Vec2 {
+        let (centre, room) = (self.centre(cell), 1.0 - margin.reach(self.shape()));
+        match self.shape() {
+            Shape::Square => point.clamp(centre - room, centre + room),
+            Shape::Hexagon => centre.move_towards(point, 0.86 * room),
+        }
+    }
+
+    /// The tiles that a body on cell zero covers: each row's y, and its stretch.
+    #[inline]
+    pub(super) fn rows(self) -> impl Iterator<Item = (i32, RangeInclusive<i32>)> + Clone {
+        let (first, last) = (-i32::from((self.width - 1) / 2), i32::from(self.width / 2));
+        (first..last + 1).map(move |y| match self.shape() {
+            Shape::Square => (y, first..=last),
+            Shape::Hexagon => (y, first - y.min(0)..=last - y.max(0)),
+        })
+    }
+
+    /// The tiles that a body on `cell` covers.
+    #[inline]
+    pub(crate) fn footprint(self, cell: IVec2) -> impl Iterator<Item = IVec2> + Clone {
+        self.rows().flat_map(move |(y, xs)| xs.map(move |x| cell + IVec2::new(x, y)))
+    }
+
+    #[inline]
+    pub(crate) fn covers(self, cell: IVec2, tile: IVec2) -> bool {
+        let offset = tile - cell;
+        self.rows().any(|(y, xs)| y == offset.y && xs.contains(&offset.x))
+    }
+
+    /// The cells on which a body covers `tile`.
+    pub(crate) fn covering(self, tile: IVec2) -> impl Iterator<Item = IVec2> {
+        self.footprint(IVec2::ZERO).map(move |offset| tile - offset)
+    }
+
+    /// The tiles that meet at the centre of `cell`.
+    pub(super) fn middle(self, cell: IVec2) -> impl Iterator<Item = IVec2> {
+        Self { width: 2 - self.width % 2, ..self }.footprint(cell)
+    }
+
+    /// The cells on which a body would reach well into a round one at `centre`.
+    pub(crate) fn cells_under(self, centre: Vec2, radius: f32) -> impl Iterator<Item = IVec2> {
+        let (own, reach) = (self.cell_at(centre), (radius - 0.1).max(0.0) + self.core());
+        let IRect { min, max } = own_area(own).inflate((1.16 * reach + 1.25) as i32);
+        let area =
+            (min.y..=max.y).flat_map(move |y| (min.x..=max.x).map(move |x| IVec2::new(x, y)));
+        area.filter(move |&cell| {
+            let offset = self.centre(cell) - centre;
+            let gap = match self.shape() {
+                Shape::Square => (offset.abs() - 0.5).max(Vec2::ZERO).length(),
+                Shape::Hexagon => offset.length() - 0.5,
+            };
+            cell == own || gap < reach
+        })
+    }
+
+    /// The cells along a line that is clear for a body as wide as they are, without the first.
+    pub(crate) fn line(self, from: IVec2, to: IVec2) -> impl Iterator<Item = IVec2> {
+        let (span, sign) = ((to - from).abs(), (to - from).signum());
+        let has_diagonals = self.neighbours.allows_diagonal(sign, [true; 2]);
+        let steps = if has_diagonals { span.max_element() } else { span.element_sum() };
+        (1..=steps).map(move |step| {
+            let share = |length: i32| {
+                ((2 * i64::from(length) * i64::from(step) + i64::from(steps))
+                    / (2 * i64::from(steps))) as i32
+            };
+            let y = if has_diagonals { share(span.y) } else { step - share(span.x) };
+            from + sign * IVec2::new(share(span.x), y)
+        })
+    }
+
+    /// The cells along a path from `start` through `corners`, without the first.
+    pub(crate) fn steps(
+        self,
+        start: IVec2,
+        corners: impl Iterator<Item = IVec2> + Clone,
+    ) -> impl Iterator<Item = IVec2> {
+        let legs = [start].into_iter().chain(corners.clone()).zip(corners);
+        legs.flat_map(move |(from, to)| self.line(from, to))
+    }
 }
 
-/// The tile under `point`. A border belongs to the higher tile, as in `bevy_ecs_tilemap`.
-#[inline]
-pub(crate) fn tile_at(point: Vec2) -> IVec2 {
-    // `floor` is a library call on a default x86-64 build.
-    let point = point.clamp(Vec2::splat(-HORIZON), Vec2::splat(HORIZON));
-    let tile = rounded(point);
-    tile + IVec2::from((point - tile.as_vec2()).cmpge(Vec2::splat(0.5)))
-}
-
-/// The nearest whole numbers, ties to even, of values within 2²² of zero.
-#[inline]
-pub(crate) fn rounded(point: Vec2) -> IVec2 {
-    // The sum has no bits left for a fraction.
-    const SHIFT: f32 = (3 << 22) as f32;
-    let bits = |value: f32| (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32;
-    IVec2::new(bits(point.x), bits(point.y))
-}
-
-/// The tiles that a round body reaches well into.
-pub(crate) fn tiles_under(centre: Vec2, radius: f32) -> impl Iterator<Item = IVec2> {
-    let reach = (radius - 0.1).max(0.0);
-    let (first, last) = (tile_at(centre - reach), tile_at(centre + reach));
-    let square =
-        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
-    square.filter(move |tile| {
-        ((tile.as_vec2() - centre).abs() - 0.5).max(Vec2::ZERO).length() <= reach
-    })
+/// The area that holds only `cell`.
+pub(crate) fn own_area(cell: IVec2) -> IRect {
+    IRect { min: cell, max: cell }
 }

@@ -1,8 +1,12 @@
-use bevy::math::UVec2;
+use bevy::math::{IRect, UVec2};
 use thiserror::Error;
 
 pub(super) const MAX_SIDE: u32 = 16_384;
 pub(super) const MAX_TILES: u64 = 8192 * 8192;
+/// How far a cell can be from the first tile of a grid that is made of chunks.
+const FARTHEST_CELL: i32 = 1_000_000;
+pub(super) const MAX_RADIUS: f32 = 4.0;
+pub(super) const MAX_KINDS: usize = 32;
 pub(super) const MIN_COST: f32 = 0.01;
 pub(super) const MAX_COST: f32 = 10_000.0;
 
@@ -24,9 +28,15 @@ pub enum MapError {
     /// [`NavMap::MAX_COST`](super::NavMap::MAX_COST).
     #[error("a cost must be from {MIN_COST} to {MAX_COST}, but is {0}")]
     InvalidCost(f32),
+    /// The map would have over 255 terrains.
+    #[error("a map can name at most 255 terrains")]
+    TooManyTerrains,
+    /// The tilemaps of one grid are too far apart.
+    #[error("a grid's tiles must lie within {FARTHEST_CELL} of the first that it had")]
+    TooFar,
 }
 
-pub(super) fn check_size(size: UVec2) -> Result<(), MapError> {
+pub(crate) fn check_size(size: UVec2) -> Result<(), MapError> {
     if size.min_element() == 0 {
         Err(MapError::Empty(size))
     } else if size.max_element() > MAX_SIDE || size.as_u64vec2().element_product() > MAX_TILES {
@@ -36,6 +46,13 @@ pub(super) fn check_size(size: UVec2) -> Result<(), MapError> {
     }
 }
 
+pub(super) fn check_bounds(bounds: IRect) -> Result<(), MapError> {
+    let is_near =
+        bounds.min.min_element() >= -FARTHEST_CELL && bounds.max.max_element() <= FARTHEST_CELL;
+    if is_near { Ok(()) } else { Err(MapError::TooFar) }
+}
+
+#[inline]
 pub(super) fn check_cost(cost: f32) -> Result<(), MapError> {
     if (MIN_COST..=MAX_COST).contains(&cost) { Ok(()) } else { Err(MapError::InvalidCost(cost)) }
 }

@@ -1,8 +1,13 @@
 use std::task::Poll;
 
-use bevy::math::{IRect, IVec2, UVec2};
+use bevy::math::{IRect, IVec2, UVec2, Vec2};
 
-use super::{Cells, MapError, index::Index, limits};
+use super::{
+    Cells, Chart, ChartId, Lattice, MapError, NavProfile, Shape, Tile,
+    kinds::{Kind, Kinds},
+    limits,
+    tiles::Tiles,
+};
 use crate::search::Budget;
 
 /// What each direct edit gives to sharpening the heuristic again.
@@ -10,12 +15,12 @@ const REFRESH_PER_EDIT: u32 = 10_000;
 
 /// A grid of tiles that paths can be found on, with no `App`.
 ///
-/// Tiles are square, have eight neighbours, and paths cut no corners. Tile centres are on integers.
-/// See [`find_path`](Self::find_path) for an example.
+/// Tiles are square unless it is made [`hexagonal`](Self::hexagonal). See
+/// [`find_path`](Self::find_path) for an example.
 #[derive(Debug, Clone)]
 pub struct NavMap {
-    pub(crate) cells: Cells,
-    pub(crate) index: Index,
+    tiles: Tiles,
+    kinds: Kinds,
 }
 
 impl NavMap {
@@ -27,6 +32,11 @@ impl NavMap {
     pub const MIN_COST: f32 = limits::MIN_COST;
     /// The most that a tile can cost.
     pub const MAX_COST: f32 = limits::MAX_COST;
+    /// The largest radius of a body, in tiles.
+    pub const MAX_RADIUS: f32 = limits::MAX_RADIUS;
+    /// The most kinds of agent on a map, besides the default. Agents are of one kind if they have the
+    /// same [`NavProfile`] and the same [`Neighbours`](super::Neighbours), and fit the same gaps.
+    pub const MAX_KINDS: usize = limits::MAX_KINDS;
 
     /// Builds a map of `size` tiles, asking `is_walkable` about each. Every tile costs 1.
     ///
@@ -37,9 +47,7 @@ impl NavMap {
         size: UVec2,
         is_walkable: impl FnMut(UVec2) -> bool,
     ) -> Result<Self, MapError> {
-        let mut map = Self::unindexed(size, is_walkable)?;
-        Budget::finish(|budget| map.repair(budget));
-        Ok(map)
+        Ok(Self::of_floor(Shape::Square, size, is_walkable)?.indexed())
     }
 
     /// Builds a map of `size` tiles, asking `cost` what each costs to cross. `None` is a wall.
@@ -49,40 +57,56 @@ impl NavMap {
     /// If the map would be empty or too large, or a cost is out of range.
     pub fn from_costs(
         size: UVec2,
-        mut cost: impl FnMut(UVec2) -> Option<f32>,
+        cost: impl FnMut(UVec2) -> Option<f32>,
     ) -> Result<Self, MapError> {
-        let mut uneven = Vec::new();
-        let mut map = Self::unindexed(size, |tile| {
-            cost(tile)
-                .inspect(|&cost| uneven.extend((cost != 1.0).then_some((tile, cost))))
-                .is_some()
-        })?;
-        for (tile, cost) in uneven {
-            map.edit_cost(signed(tile), cost)?;
-        }
-        Budget::finish(|budget| map.repair(budget));
-        Ok(map)
+        Self::of_costs(Shape::Square, size, cost)
+    }
+
+    /// As [`from_costs`](Self::from_costs), for hexagons by axial coordinates: those of
+    /// `HexCoordSystem::Row`. [`centre`](Self::centre) and [`tile_at`](Self::tile_at) convert between
+    /// them and the points of a path.
+    ///
+    /// # Errors
+    ///
+    /// If the map would be empty or too large, or a cost is out of range.
+    pub fn hexagonal(
+        size: UVec2,
+        cost: impl FnMut(UVec2) -> Option<f32>,
+    ) -> Result<Self, MapError> {
+        Self::of_costs(Shape::Hexagon, size, cost)
     }
 
     /// Its width and height in tiles.
     pub fn size(&self) -> UVec2 {
-        (self.cells.bounds().size() + 1).as_uvec2()
+        (self.bounds().size() + 1).as_uvec2()
     }
 
-    /// Whether `tile` is floor. Everything off the map is wall.
+    /// Where the centre of `tile` is. Those of neighbours are 1 apart, and a square's is its coordinates.
+    pub fn centre(&self, tile: UVec2) -> Vec2 {
+        self.shape().centre(signed(tile))
+    }
+
+    /// The tile under `point`, if that is on the map.
+    pub fn tile_at(&self, point: Vec2) -> Option<UVec2> {
+        let tile = point.is_finite().then(|| self.shape().tile_at(point))?;
+        self.bounds().contains(tile).then(|| tile.as_uvec2())
+    }
+
+    /// Whether `tile` is plain floor. Everything off the map is wall.
     pub fn is_walkable(&self, tile: UVec2) -> bool {
-        self.cells.is_floor(signed(tile))
+        self.plain().cells.is_floor(signed(tile))
     }
 
     /// What it costs to cross `tile`.
     pub fn cost(&self, tile: UVec2) -> f32 {
-        self.cells.cost(signed(tile))
+        self.plain().cells.cost(signed(tile))
     }
 
-    /// Makes `tile` floor or wall. The map can be queried at once. Tiles off the map stay walls.
+    /// Makes `tile` plain floor or wall. The map can be queried at once. Tiles off the map stay walls.
     pub fn set_walkable(&mut self, tile: UVec2, walkable: bool) {
-        if self.edit_floor(signed(tile), walkable) {
-            self.catch_up();
+        let (cost, tile, plain) = (self.cost(tile), signed(tile), &mut self.tiles.plain);
+        if plain.cells.set_terrain(tile, 0) | plain.edit(tile, walkable, cost) {
+            self.catch_up(tile);
         }
     }
 
@@ -92,56 +116,179 @@ impl NavMap {
     ///
     /// If `cost` is not from [`MIN_COST`](Self::MIN_COST) to [`MAX_COST`](Self::MAX_COST).
     pub fn set_cost(&mut self, tile: UVec2, cost: f32) -> Result<(), MapError> {
-        if self.edit_cost(signed(tile), cost)? {
-            self.catch_up();
+        limits::check_cost(cost)?;
+        let is_floor = self.is_walkable(tile);
+        if self.tiles.plain.edit(signed(tile), is_floor, cost) {
+            self.catch_up(signed(tile));
         }
         Ok(())
     }
 
-    /// A map whose index is left for [`repair`](Self::repair) to build.
+    /// Makes `tile` one that only a [`NavProfile`] that names `terrain` crosses.
+    ///
+    /// # Errors
+    ///
+    /// If the map would have over 255 terrains.
+    pub fn set_terrain(&mut self, tile: UVec2, terrain: &str) -> Result<(), MapError> {
+        let floor = Tile::Floor { cost: self.cost(tile), terrain: Some(terrain) };
+        if self.tiles.set(signed(tile), floor)? {
+            self.catch_up(signed(tile));
+        }
+        Ok(())
+    }
+
+    /// A map with no tiles, whose index is left for [`repair`](Self::repair) to build.
+    pub(crate) fn empty(shape: Shape) -> Self {
+        Self::of_cells(Cells::empty(Lattice::plain(shape), IRect::default()))
+    }
+
     pub(crate) fn unindexed(
+        size: UVec2,
+        is_walkable: impl FnMut(UVec2) -> bool,
+    ) -> Result<Self, MapError> {
+        Self::of_floor(Shape::Square, size, is_walkable)
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        self.plain().cells.lattice.shape()
+    }
+
+    /// The lowest and the highest tile.
+    pub(crate) fn bounds(&self) -> IRect {
+        self.plain().cells.bounds()
+    }
+
+    /// Tiles that the new bounds leave out must be walls.
+    pub(crate) fn set_bounds(&mut self, bounds: IRect) -> Result<(), MapError> {
+        limits::check_bounds(bounds)?;
+        self.tiles.plain.cells.set_bounds(bounds);
+        self.kinds.iter_mut().for_each(|kind| kind.chart.cells.set_bounds(bounds));
+        Ok(())
+    }
+
+    /// Whether `tile` is a wall to every profile.
+    pub(crate) fn is_solid(&self, tile: IVec2) -> bool {
+        self.tiles.get(tile) == Tile::Wall
+    }
+
+    /// Changes the cells now, and the indexes at the next [`repair`](Self::repair). Returns whether
+    /// anything changed.
+    #[inline]
+    pub(crate) fn edit(&mut self, at: IVec2, tile: Tile) -> Result<bool, MapError> {
+        let has_changed = self.tiles.set(at, tile)?;
+        if has_changed {
+            self.tell_kinds(at);
+        }
+        Ok(has_changed)
+    }
+
+    /// The chart of small bodies with the default profile.
+    #[inline]
+    pub(crate) fn plain(&self) -> &Chart {
+        &self.tiles.plain
+    }
+
+    #[inline]
+    pub(crate) fn chart(&self, id: ChartId) -> &Chart {
+        self.kinds.get(id).map_or(&self.tiles.plain, |kind| &kind.chart)
+    }
+
+    pub(crate) fn chart_mut(&mut self, id: ChartId) -> &mut Chart {
+        self.kinds.get_mut(id).map_or(&mut self.tiles.plain, |kind| &mut kind.chart)
+    }
+
+    /// Whether a chart's cells show the whole map yet.
+    #[inline]
+    pub(crate) fn is_read(&self, id: ChartId) -> bool {
+        self.kinds.get(id).is_none_or(Kind::is_read)
+    }
+
+    /// The chart of a kind of agent. A new one is left for [`repair`](Self::repair) to make, unless
+    /// it is needed `at_once`. `None` if there are too many.
+    #[inline]
+    pub(crate) fn chart_for(
+        &self,
+        profile: &NavProfile,
+        lattice: Lattice,
+        at_once: bool,
+    ) -> Option<ChartId> {
+        if lattice == self.plain().cells.lattice && *profile == NavProfile::default() {
+            return Some(ChartId::default());
+        }
+        self.kinds.find(profile, lattice, || {
+            let mut kind = Kind::new(profile, lattice, &self.tiles);
+            if at_once {
+                Budget::finish(|budget| kind.repair(&self.tiles, budget));
+            }
+            kind
+        })
+    }
+
+    /// The default chart, and then the others.
+    pub(crate) fn charts(&self) -> impl Iterator<Item = ChartId> + use<> {
+        [ChartId::default()].into_iter().chain(self.kinds.ids())
+    }
+
+    pub(crate) fn drop_chart(&mut self, id: ChartId) {
+        self.kinds.remove(id);
+    }
+
+    /// Builds a chart, or brings it up to date. No search may be paused on it.
+    pub(crate) fn repair(&mut self, id: ChartId, budget: &mut Budget) -> Poll<()> {
+        match self.kinds.get_mut(id) {
+            Some(kind) => kind.repair(&self.tiles, budget),
+            None => self.tiles.plain.repair(budget),
+        }
+    }
+
+    fn of_cells(cells: Cells) -> Self {
+        Self { tiles: Tiles::new(Chart::new(cells)), kinds: Kinds::default() }
+    }
+
+    fn of_floor(
+        shape: Shape,
         size: UVec2,
         mut is_walkable: impl FnMut(UVec2) -> bool,
     ) -> Result<Self, MapError> {
         limits::check_size(size)?;
         let bounds = IRect::from_corners(IVec2::ZERO, size.as_ivec2() - 1);
-        let cells = Cells::new(bounds, |tile| is_walkable(tile.as_uvec2()));
-        Ok(Self { index: Index::new(&cells), cells })
+        let cells = Cells::empty(Lattice::plain(shape), bounds);
+        Ok(Self::of_cells(cells.filled(|tile| is_walkable(tile.as_uvec2()))))
     }
 
-    /// Changes the cells now, and the index at the next [`repair`](Self::repair). Returns whether
-    /// anything changed.
-    pub(crate) fn edit_floor(&mut self, tile: IVec2, floor: bool) -> bool {
-        let changed = self.cells.set_floor(tile, floor);
-        if changed {
-            self.index.note_edit(tile, &self.cells);
+    fn of_costs(
+        shape: Shape,
+        size: UVec2,
+        mut cost: impl FnMut(UVec2) -> Option<f32>,
+    ) -> Result<Self, MapError> {
+        let mut uneven = Vec::new();
+        let mut map = Self::of_floor(shape, size, |tile| {
+            cost(tile)
+                .inspect(|&cost| uneven.extend((cost != 1.0).then_some((tile, cost))))
+                .is_some()
+        })?;
+        for (tile, cost) in uneven {
+            map.edit(signed(tile), Tile::Floor { cost, terrain: None })?;
         }
-        changed
+        Ok(map.indexed())
     }
 
-    /// As [`edit_floor`](Self::edit_floor), for a cost.
-    pub(crate) fn edit_cost(&mut self, tile: IVec2, cost: f32) -> Result<bool, MapError> {
-        limits::check_cost(cost)?;
-        let changed = self.cells.set_cost(tile, cost);
-        if changed {
-            self.index.note_edit(tile, &self.cells);
+    fn indexed(mut self) -> Self {
+        Budget::finish(|budget| self.tiles.plain.repair(budget));
+        self
+    }
+
+    #[inline]
+    fn tell_kinds(&mut self, edited: IVec2) {
+        self.kinds.iter_mut().for_each(|kind| kind.note_edit(edited, &self.tiles));
+    }
+
+    fn catch_up(&mut self, edited: IVec2) {
+        self.tell_kinds(edited);
+        for id in self.charts() {
+            Budget::finish(|budget| self.repair(id, budget));
+            self.chart_mut(id).index.refresh(&mut Budget::new(REFRESH_PER_EDIT));
         }
-        Ok(changed)
-    }
-
-    /// Builds the index, or brings it up to date. No search may be paused on this map.
-    pub(crate) fn repair(&mut self, budget: &mut Budget) -> Poll<()> {
-        self.index.repair(&self.cells, budget)
-    }
-
-    /// Sharpens the heuristic after edits. No search may be paused on this map.
-    pub(crate) fn refresh(&mut self, budget: &mut Budget) {
-        self.index.refresh(budget);
-    }
-
-    fn catch_up(&mut self) {
-        Budget::finish(|budget| self.repair(budget));
-        self.refresh(&mut Budget::new(REFRESH_PER_EDIT));
     }
 }
 

@@ -1,45 +1,115 @@
-use bevy::math::{IRect, IVec2, UVec2};
+use bevy::{
+    math::{IRect, IVec2, UVec2},
+    platform::collections::HashMap,
+};
 use fixedbitset::Block;
 
 /// A page is a square of tiles, one word of a bitset wide.
 pub(super) const PAGE_SIDE: i32 = Block::BITS as i32;
 pub(super) const PAGE_SHIFT: u32 = Block::BITS.ilog2();
 pub(super) const PAGE_TILES: usize = (PAGE_SIDE * PAGE_SIDE) as usize;
+/// The table has at most this many entries for each page in use, and a few more.
+const SPARSEST: u64 = 16;
+const SPARE_ENTRIES: u64 = 4096;
 
 /// Where each page of a map is stored, by signed page coordinates.
 ///
-/// Only pages that were written to have storage. All others, on the map or off it, share slot 0,
-/// which stays solid wall, so no reader checks bounds.
+/// Only pages that hold something have storage. All others, on the map or off it, share slot 0, which
+/// stays solid wall, so no reader checks bounds.
 #[derive(Debug, Clone)]
 pub(super) struct Pages {
+    /// A table of the slots in a box of pages.
     first: IVec2,
     size: UVec2,
-    slots: Vec<u32>,
-    in_use: u32,
+    table: Vec<u32>,
+    /// The pages that lie too far from the others for the table to cover.
+    outliers: HashMap<IVec2, u32>,
+    /// By slot.
+    pages: Vec<Option<IVec2>>,
+    unused: Vec<u32>,
 }
 
 impl Pages {
-    pub(super) fn covering(tiles: IRect) -> Self {
-        let first = tiles.min >> PAGE_SHIFT;
-        let size = ((tiles.max >> PAGE_SHIFT) - first + 1).as_uvec2();
-        Self { first, size, slots: vec![0; size.element_product() as usize], in_use: 1 }
+    pub(super) fn new() -> Self {
+        Self {
+            first: IVec2::ZERO,
+            size: UVec2::ZERO,
+            table: Vec::new(),
+            outliers: HashMap::new(),
+            pages: vec![None],
+            unused: Vec::new(),
+        }
     }
 
+    /// One more than the highest slot.
     pub(super) fn len(&self) -> usize {
-        self.in_use as usize
+        self.pages.len()
     }
 
     #[inline]
     pub(super) fn slot(&self, page: IVec2) -> usize {
-        self.entry(page).map_or(0, |entry| self.slots[entry] as usize)
+        match self.entry(page) {
+            Some(entry) => self.table[entry] as usize,
+            None => self.slot_of_outlier(page),
+        }
     }
 
-    /// Gives `page` a slot of its own, unless it has one or is off the map.
+    pub(super) fn page_in(&self, slot: usize) -> Option<IVec2> {
+        self.pages[slot]
+    }
+
+    /// Gives a slot to a page that has none.
     pub(super) fn claim(&mut self, page: IVec2) {
-        if let Some(entry) = self.entry(page).filter(|&entry| self.slots[entry] == 0) {
-            self.slots[entry] = self.in_use;
-            self.in_use += 1;
+        if self.entry(page).is_none() {
+            self.widen_table(page);
         }
+        let slot = self.unused.pop().unwrap_or(self.pages.len() as u32);
+        self.pages.resize(self.pages.len().max(slot as usize + 1), None);
+        self.pages[slot as usize] = Some(page);
+        self.enter(page, slot);
+    }
+
+    pub(super) fn release(&mut self, slot: usize) {
+        if let Some(page) = self.pages[slot].take() {
+            self.unused.push(slot as u32);
+            match self.entry(page) {
+                Some(entry) => self.table[entry] = 0,
+                None => _ = self.outliers.remove(&page),
+            }
+        }
+    }
+
+    /// Fits the table round the pages in use and `new`, unless that would leave it mostly empty.
+    fn widen_table(&mut self, new: IVec2) {
+        let all =
+            self.pages.iter().flatten().fold(IRect::EMPTY, |all, &page| all.union_point(page));
+        // With a rim, so that a look just off the map finds its entry.
+        let all = all.union_point(new).inflate(1);
+        let size = (all.size() + 1).as_uvec2();
+        if size.as_u64vec2().element_product() <= SPARSEST * self.len() as u64 + SPARE_ENTRIES {
+            (self.first, self.size) = (all.min, size);
+            self.table.clear();
+            self.table.resize(size.element_product() as usize, 0);
+            self.outliers.clear();
+            for slot in 0..self.pages.len() {
+                if let Some(page) = self.pages[slot] {
+                    self.enter(page, slot as u32);
+                }
+            }
+        }
+    }
+
+    fn enter(&mut self, page: IVec2, slot: u32) {
+        match self.entry(page) {
+            Some(entry) => self.table[entry] = slot,
+            None => _ = self.outliers.insert(page, slot),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn slot_of_outlier(&self, page: IVec2) -> usize {
+        self.outliers.get(&page).map_or(0, |&slot| slot as usize)
     }
 
     #[inline]

@@ -3,8 +3,7 @@
 use bevy::math::IVec2;
 
 use super::{
-    Cells, Window,
-    lattice::{STEPS, step_cost, step_length},
+    Cells, Neighbours, STEPS, Window,
     pages::{PAGE_SIDE, PAGE_TILES},
 };
 use crate::search::{Budget, Frontier, Graph, Node, Priority, Search};
@@ -77,7 +76,14 @@ impl Sector {
             + (in_page.y * across + in_page.x) as usize
     }
 
-    pub(super) fn slots(cells: &Cells) -> usize {
+    /// The sector that has `slot`, if one has it to itself.
+    pub(crate) fn in_slot(slot: usize, cells: &Cells) -> Option<Self> {
+        let (across, in_page) = (PAGE_SIDE / Self::SIDE, (slot % Self::PER_PAGE) as i32);
+        let first = Self::of(cells.first_tile_of_page(slot / Self::PER_PAGE)?);
+        Some(Self(first.0 + IVec2::new(in_page % across, in_page / across)))
+    }
+
+    pub(crate) fn slots(cells: &Cells) -> usize {
         cells.page_count() * Self::PER_PAGE
     }
 
@@ -137,13 +143,15 @@ impl Tree {
     /// The cost of the walk from `tile`, which it covers.
     #[inline]
     pub(crate) fn cost_from(&self, tile: IVec2, cells: &Cells) -> f32 {
+        let diagonal = cells.lattice.neighbours.longest_step();
+        let length = |step: usize| if step < 4 { 1.0 } else { diagonal };
         if !cells.has_costs() {
-            return self.walk(tile).map(|(step, _)| step_length(step)).sum();
+            return self.walk(tile).map(|(step, _)| length(step)).sum();
         }
         let mut behind = cells.cost(tile);
         let next_cost = |(step, tile)| {
             let ahead = cells.cost(tile);
-            step_cost(step, std::mem::replace(&mut behind, ahead), ahead)
+            length(step) * 0.5 * (std::mem::replace(&mut behind, ahead) + ahead)
         };
         self.walk(tile).map(next_cost).sum()
     }
@@ -162,6 +170,7 @@ impl Tree {
 /// A sector's floor, read once for growing any number of [`Tree`]s.
 pub(crate) struct Ground {
     floor: u64,
+    neighbours: Neighbours,
     /// For each step, the tiles that it can be taken from.
     can_step: [u64; 8],
     /// `None` where all its floor costs the same.
@@ -171,16 +180,24 @@ pub(crate) struct Ground {
 impl Ground {
     pub(crate) fn read(sector: Sector, cells: &Cells) -> Self {
         const NOT_AT_BORDER: [u64; 4] = [!(FIRST_COLUMN << 7), !0 >> 8, !FIRST_COLUMN, !0 << 8];
-        let floor = sector.floor(cells);
+        let (floor, neighbours) = (sector.floor(cells), cells.lattice.neighbours);
         let mut can_step = [0; 8];
         for (index, step) in STEPS.into_iter().enumerate() {
-            let from = NOT_AT_BORDER.get(index).copied();
-            let from = from.unwrap_or_else(|| can_step[index - 4] & can_step[(index + 1) % 4]);
+            let from = NOT_AT_BORDER.get(index).copied().unwrap_or_else(|| {
+                let sides = [index - 4, (index + 1) % 4];
+                let allowed = neighbours.allows_diagonal(step, sides.map(|side| can_step[side]));
+                allowed & NOT_AT_BORDER[sides[0]] & NOT_AT_BORDER[sides[1]]
+            });
             can_step[index] = from & floor & shifted(floor, -step);
         }
         let (least, most) = sector.cost_range(cells);
         let cost = |bit| cells.cost(sector.window().tile(bit as u32));
-        Self { floor, can_step, costs: (least < most).then(|| std::array::from_fn(cost)) }
+        Self {
+            floor,
+            neighbours,
+            can_step,
+            costs: (least < most).then(|| std::array::from_fn(cost)),
+        }
     }
 
     pub(crate) fn grow(&self, root: IVec2, frontier: &mut Frontier, budget: &mut Budget) -> Tree {
@@ -189,7 +206,7 @@ impl Ground {
         match &self.costs {
             None => self.spread_waves(&mut tree, budget),
             Some(costs) if tree.region != 0 => {
-                Uneven { can_step: &self.can_step, costs }.search(&mut tree, frontier, budget)
+                Uneven { ground: self, costs }.search(&mut tree, frontier, budget)
             }
             Some(_) => {}
         }
@@ -197,13 +214,15 @@ impl Ground {
     }
 
     /// Where all tiles cost the same, a whole wave of them advances in a few word operations. A
-    /// straight step takes two ticks, and a diagonal one three.
+    /// step over an edge takes two ticks, and one over a corner three.
     fn spread_waves(&self, tree: &mut Tree, budget: &mut Budget) {
         let mut waves = [tree.region, 0, 0];
+        let is_longer = self.neighbours.longest_step() > 1.0;
         while waves != [0; 3] && tree.region != self.floor {
             let before = tree.region;
             for (index, step) in STEPS.into_iter().enumerate() {
-                let wave = waves[1 + index / 4] & self.can_step[index];
+                let wave = if index >= 4 && is_longer { waves[2] } else { waves[1] }
+                    & self.can_step[index];
                 tree.add(shifted(wave, step) & !tree.region, index ^ 2);
             }
             waves = [tree.region & !before, waves[0], waves[1]];
@@ -214,7 +233,7 @@ impl Ground {
 
 /// A sector of several costs, as a graph.
 struct Uneven<'a> {
-    can_step: &'a [u64; 8],
+    ground: &'a Ground,
     costs: &'a [f32; 64],
 }
 
@@ -242,9 +261,10 @@ impl Graph for Uneven<'_> {
     #[inline]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
         for (index, step) in STEPS.into_iter().enumerate() {
-            if self.can_step[index] >> node & 1 != 0 {
+            if self.ground.can_step[index] >> node & 1 != 0 {
                 let next = neighbour(node, step);
-                visit(next, step_cost(index, self.costs[node as usize], self.costs[next as usize]));
+                let costs = self.costs[node as usize] + self.costs[next as usize];
+                visit(next, self.ground.neighbours.length(step) * 0.5 * costs);
             }
         }
     }

@@ -1,28 +1,51 @@
 //! Straight lines over the cells: whether a body fits along one, and what it costs.
 
-use bevy::math::{IVec2, Vec2, Vec2Swizzles};
+use bevy::math::{IVec2, Vec2, Vec2Swizzles, Vec4};
 
-use super::{Cells, tile_at};
+use super::{Cells, Shape};
 
 /// Margins are multiples of this, so that a corner's coordinates are exact on the largest map.
 const GRAIN: f32 = 1.0 / 1024.0;
 const FRACTION_BITS: u32 = 24;
 
-/// How far a path keeps from walls, along each axis. Paths are made for the square round a body.
+/// How far a path keeps from walls. Paths are made for the square or the hexagon round a body.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Margin(f32);
 
 impl Margin {
+    /// Of a body that fills a corridor.
+    pub(crate) const FULL: Self = Self(0.5 - GRAIN);
+
     /// A little more than `radius`, and a little less than half a tile.
     #[inline]
     pub(crate) fn for_radius(radius: f32) -> Self {
         let grains = (radius.clamp(0.01, 0.5) / GRAIN) as u32 + 3;
-        Self((grains as f32 * GRAIN).min(0.5 - GRAIN))
+        Self((grains as f32 * GRAIN).min(Self::FULL.0))
     }
 
     #[inline]
     pub(crate) fn get(self) -> f32 {
         self.0
+    }
+
+    #[inline]
+    pub(crate) fn scaled(self, share: f32) -> Self {
+        Self::for_radius(share * self.0)
+    }
+
+    #[inline]
+    pub(super) fn reach(self, shape: Shape) -> f32 {
+        reach(self.0, shape)
+    }
+}
+
+/// How many rows from the centre of a wall a body's centre keeps. A hexagon's corners reach two thirds
+/// of a row, which narrows a corridor to 0.577, so the radius is scaled to fit that.
+#[inline]
+pub(super) fn reach(radius: f32, shape: Shape) -> f32 {
+    match shape {
+        Shape::Square => 0.5 + radius,
+        Shape::Hexagon => 2.0 / 3.0 + 0.662 * radius,
     }
 }
 
@@ -31,12 +54,15 @@ impl Cells {
     #[inline]
     pub(crate) fn sees(&self, a: Vec2, b: Vec2, margin: Margin) -> bool {
         // A grain less, so that a line through a corner that was placed by the margin passes.
-        let reach = 0.5 + margin.0 - GRAIN;
+        let shape = self.lattice.shape();
+        let reach = margin.reach(shape) - GRAIN;
+        let [a, b] = [a, b].map(|point| self.lattice.in_cells(point));
         let span = (b - a).abs();
-        if span.x >= span.y {
-            self.sees_along::<false>(a, b, reach)
-        } else {
-            self.sees_along::<true>(a.yx(), b.yx(), reach)
+        match (shape, span.x >= span.y) {
+            (Shape::Square, true) => self.sees_along::<false, false>(a, b, reach),
+            (Shape::Square, false) => self.sees_along::<true, false>(a.yx(), b.yx(), reach),
+            (Shape::Hexagon, true) => self.sees_along::<false, true>(a, b, reach),
+            (Shape::Hexagon, false) => self.sees_along::<true, true>(a.yx(), b.yx(), reach),
         }
     }
 
@@ -48,8 +74,14 @@ impl Cells {
         25 + (span.min_element() + per_tile * span.element_sum()) as usize
     }
 
-    /// Tests one span of tiles for each row that the line passes, in fixed point.
-    fn sees_along<const COLUMN: bool>(&self, a: Vec2, b: Vec2, reach: f32) -> bool {
+    /// Tests one span of tiles for each row that the line passes, in fixed point. In cell coordinates
+    /// a wall reaches over a square, and a hexagonal one over that square less two of its corners.
+    fn sees_along<const COLUMN: bool, const HEX: bool>(
+        &self,
+        a: Vec2,
+        b: Vec2,
+        reach: f32,
+    ) -> bool {
         let fixed = |value: f64| (value * f64::from(1 << FRACTION_BITS)) as i64;
         let floor = |value: i64| (value >> FRACTION_BITS) as i32;
         let (a, b) = if a.y <= b.y { (a, b) } else { (b, a) };
@@ -59,12 +91,21 @@ impl Cells {
 
         let is_level = b.y - a.y < 1e-3;
         let slope = if is_level { 0.0 } else { (b.x - a.x) / (b.y - a.y) };
-        let half_span = if is_level { most - least } else { fixed((slope.abs() + 1.0) * reach) };
+        let girth =
+            if HEX { slope.abs().max((slope + 1.0).abs()).max(1.0) } else { slope.abs() + 1.0 };
+        let half_span = if is_level { most - least } else { fixed(girth * reach) };
+        let sums = [a.element_sum(), b.element_sum()];
+        let (least_sum, most_sum) =
+            (fixed(sums[0].min(sums[1]) - reach), fixed(sums[0].max(sums[1]) + reach));
         let mut middle = fixed(a.x + (f64::from(first) - a.y) * slope);
         let slope = fixed(slope);
         (first..last + 1).all(|line| {
-            let from = floor((middle - half_span).max(least)) + 1;
-            let to = floor((middle + half_span).min(most));
+            let mut from = floor((middle - half_span).max(least)) + 1;
+            let mut to = floor((middle + half_span).min(most));
+            if HEX {
+                (from, to) =
+                    (from.max(floor(least_sum) + 1 - line), to.min(floor(most_sum) - line));
+            }
             middle += slope;
             self.is_all_floor::<COLUMN>(line, from, to)
         })
@@ -76,20 +117,32 @@ impl Cells {
         a.distance(b) * if self.has_costs() { self.mean_cost_along(a, b) } else { 1.0 }
     }
 
+    /// Goes from cell to cell, each time over the edge that the line meets first.
     fn mean_cost_along(&self, a: Vec2, b: Vec2) -> f32 {
-        let (mut tile, end) = (tile_at(a), tile_at(b));
-        let step = (end - tile).signum();
-        let (a, span) = (a.as_dvec2(), (b - a).as_dvec2());
-        let (mut done, mut sum) = (0.0, 0.0);
-        while tile != end {
-            let border = (tile.as_dvec2() + 0.5 * step.as_dvec2() - a) / span;
-            let along_x = tile.y == end.y || (tile.x != end.x && border.x < border.y);
-            let (crossing, step) =
-                if along_x { (border.x, step * IVec2::X) } else { (border.y, step * IVec2::Y) };
-            sum += (crossing - done) * f64::from(self.cost(tile));
-            done = crossing;
-            tile += step;
+        let (shape, mut cell) = (self.lattice.shape(), self.lattice.cell_at(a));
+        let (span, to_centre) = (b - a, self.lattice.centre(cell) - a);
+        // For each pair of edges: the step over the one ahead, and the share of the line up to it.
+        let (mut steps, mut shares) = ([IVec2::ZERO; 4], Vec4::INFINITY);
+        let (mut xs, mut ys) = (Vec4::ZERO, Vec4::ZERO);
+        for (pair, &step) in shape.edges()[..shape.edges().len() / 2].iter().enumerate() {
+            steps[pair] = if shape.centre(step).dot(span) < 0.0 { -step } else { step };
+            let normal = shape.centre(steps[pair]);
+            let rate = normal.dot(span);
+            if rate > 1e-6 {
+                shares[pair] = (normal.dot(to_centre) + 0.5) / rate;
+                (xs[pair], ys[pair]) = (normal.x / rate, normal.y / rate);
+            }
         }
-        (sum + (1.0 - done) * f64::from(self.cost(end))) as f32
+        let gains = steps.map(|step| shape.centre(step).x * xs + shape.centre(step).y * ys);
+        let (mut done, mut sum) = (0.0, 0.0);
+        loop {
+            let share = shares.min_element();
+            if share >= 1.0 {
+                return sum + (1.0 - done) * self.cost(cell);
+            }
+            sum += (share - done) * self.cost(cell);
+            let pair = shares.cmpeq(Vec4::splat(share)).bitmask().trailing_zeros() as usize % 4;
+            (done, cell, shares) = (share, cell + steps[pair], shares + gains[pair]);
+        }
     }
 }

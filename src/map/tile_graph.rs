@@ -1,9 +1,6 @@
 use bevy::math::{IVec2, Vec4};
 
-use super::{
-    Cells,
-    lattice::{STEPS, projections, step_cost},
-};
+use super::{Cells, STEPS};
 use crate::search::{Graph, Node};
 
 /// A square part of the map, whose tiles are numbered by rows.
@@ -34,26 +31,28 @@ impl Window {
 /// The least that it can cost to get to any of some tiles, whatever the walls.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct PlainDistance {
+    directions: [Vec4; 2],
     least: Vec4,
     most: Vec4,
-    lowest_cost: f32,
 }
 
 impl PlainDistance {
     pub(crate) fn to(goals: &[IVec2], cells: &Cells) -> Self {
-        let goals = goals.iter().map(|&goal| projections(goal));
+        let directions =
+            cells.lattice.neighbours.directions().map(|axis| axis * cells.lowest_cost());
+        let goals = goals.iter().map(|&goal| projections(goal, directions));
         Self {
+            directions,
             least: goals.clone().reduce(Vec4::min).unwrap_or(Vec4::MIN),
             most: goals.reduce(Vec4::max).unwrap_or(Vec4::MAX),
-            lowest_cost: cells.lowest_cost(),
         }
     }
 
     /// Four lower bounds, for a caller with more of them to take the greatest of.
     #[inline]
     pub(crate) fn bounds_from(&self, tile: IVec2) -> Vec4 {
-        let tile = projections(tile);
-        (self.least - tile).max(tile - self.most).max(Vec4::ZERO) * self.lowest_cost
+        let tile = projections(tile, self.directions);
+        (self.least - tile).max(tile - self.most).max(Vec4::ZERO)
     }
 
     #[inline]
@@ -62,7 +61,12 @@ impl PlainDistance {
     }
 }
 
-/// The tiles of a window as a graph: eight neighbours, and no cutting of corners.
+#[inline]
+fn projections(tile: IVec2, [x, y]: [Vec4; 2]) -> Vec4 {
+    tile.x as f32 * x + tile.y as f32 * y
+}
+
+/// The cells of a window as a graph.
 pub(crate) struct TileGraph<'a, F> {
     cells: &'a Cells,
     window: Window,
@@ -87,13 +91,18 @@ impl<F: FnMut(IVec2) -> bool> Graph for TileGraph<'_, F> {
     #[inline]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
         let tile = self.window.tile(node);
-        let cost = |tile| if self.cells.has_costs() { self.cells.cost(tile) } else { 1.0 };
-        let cost_here = cost(tile);
+        let (cost_here, neighbours) = (self.cells.cost(tile), self.cells.lattice.neighbours);
         let floor = STEPS.map(|step| self.cells.is_floor(tile + step));
         for (index, step) in STEPS.into_iter().enumerate() {
-            let open = floor[index] & (index < 4 || floor[index - 4] & floor[(index + 1) % 4]);
+            let open = floor[index]
+                & (index < 4
+                    || neighbours
+                        .allows_diagonal(step, [floor[index - 4], floor[(index + 1) % 4]]));
             if open && let Some(next) = self.window.node(tile + step) {
-                visit(next, step_cost(index, cost_here, cost(tile + step)));
+                visit(
+                    next,
+                    neighbours.length(step) * 0.5 * (cost_here + self.cells.cost(tile + step)),
+                );
             }
         }
     }

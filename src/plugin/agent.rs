@@ -2,9 +2,9 @@ use bevy::prelude::*;
 
 use super::{AgentRoute, AgentVelocity, InvalidValue, PathStatus, enrolment::Enrolment};
 use crate::{
-    agent::{Neighbours, Traits},
+    agent::Traits,
     crowd::Groups,
-    map::LEAST_RADIUS,
+    map::{LEAST_RADIUS, NavMap, NavProfile, Neighbours},
 };
 
 /// How an entity walks. A [`PathRequest`](super::PathRequest) adds the default one.
@@ -17,8 +17,10 @@ use crate::{
 pub struct PathAgent {
     /// In tiles a second. The default is 4.
     pub speed: f32,
-    /// In tiles, from 0 to 0.5, which still fits a corridor one tile wide. The default is 0.3.
+    /// In tiles, up to [`NavMap::MAX_RADIUS`]. It fits a gap twice as wide. The default is 0.3.
     pub radius: f32,
+    /// The terrains that it crosses. The default is plain floor alone.
+    pub profile: NavProfile,
     /// From the entity's position to its feet, in world units. The feet are what walks on the map.
     pub feet_offset: Vec2,
     /// Whether it goes anywhere, or from tile centre to tile centre.
@@ -43,6 +45,7 @@ impl Default for PathAgent {
         Self {
             speed: 4.0,
             radius: 0.3,
+            profile: NavProfile::default(),
             feet_offset: Vec2::ZERO,
             movement: Movement::default(),
             mover: Mover::default(),
@@ -59,7 +62,8 @@ impl PathAgent {
     /// The first field that is not valid, if any.
     pub(super) fn traits(&self) -> Result<Traits, InvalidValue> {
         InvalidValue::Speed.check(self.speed.is_finite() && self.speed >= 0.0)?;
-        InvalidValue::Radius.check((0.0..=0.5).contains(&self.radius))?;
+        InvalidValue::Radius.check((0.0..=NavMap::MAX_RADIUS).contains(&self.radius))?;
+        InvalidValue::Profile.check(self.profile.check().is_ok())?;
         InvalidValue::FeetOffset.check(self.feet_offset.is_finite())?;
         InvalidValue::Acceleration
             .check(self.acceleration.is_none_or(|limit| limit.is_finite() && limit > 0.0))?;

@@ -2,7 +2,6 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
     agent::{Scene, SceneId},
-    map::tile_at,
     tilemap::{GridSpace, Grids},
 };
 
@@ -42,7 +41,9 @@ impl GridQuery<'_> {
     /// player can step there.
     pub fn is_free(&self, point: Vec2) -> bool {
         point.is_finite()
-            && self.0.is_some_and(|(scene, space)| scene.is_free(tile_at(space.tile_point(point))))
+            && self.0.is_some_and(|(scene, space)| {
+                scene.is_free(scene.map.shape().tile_at(space.tile_point(point)))
+            })
     }
 
     /// Where a body that the game steers, such as the player, ends up if it tries to move by `motion`
@@ -56,7 +57,8 @@ impl GridQuery<'_> {
         }
         let Some((scene, space)) = self.0 else { return from + motion };
         let start = space.tile_point(from);
-        let end = scene.map.cells.slide(start, space.to_tiles.transform_vector2(motion), radius);
+        let end =
+            scene.map.plain().cells.slide(start, space.to_tiles.transform_vector2(motion), radius);
         from + space.to_world.transform_vector2(end - start)
     }
 }

@@ -1,7 +1,10 @@
 use bevy::prelude::*;
 use thiserror::Error;
 
-use crate::agent::{Activity, BlockReason};
+use crate::{
+    agent::{Activity, BlockReason},
+    map::NavMap,
+};
 
 /// What an agent is doing, and why. The plugin writes it.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -36,7 +39,7 @@ pub enum PathStatus {
 pub enum WaitReason {
     /// There is no tilemap with a [`NavGrid`](crate::NavGrid), or not the one that it was given.
     NoMap,
-    /// The map is new, and its index is being built.
+    /// The map is new, or this kind of agent is, and an index is being built.
     Indexing,
     /// Its route is queued, or being planned.
     Planning,
@@ -69,8 +72,15 @@ pub enum FailReason {
 pub enum InvalidValue {
     #[error("its `speed` must be finite and not negative")]
     Speed,
-    #[error("its `radius` must be from 0 to 0.5 tiles")]
+    #[error("its `radius` must be from 0 to {} tiles", NavMap::MAX_RADIUS)]
     Radius,
+    #[error("each cost in its `profile` must be from {} to {}", NavMap::MIN_COST, NavMap::MAX_COST)]
+    Profile,
+    #[error(
+        "its map has {} other kinds of agent, by `profile`, width and `Neighbours`, which is the limit",
+        NavMap::MAX_KINDS
+    )]
+    Kind,
     #[error("its `acceleration` must be finite and above zero")]
     Acceleration,
     #[error("its `feet_offset` must be finite")]

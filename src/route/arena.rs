@@ -4,7 +4,7 @@ use bevy::math::Vec2;
 
 use super::{Ask, Found, PathError, trip::Trip};
 use crate::{
-    map::NavMap,
+    map::Chart,
     search::{Budget, Frontier},
 };
 
@@ -26,13 +26,13 @@ impl SearchArena {
         self.trips[usize::from(self.is_marked)].begin(ask);
     }
 
-    /// Works on the current trip. The map's index must not change until it is ready.
+    /// Works on the current trip. The chart's index must not change until it is ready.
     pub(crate) fn advance(
         &mut self,
-        map: &NavMap,
+        chart: &Chart,
         budget: &mut Budget,
     ) -> Poll<Result<Found, PathError>> {
-        self.trips[usize::from(self.is_marked)].advance(map, &mut self.frontier, budget)
+        self.trips[usize::from(self.is_marked)].advance(chart, &mut self.frontier, budget)
     }
 
     /// The path of a trip that was found, from its start to its end.

@@ -6,7 +6,7 @@ use bevy::math::{IRect, IVec2};
 
 use super::Ask;
 use crate::{
-    map::{GoalDistances, Ground, NavMap, PlainDistance, Port, Sector, Tree, tile_at},
+    map::{Chart, GoalDistances, Ground, PlainDistance, Port, Sector, Tree},
     search::{Budget, Frontier, Graph, Node, Outcome, Priority, Reached, Search},
 };
 
@@ -47,7 +47,7 @@ struct Goals {
 /// The gates, and one more node that stands for the goal. A node is the port that a walk has just
 /// come out of, so only the edges on that side of its gate lead anywhere new.
 struct GateGraph<'a> {
-    map: &'a NavMap,
+    chart: &'a Chart,
     goals: &'a Goals,
     /// Where the cells have walls that the index knows nothing of.
     obstructed: Option<IRect>,
@@ -56,12 +56,12 @@ struct GateGraph<'a> {
 impl GateGraph<'_> {
     #[inline]
     fn goal_node(&self) -> Node {
-        2 * self.map.index.gates.len() as Node
+        2 * self.chart.index.gates.len() as Node
     }
 
     /// Whether the way from `tile` to `port` and through its gate is cut.
     fn is_cut(&self, tile: IVec2, port: Port) -> bool {
-        let NavMap { cells, index } = self.map;
+        let Chart { cells, index } = self.chart;
         self.obstructed.is_some_and(|area| area.inflate(Sector::SIDE).contains(tile)) && {
             let way = index.gates.tree(port).walk(tile).map(|(_, tile)| tile);
             !way.chain([index.gates.tile(port.twin())]).all(|tile| cells.is_floor(tile))
@@ -73,7 +73,7 @@ impl Graph for GateGraph<'_> {
     const EDGE_WORK: usize = 12;
 
     fn slots(&self) -> usize {
-        self.map.index.gates.len() + 1
+        self.chart.index.gates.len() + 1
     }
 
     #[inline]
@@ -83,7 +83,7 @@ impl Graph for GateGraph<'_> {
 
     #[inline]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
-        let (gates, port) = (&self.map.index.gates, Port(node));
+        let (gates, port) = (&self.chart.index.gates, Port(node));
         let tile = gates.tile(port);
         for edge in gates.edges(port) {
             if self.obstructed.is_none() || !self.is_cut(tile, edge.to.twin()) {
@@ -99,7 +99,7 @@ impl Graph for GateGraph<'_> {
 
     #[inline(always)]
     fn estimate(&self, node: Node) -> f32 {
-        let index = &self.map.index;
+        let index = &self.chart.index;
         index.landmarks.of(Port(node).gate()).map_or(0.0, |distances| {
             let plain = self.goals.plain.bounds_from(index.gates.tile(Port(node)));
             self.goals.by_landmarks.bounds_from(distances).max(plain).max_element()
@@ -148,15 +148,15 @@ impl Coarse {
         &mut self,
         ask: &Ask,
         goals: &[IVec2],
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) {
-        let NavMap { cells, index } = map;
-        let (start, obstructed) = (tile_at(ask.start), ask.obstructed);
+        let Chart { cells, index } = chart;
+        let (start, obstructed) = (cells.lattice.cell_at(ask.start), ask.obstructed);
         (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Greedy);
-        self.aim_at(goals, map);
-        let graph = GateGraph { map, goals: &self.goals, obstructed };
+        self.aim_at(goals, chart);
+        let graph = GateGraph { chart, goals: &self.goals, obstructed };
 
         self.starts.clear();
         let ports =
@@ -184,7 +184,12 @@ impl Coarse {
         budget.spend(BEGIN_WORK + PORT_WORK * (self.starts.len() + self.goals.exits.len()));
     }
 
-    fn aim_at(&mut self, tiles: &[IVec2], NavMap { cells, index }: &NavMap) {
+    /// No route over the gates costs less.
+    pub(super) fn lower_bound(&self) -> f32 {
+        self.search.lower_bound()
+    }
+
+    fn aim_at(&mut self, tiles: &[IVec2], Chart { cells, index }: &Chart) {
         let goals = &mut self.goals;
         goals.exits.clear();
         goals.sectors = IRect::EMPTY;
@@ -207,11 +212,11 @@ impl Coarse {
     pub(super) fn advance(
         &mut self,
         tiles: &mut Vec<IVec2>,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<bool> {
-        let mut graph = GateGraph { map, goals: &self.goals, obstructed: self.obstructed };
+        let mut graph = GateGraph { chart, goals: &self.goals, obstructed: self.obstructed };
         loop {
             self.stage = match self.stage {
                 Stage::Greedy | Stage::Guard => {
@@ -254,18 +259,18 @@ impl Coarse {
                         Stage::Walk
                     }
                 }
-                Stage::Walk => return self.walk(tiles, map, budget).map(|()| true),
+                Stage::Walk => return self.walk(tiles, chart, budget).map(|()| true),
             };
         }
     }
 
-    fn walk(&mut self, tiles: &mut Vec<IVec2>, map: &NavMap, budget: &mut Budget) -> Poll<()> {
-        let gates = &map.index.gates;
+    fn walk(&mut self, tiles: &mut Vec<IVec2>, chart: &Chart, budget: &mut Budget) -> Poll<()> {
+        let gates = &chart.index.gates;
         while let Some(&(port, _)) = self.ports.last() {
             ready!(budget.poll());
             self.ports.pop();
             let (known, gate) = (tiles.len(), gates.tile(port.twin()));
-            if Sector::is_open_between(tiles[known - 1], gate, &map.cells) {
+            if Sector::is_open_between(tiles[known - 1], gate, &chart.cells) {
                 tiles.push(gate);
             } else {
                 tiles.extend(gates.tree(port.twin()).walk(tiles[known - 1]).map(|(_, tile)| tile));

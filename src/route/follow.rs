@@ -170,7 +170,8 @@ impl Route {
                         <= cells.cost_along(at, next) + cells.cost_along(next, after)
             };
             let can_turn = at.distance(next) <= ON_CORNER
-                || cells.sees(at, ahead, Margin::for_radius(0.9 * radius)) && is_no_dearer();
+                || cells.sees(at, ahead, cells.lattice.margin(radius).scaled(0.9))
+                    && is_no_dearer();
             if !can_turn {
                 break;
             }
@@ -187,7 +188,7 @@ impl Route {
 
     /// Whether a body that is off its line can still head for the next corner.
     pub(crate) fn is_in_sight(&self, at: Vec2, radius: f32, cells: &Cells) -> bool {
-        cells.sees(at, at.move_towards(self.next, SIGHT_RANGE), grazing(radius))
+        cells.sees(at, at.move_towards(self.next, SIGHT_RANGE), grazing(radius, cells))
     }
 
     /// The point `distance` along the route, and how many corners come before it or are it.
@@ -212,7 +213,7 @@ pub(crate) fn corners_ahead<'a>(
 ) -> &'a [Vec2] {
     while let &[from, next, after, ..] = path
         && (next - from).dot(at - next) > 0.0
-        && cells.sees(at, after, grazing(radius))
+        && cells.sees(at, after, grazing(radius, cells))
     {
         path = &path[1..];
     }
@@ -220,8 +221,8 @@ pub(crate) fn corners_ahead<'a>(
 }
 
 /// A round body slides past a wall that only its edge would meet.
-fn grazing(radius: f32) -> Margin {
-    Margin::for_radius(0.5 * radius)
+pub(crate) fn grazing(radius: f32, cells: &Cells) -> Margin {
+    Margin::for_radius(0.5 * cells.lattice.rim(radius))
 }
 
 /// A check of a route against the cells as they are now, in progress.
@@ -233,11 +234,12 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    /// Ready with what the route costs from `at`, or `None` if a wall is in its way.
+    /// Ready with what the route costs from `at`, or `None` if a wall is in its way. `radius` is `None`
+    /// for a route that goes from cell to cell.
     pub(crate) fn advance(
         &mut self,
         route: &Route,
-        (at, radius): (Vec2, f32),
+        (at, radius): (Vec2, Option<f32>),
         cells: &Cells,
         budget: &mut Budget,
     ) -> Poll<Option<f32>> {
@@ -246,7 +248,11 @@ impl Review {
             self.legs += 1;
             let from = route.corners.get(self.legs).copied().unwrap_or(at);
             budget.spend(cells.sight_work(from, to));
-            if !cells.sees(from, to, grazing(radius)) {
+            let is_clear = match (radius, [from, to].map(|point| cells.lattice.cell_at(point))) {
+                (Some(radius), _) => cells.sees(from, to, grazing(radius, cells)),
+                (None, [from, to]) => from == to || cells.can_step(from, to),
+            };
+            if !is_clear {
                 return Poll::Ready(None);
             }
             self.cost += cells.cost_along(from, to);

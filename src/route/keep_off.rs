@@ -1,6 +1,7 @@
 use bevy::math::{Vec2, primitives::Segment2d};
 
 use super::Route;
+use crate::map::Shape;
 
 const CORNERS: usize = 8;
 /// The line is taken to go on this far, since a place beyond its end is no way past whoever stops there.
@@ -11,23 +12,24 @@ const RUN_ON: f32 = 64.0;
 pub(crate) struct KeepOff {
     line: [Vec2; CORNERS],
     distance: f32,
+    shape: Shape,
 }
 
 impl KeepOff {
-    pub(crate) fn route(from: Vec2, route: &Route, distance: f32) -> Self {
+    pub(crate) fn route(from: Vec2, route: &Route, distance: f32, shape: Shape) -> Self {
         let mut line = [from; CORNERS];
         let (mut corners, mut heading) = (route.corners(), Vec2::ZERO);
         for index in 1..CORNERS {
-            let beyond = line[index - 1] + run_on(heading);
+            let beyond = line[index - 1] + run_on(heading, shape);
             line[index] = corners.next().unwrap_or(beyond);
             heading = (line[index] - line[index - 1]).normalize_or(heading);
         }
-        Self { line, distance }
+        Self { line, distance, shape }
     }
 
     /// Also the line that the route's walker would be pushed back along.
     pub(crate) fn and_behind(mut self) -> Self {
-        let behind = self.line[0] + run_on(self.line[0] - self.line[1]);
+        let behind = self.line[0] + run_on(self.line[0] - self.line[1], self.shape);
         self.line.rotate_right(1);
         self.line[0] = behind;
         self
@@ -40,7 +42,8 @@ impl KeepOff {
 }
 
 /// Corridors run along an axis, whichever way a body in one is heading.
-fn run_on(heading: Vec2) -> Vec2 {
-    let axis = if heading.x.abs() > heading.y.abs() { Vec2::X } else { Vec2::Y };
-    RUN_ON * (heading * axis).normalize_or_zero()
+fn run_on(heading: Vec2, shape: Shape) -> Vec2 {
+    let axes =
+        shape.edges().iter().map(|&step| shape.centre(step)).filter(|axis| axis.dot(heading) > 0.0);
+    RUN_ON * axes.max_by(|a, b| a.dot(heading).total_cmp(&b.dot(heading))).unwrap_or_default()
 }

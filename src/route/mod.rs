@@ -10,7 +10,7 @@ mod smooth;
 mod trip;
 
 pub use arena::SearchArena;
-pub(crate) use follow::{Review, Route, corners_ahead};
+pub(crate) use follow::{Review, Route, corners_ahead, grazing};
 pub(crate) use keep_off::KeepOff;
 pub use query::{NavPath, PathError, PathOptions};
 pub(crate) use trip::{Ask, Found, Purpose};

@@ -6,33 +6,38 @@ use bevy::math::{IRect, IVec2};
 use smallvec::SmallVec;
 
 use crate::{
-    map::{Component, NavMap, STEPS, Sector},
+    map::{Chart, Component, Sector, Shape, own_area},
     search::{Budget, Frontier, Graph, Node, Priority, Search},
 };
 
 const MOST_TIES: usize = 8;
+/// Where chunks lie so far apart that their box has more sectors than this, only those within `REACH`
+/// sectors of a known tile are looked at.
+const MOST_SECTORS: i64 = 1 << 21;
+const REACH: i32 = 256;
 
 /// Which tiles will do.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) enum Among {
     #[default]
     AllFloor,
-    Component(Component),
+    /// With a tile of it.
+    Component(Component, IVec2),
     /// A region with no gate.
     Pocket(Sector, u64),
 }
 
 impl Among {
-    pub(super) fn includes(self, tile: IVec2, map: &NavMap) -> bool {
-        Sector::has(self.tiles_of(Sector::of(tile), map), tile)
+    pub(super) fn includes(self, tile: IVec2, chart: &Chart) -> bool {
+        Sector::has(self.tiles_of(Sector::of(tile), chart), tile)
     }
 
-    fn tiles_of(self, sector: Sector, NavMap { cells, index }: &NavMap) -> u64 {
+    fn tiles_of(self, sector: Sector, Chart { cells, index }: &Chart) -> u64 {
         let reachable = match self {
             Self::AllFloor => u64::MAX,
             Self::Pocket(pocket, region) if pocket == sector => region,
             Self::Pocket(..) => 0,
-            Self::Component(component) => (index.gates.ports_in(sector, cells).iter())
+            Self::Component(component, _) => (index.gates.ports_in(sector, cells).iter())
                 .filter(|port| index.components.of(port.gate()) == component)
                 .fold(0, |all, &port| all | index.gates.tree(port).region()),
         };
@@ -51,35 +56,47 @@ struct Best {
 
 /// The sectors in order of their distance from the target, until none can hold a nearer tile.
 struct SectorGraph<'a> {
-    map: &'a NavMap,
+    chart: &'a Chart,
+    shape: Shape,
     sectors: IRect,
     best: &'a mut Best,
 }
 
 impl Among {
     /// The sectors that can hold any of its tiles.
-    fn sectors(self, map: &NavMap) -> IRect {
-        let bounds = map.cells.bounds();
+    fn sectors(self, target: IVec2, chart: &Chart) -> IRect {
+        let bounds = chart.cells.bounds();
         let IRect { min, max } = match self {
             Among::AllFloor => bounds,
             Among::Pocket(sector, _) => {
                 IRect { min: sector.first_tile(), max: sector.first_tile() }
             }
             // A gate's other tile may be in the next sector.
-            Among::Component(component) => map
+            Among::Component(component, _) => chart
                 .index
                 .components
                 .extent(component)
-                .filter(|_| map.index.is_current())
+                .filter(|_| chart.index.is_current())
                 .map_or(bounds, |extent| extent.inflate(1).intersect(bounds)),
         };
-        IRect { min: Sector::of(min).0, max: Sector::of(max).0 }
+        let sectors = IRect { min: Sector::of(min).0, max: Sector::of(max).0 };
+        if sectors.size().as_i64vec2().element_product() < MOST_SECTORS {
+            return sectors;
+        }
+        let known = match self {
+            Among::Component(_, tile) => Some(tile),
+            _ => chart
+                .cells
+                .pages()
+                .min_by_key(|&page| page.as_i64vec2().distance_squared(target.as_i64vec2())),
+        };
+        own_area(Sector::of(known.unwrap_or(min)).0).inflate(REACH).intersect(sectors)
     }
 }
 
 impl<'a> SectorGraph<'a> {
-    fn new(map: &'a NavMap, best: &'a mut Best) -> Self {
-        Self { map, sectors: best.sectors, best }
+    fn new(chart: &'a Chart, best: &'a mut Best) -> Self {
+        Self { chart, shape: chart.cells.lattice.shape(), sectors: best.sectors, best }
     }
 
     fn node(&self, sector: IVec2) -> Node {
@@ -96,9 +113,9 @@ impl<'a> SectorGraph<'a> {
         Sector(Sector::of(self.best.target).0.clamp(self.sectors.min, self.sectors.max))
     }
 
-    fn distance_squared(&self, sector: Sector) -> i64 {
-        let (target, first) = (self.best.target, sector.first_tile());
-        (target - target.clamp(first, first + Sector::SIDE - 1)).as_i64vec2().length_squared()
+    fn distance_squared(&self, sectors: IRect) -> i64 {
+        let [min, max] = [sectors.min, sectors.max].map(|sector| Sector(sector).first_tile());
+        self.shape.distance_squared(self.best.target, IRect { min, max: max + Sector::SIDE - 1 })
     }
 }
 
@@ -110,7 +127,7 @@ impl Graph for SectorGraph<'_> {
     }
 
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
-        let around = STEPS[..4].iter().map(|&step| self.sector(node).0 + step);
+        let around = self.shape.edges().iter().map(|&step| self.sector(node).0 + step);
         around
             .filter(|&next| self.sectors.contains(next))
             .for_each(|next| visit(self.node(next), 0.0));
@@ -118,15 +135,15 @@ impl Graph for SectorGraph<'_> {
 
     /// Less the part that all sectors share, which for a far target would leave no digits.
     fn estimate(&self, node: Node) -> f32 {
-        (self.distance_squared(self.sector(node)) - self.distance_squared(self.nearest_sector()))
+        (self.distance_squared(own_area(self.sector(node).0)) - self.distance_squared(self.sectors))
             as f32
     }
 
     fn is_goal(&mut self, node: Node) -> bool {
         let sector = self.sector(node);
-        for tile in sector.tiles(self.best.among.tiles_of(sector, self.map)) {
+        for tile in sector.tiles(self.best.among.tiles_of(sector, self.chart)) {
             let best = &mut *self.best;
-            let distance_squared = (tile - best.target).as_i64vec2().length_squared();
+            let distance_squared = self.shape.distance_squared(best.target, own_area(tile));
             if distance_squared < best.distance_squared {
                 best.distance_squared = distance_squared;
                 best.tiles.clear();
@@ -135,7 +152,7 @@ impl Graph for SectorGraph<'_> {
                 best.tiles.push(tile);
             }
         }
-        self.distance_squared(sector) > self.best.distance_squared
+        self.distance_squared(own_area(sector.0)) > self.best.distance_squared
     }
 }
 
@@ -151,17 +168,17 @@ impl Nearest {
         &mut self,
         target: IVec2,
         among: Among,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
     ) {
         self.best = Best {
             target,
             among,
-            sectors: among.sectors(map),
+            sectors: among.sectors(target, chart),
             tiles: SmallVec::new(),
             distance_squared: i64::MAX,
         };
-        let graph = SectorGraph::new(map, &mut self.best);
+        let graph = SectorGraph::new(chart, &mut self.best);
         let start = graph.node(graph.nearest_sector().0);
         self.search = Search::begin(&graph, frontier, Priority::GREEDY, [(start, 0.0)]);
     }
@@ -169,12 +186,12 @@ impl Nearest {
     /// Ready with the tiles that are equally near, or none if no tile will do.
     pub(super) fn advance(
         &mut self,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<&[IVec2]> {
         let outcome =
-            self.search.advance(&mut SectorGraph::new(map, &mut self.best), frontier, budget);
+            self.search.advance(&mut SectorGraph::new(chart, &mut self.best), frontier, budget);
         outcome.map(|_| self.best.tiles.as_slice())
     }
 }

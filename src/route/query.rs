@@ -6,11 +6,11 @@ use thiserror::Error;
 
 use super::{Ask, Purpose, SearchArena};
 use crate::{
-    map::{Margin, NavMap, signed},
+    map::{Lattice, MapError, Margin, NavMap, NavProfile, Neighbours},
     search::Budget,
 };
 
-/// A smoothed path in tile coordinates, where tile centres are on integers.
+/// A smoothed path in tile coordinates: see [`NavMap::centre`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct NavPath {
     waypoints: SmallVec<[Vec2; 8]>,
@@ -42,17 +42,34 @@ impl NavPath {
 
 /// The options of [`NavMap::find_path_with`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct PathOptions {
+pub struct PathOptions<'a> {
     radius: f32,
+    profile: Option<&'a NavProfile>,
+    neighbours: Option<Neighbours>,
     or_nearest: bool,
     max_work: Option<u32>,
 }
 
-impl PathOptions {
-    /// Plans for a body of this radius in tiles, from 0 to 0.5, and not for a point.
+impl<'a> PathOptions<'a> {
+    /// Plans for a body of this radius in tiles, up to [`NavMap::MAX_RADIUS`], and not for a point.
+    ///
+    /// The first query for a new kind of agent builds an index for it, which the map keeps up to date
+    /// from then on: see [`NavMap::MAX_KINDS`].
     #[must_use]
     pub fn with_radius(self, radius: f32) -> Self {
         Self { radius, ..self }
+    }
+
+    /// Crosses the terrains that `profile` names.
+    #[must_use]
+    pub fn with_profile(self, profile: &'a NavProfile) -> Self {
+        Self { profile: Some(profile), ..self }
+    }
+
+    /// Gives the path as tiles: it steps from centre to centre, and each is a waypoint.
+    #[must_use]
+    pub fn by_steps(self, neighbours: Neighbours) -> Self {
+        Self { neighbours: Some(neighbours), ..self }
     }
 
     /// Where the goal can't be reached, gives a path to the nearest tile that can, and no error.
@@ -72,7 +89,7 @@ impl PathOptions {
 #[derive(Debug, Clone, Copy, PartialEq, Error)]
 #[non_exhaustive]
 pub enum PathError {
-    /// The start is a wall, or off the map.
+    /// The start is a wall or off the map, or the body does not fit there.
     #[error("the start is a wall or off the map")]
     StartBlocked,
     /// The goal is a wall, or off the map.
@@ -81,9 +98,15 @@ pub enum PathError {
     /// Walls part the goal from the start.
     #[error("no way leads from the start to the goal")]
     Unreachable,
-    /// The radius is not from 0 to 0.5.
-    #[error("a radius must be from 0 to 0.5 tiles, but is {0}")]
+    /// The radius is not from 0 to [`NavMap::MAX_RADIUS`].
+    #[error("a radius must be from 0 to {max} tiles, but is {0}", max = NavMap::MAX_RADIUS)]
     InvalidRadius(f32),
+    /// A cost in the profile is out of range.
+    #[error("the profile can't be used: {0}")]
+    InvalidProfile(#[from] MapError),
+    /// The map would have over [`NavMap::MAX_KINDS`] kinds of agent.
+    #[error("a map serves at most {} kinds of agent besides the default", NavMap::MAX_KINDS)]
+    TooManyKinds,
     /// The work that [`PathOptions::with_max_work`] allows ran out.
     #[error("the search ran out of the work that it was allowed")]
     OutOfWork,
@@ -132,19 +155,30 @@ impl NavMap {
         goal: UVec2,
         options: PathOptions,
     ) -> Result<NavPath, PathError> {
-        if !(0.0..=0.5).contains(&options.radius) {
+        if !(0.0..=Self::MAX_RADIUS).contains(&options.radius) {
             return Err(PathError::InvalidRadius(options.radius));
         }
+        let plain = NavProfile::default();
+        let profile = options.profile.unwrap_or(&plain);
+        profile.check()?;
+        let lattice =
+            Lattice::new(self.shape(), options.neighbours.unwrap_or_default(), options.radius);
+        let chart =
+            self.chart(self.chart_for(profile, lattice, true).ok_or(PathError::TooManyKinds)?);
+        let is_stepped = options.neighbours.is_some();
+        let start = chart.cells.footing_on(self.centre(start));
+        let goal = self.centre(goal);
         arena.begin(Ask {
-            start: signed(start).as_vec2(),
-            goal: signed(goal).as_vec2(),
-            margin: Margin::for_radius(options.radius),
+            start: if is_stepped { lattice.snap(start) } else { start },
+            goal,
+            margin: if is_stepped { Margin::FULL } else { lattice.margin(options.radius) },
+            is_stepped,
             purpose: if options.or_nearest { Purpose::Approach } else { Purpose::Reach },
             ..Ask::default()
         });
         let found = match options.max_work {
-            None => Budget::finish(|budget| arena.advance(self, budget)),
-            Some(units) => match arena.advance(self, &mut Budget::new(units)) {
+            None => Budget::finish(|budget| arena.advance(chart, budget)),
+            Some(units) => match arena.advance(chart, &mut Budget::new(units)) {
                 std::task::Poll::Ready(found) => found,
                 std::task::Poll::Pending => Err(PathError::OutOfWork),
             },

@@ -12,7 +12,7 @@ use super::{
     smooth::{Path, Smoother},
 };
 use crate::{
-    map::{Ground, Margin, NavMap, PlainDistance, Sector, TileGraph, Window, tile_at},
+    map::{Cells, Chart, Ground, Margin, Neighbours, PlainDistance, Sector, TileGraph, Window},
     search::{Budget, Frontier, Outcome, Priority, Search},
 };
 
@@ -55,6 +55,10 @@ pub(crate) struct Ask {
     pub(crate) is_head_only: bool,
     /// Where the cells have walls that are there for this trip alone.
     pub(crate) obstructed: Option<IRect>,
+    /// Whether the path is to go from cell to cell, and list each.
+    pub(crate) is_stepped: bool,
+    /// The cost of a way that is known. A trip that can't do much better ends with no path.
+    pub(crate) to_beat: Option<f32>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -91,6 +95,7 @@ pub(super) struct Trip {
     coarse: Coarse,
     tiles: Vec<IVec2>,
     smoother: Smoother,
+    stepped: Path,
     /// The best so far. Empty while there is none.
     path: Path,
 }
@@ -108,7 +113,7 @@ impl Trip {
 
     pub(super) fn advance(
         &mut self,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<Result<Found, PathError>> {
@@ -116,23 +121,23 @@ impl Trip {
             self.stage = match &mut self.stage {
                 Stage::Start => {
                     ready!(budget.poll());
-                    self.start(map, frontier, budget)?
+                    self.start(chart, frontier, budget)?
                 }
                 Stage::Nearest => {
-                    self.goals = ready!(self.nearest.advance(map, frontier, budget)).into();
-                    self.head_for_nearest(map, frontier, budget)?
+                    self.goals = ready!(self.nearest.advance(chart, frontier, budget)).into();
+                    self.head_for_nearest(chart, frontier, budget)?
                 }
                 Stage::Coarse => {
-                    if ready!(self.coarse.advance(&mut self.tiles, map, frontier, budget)) {
+                    if ready!(self.coarse.advance(&mut self.tiles, chart, frontier, budget)) {
                         self.cost_beyond = self.coarse.cost_beyond;
-                        self.smooth(self.cost_beyond == 0.0)
+                        self.smooth(self.cost_beyond == 0.0, chart)
                     } else {
                         Stage::Done
                     }
                 }
                 &mut Stage::Tiles(window, ref mut search) => {
                     let outcome = ready!(search.advance(
-                        &mut tile_graph(&self.ask, &self.goals, window, map),
+                        &mut tile_graph(&self.ask, &self.goals, window, chart),
                         frontier,
                         budget
                     ));
@@ -143,17 +148,34 @@ impl Trip {
                         self.tiles.clear();
                         self.tiles.extend(back.map(|slot| window.tile(slot as u32)));
                         self.tiles.reverse();
-                        self.smooth(false)
+                        self.smooth(false, chart)
                     } else {
                         Stage::Done
                     }
                 }
                 &mut Stage::Smooth { needs_check } => {
-                    let smooth = ready!(self.smoother.advance(&self.tiles, &map.cells, budget));
-                    if smooth.cost() < self.path.cost() {
-                        std::mem::swap(smooth, &mut self.path);
+                    let smooth = ready!(self.smoother.advance(&self.tiles, &chart.cells, budget));
+                    if self.ask.is_stepped {
+                        let lattice = chart.cells.lattice;
+                        let corners =
+                            smooth.corners().iter().map(|&corner| lattice.cell_at(corner));
+                        self.stepped.set_steps(corners, &chart.cells, budget);
+                        self.path.take_if_cheaper(&mut self.stepped);
+                        // The steps along a shortcut may cost more than its line does.
+                        if chart.cells.has_costs()
+                            || lattice.neighbours == Neighbours::EightCuttingCorners
+                        {
+                            self.stepped.set_steps(
+                                self.tiles.iter().copied(),
+                                &chart.cells,
+                                budget,
+                            );
+                            self.path.take_if_cheaper(&mut self.stepped);
+                        }
+                    } else {
+                        self.path.take_if_cheaper(smooth);
                     }
-                    if needs_check { self.check_if_short(map, frontier) } else { Stage::Done }
+                    if needs_check { self.check_if_short(chart, frontier) } else { Stage::Done }
                 }
                 Stage::Done if self.path.corners().is_empty() => {
                     return Poll::Ready(Err(PathError::Unreachable));
@@ -171,15 +193,16 @@ impl Trip {
 
     fn start(
         &mut self,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Result<Stage, PathError> {
-        let NavMap { cells, index } = map;
-        let (start, goal) = (tile_at(self.ask.start), tile_at(self.ask.goal));
+        let Chart { cells, index } = chart;
+        let [start, goal] =
+            [self.ask.start, self.ask.goal].map(|point| cells.lattice.cell_at(point));
         budget.spend(BEGIN_WORK);
         if self.ask.purpose == Purpose::Escape {
-            self.nearest.begin(start, Among::AllFloor, map, frontier);
+            self.nearest.begin(start, Among::AllFloor, chart, frontier);
             return Ok(Stage::Nearest);
         }
         if !cells.is_floor(start) {
@@ -189,19 +212,21 @@ impl Trip {
         self.goals.clear();
         if let Purpose::Siding(_) = self.ask.purpose {
             self.is_partial = true;
-            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, map, frontier));
+            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, chart, frontier));
         }
         self.goals.push(goal);
         if cells.is_floor(goal) {
             self.ask.goal = cells.clear_of_walls(self.ask.goal, self.ask.margin);
-            if self.go_straight(self.ask.goal, map, budget) {
+            if self.go_straight(self.ask.goal, chart, budget) {
                 return Ok(Stage::Done);
             }
-        } else if self.ask.purpose != Purpose::Approach {
+        } else if self.ask.purpose != Purpose::Approach
+            && self.covering_goal(cells).next().is_none()
+        {
             return Err(PathError::GoalBlocked);
         }
         if self.ask.purpose == Purpose::Detour {
-            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, map, frontier));
+            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, chart, frontier));
         }
 
         let reachable = index.component_at(start, cells).map_or_else(
@@ -209,104 +234,134 @@ impl Trip {
                 let tree = Ground::read(Sector::of(start), cells).grow(start, frontier, budget);
                 Among::Pocket(Sector::of(start), tree.region())
             },
-            Among::Component,
+            |component| Among::Component(component, start),
         );
-        if reachable.includes(goal, map) {
-            Ok(self.search_gates(map, frontier, budget))
+        if reachable.includes(goal, chart) {
+            Ok(self.search_gates(chart, frontier, budget))
+        } else if let Some((cell, point)) = self.stand_in_for_goal(reachable, chart) {
+            (self.goals[0], self.ask.goal) = (cell, point);
+            let is_straight = self.go_straight(point, chart, budget);
+            Ok(if is_straight { Stage::Done } else { self.search_gates(chart, frontier, budget) })
         } else if self.ask.purpose == Purpose::Approach {
             self.is_partial = true;
-            self.nearest.begin(goal, reachable, map, frontier);
+            self.nearest.begin(goal, reachable, chart, frontier);
             Ok(Stage::Nearest)
         } else {
             Err(PathError::Unreachable)
         }
     }
 
+    /// The cells on which a wide body covers the tile of its goal.
+    fn covering_goal(&self, cells: &Cells) -> impl Iterator<Item = IVec2> {
+        let covering = cells.lattice.covering(cells.lattice.shape().tile_at(self.ask.goal));
+        covering.filter(|&cell| cells.lattice.is_wide() && cells.is_floor(cell))
+    }
+
+    /// A wide body can't get its centre to a goal by a wall. It is there once it covers the goal.
+    fn stand_in_for_goal(&self, reachable: Among, chart: &Chart) -> Option<(IVec2, Vec2)> {
+        let (Ask { goal, margin, .. }, cells) = (self.ask, &chart.cells);
+        let near = |cell| {
+            cells.clear_of_walls(cells.lattice.inside(cell, goal, Margin::for_radius(0.0)), margin)
+        };
+        let places = self.covering_goal(cells).filter(|&cell| reachable.includes(cell, chart));
+        places
+            .map(|cell| (cell, near(cell)))
+            .min_by(|a, b| a.1.distance(goal).total_cmp(&b.1.distance(goal)))
+    }
+
     /// Takes the straight line to `end` if it is clear and nothing else could be much cheaper.
-    fn go_straight(
-        &mut self,
-        end: Vec2,
-        NavMap { cells, .. }: &NavMap,
-        budget: &mut Budget,
-    ) -> bool {
+    fn go_straight(&mut self, end: Vec2, Chart { cells, .. }: &Chart, budget: &mut Budget) -> bool {
         let start = self.ask.start;
         budget.spend(cells.sight_work(start, end) / 2);
-        let cost = cells.sees(start, end, self.ask.margin).then(|| cells.cost_along(start, end));
-        let limit = STRAIGHT_ENOUGH * cells.lowest_cost() * start.distance(end);
-        cost.filter(|&cost| cost <= limit)
-            .map(|cost| self.path.set_line(start, end, cost))
-            .is_some()
+        if !cells.sees(start, end, self.ask.margin) {
+            return false;
+        }
+        let least = if self.ask.is_stepped {
+            let [from, to] = [start, end].map(|point| cells.lattice.cell_at(point));
+            self.path.set_steps([from, to].into_iter(), cells, budget);
+            PlainDistance::to(&[to], cells).from(from)
+        } else {
+            self.path.set_line(start, end, cells.cost_along(start, end));
+            cells.lowest_cost() * start.distance(end)
+        };
+        if self.path.cost() > STRAIGHT_ENOUGH * least {
+            self.path.clear();
+        }
+        !self.path.corners().is_empty()
     }
 
     fn head_for_nearest(
         &mut self,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Result<Stage, PathError> {
-        let Ask { start, goal, margin, purpose, .. } = self.ask;
+        let (Ask { start, goal, margin, purpose, .. }, lattice) = (self.ask, chart.cells.lattice);
         let &first = self.goals.first().ok_or(PathError::Unreachable)?;
         if purpose == Purpose::Escape {
-            let exits = self.goals.iter().map(|tile| {
-                let room = 0.5 - margin.get();
-                start.clamp(tile.as_vec2() - room, tile.as_vec2() + room)
-            });
+            let exits = self.goals.iter().map(|&cell| lattice.inside(cell, start, margin));
             let effort = |exit: &Vec2| start.distance(*exit) + 0.01 * exit.distance(goal);
             let exit = exits.min_by(|a, b| effort(a).total_cmp(&effort(b))).unwrap_or(start);
             self.path.set_line(start, exit, start.distance(exit));
             return Ok(Stage::Done);
         }
-        if self.goals.len() == 1 && self.go_straight(first.as_vec2(), map, budget) {
+        if self.goals.len() == 1 && self.go_straight(lattice.centre(first), chart, budget) {
             return Ok(Stage::Done);
         }
-        Ok(self.search_gates(map, frontier, budget))
+        Ok(self.search_gates(chart, frontier, budget))
     }
 
     fn search_gates(
         &mut self,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Stage {
-        self.coarse.begin(&self.ask, &self.goals, map, frontier, budget);
-        Stage::Coarse
+        self.coarse.begin(&self.ask, &self.goals, chart, frontier, budget);
+        // On a short trip, gates misjudge too much to tell.
+        let is_hopeless = self.ask.to_beat.is_some_and(|cost| {
+            cost > SHORT_TRIP * chart.cells.lowest_cost() && self.coarse.lower_bound() >= cost
+        });
+        if is_hopeless { Stage::Done } else { Stage::Coarse }
     }
 
     fn search_tiles(
         &self,
         cost: f32,
         expansions: u32,
-        map: &NavMap,
+        chart: &Chart,
         frontier: &mut Frontier,
     ) -> Stage {
-        let start = tile_at(self.ask.start);
+        let start = chart.cells.lattice.cell_at(self.ask.start);
         let window = Window::new(
             (start + self.goals.first().unwrap_or(&start) - TILE_WINDOW) / 2,
             TILE_WINDOW,
         );
-        let graph = tile_graph(&self.ask, &self.goals, window, map);
+        let graph = tile_graph(&self.ask, &self.goals, window, chart);
         let search =
             Search::begin(&graph, frontier, TILE_ORDER, window.node(start).map(|node| (node, 0.0)));
         Stage::Tiles(window, search.limited_to(cost, expansions))
     }
 
-    fn smooth(&mut self, needs_check: bool) -> Stage {
+    fn smooth(&mut self, needs_check: bool, chart: &Chart) -> Stage {
         let last_tile =
             self.tiles.last().copied().filter(|_| self.is_partial || self.cost_beyond > 0.0);
-        let end = last_tile.map_or(self.ask.goal, IVec2::as_vec2);
+        let end = last_tile.map_or(self.ask.goal, |cell| chart.cells.lattice.centre(cell));
         self.smoother.begin(self.ask.start, end, self.ask.margin);
         Stage::Smooth { needs_check }
     }
 
-    fn check_if_short(&self, map: &NavMap, frontier: &mut Frontier) -> Stage {
+    fn check_if_short(&self, chart: &Chart, frontier: &mut Frontier) -> Stage {
         // Among several goals, the nearest by a small margin is still the right one.
         let to_beat = self.path.cost() / if self.goals.len() > 1 { 1.0 } else { SHORT_TRIP_SLACK };
-        let least = PlainDistance::to(&self.goals, &map.cells).from(tile_at(self.ask.start));
-        let is_near = self.ask.start.distance(self.goals[0].as_vec2()) < SHORT_TRIP;
+        let least = PlainDistance::to(&self.goals, &chart.cells)
+            .from(chart.cells.lattice.cell_at(self.ask.start));
+        let is_near =
+            self.ask.start.distance(chart.cells.lattice.centre(self.goals[0])) < SHORT_TRIP;
         // Dear ground multiplies the error.
-        let short = if is_near && map.cells.has_costs() { 2.0 * SHORT_TRIP } else { SHORT_TRIP };
+        let short = if is_near && chart.cells.has_costs() { 2.0 * SHORT_TRIP } else { SHORT_TRIP };
         if least < to_beat && self.path.is_shorter_than(short) {
-            self.search_tiles(to_beat, TILE_EXPANSIONS, map, frontier)
+            self.search_tiles(to_beat, TILE_EXPANSIONS, chart, frontier)
         } else {
             Stage::Done
         }
@@ -317,10 +372,10 @@ fn tile_graph<'a>(
     ask: &'a Ask,
     goals: &'a [IVec2],
     window: Window,
-    map: &'a NavMap,
+    chart: &'a Chart,
 ) -> TileGraph<'a, impl FnMut(IVec2) -> bool> {
-    TileGraph::new(&map.cells, window, goals, move |tile| match &ask.purpose {
-        Purpose::Siding(keep_off) => keep_off.allows(tile.as_vec2()),
+    TileGraph::new(&chart.cells, window, goals, move |tile| match &ask.purpose {
+        Purpose::Siding(keep_off) => keep_off.allows(chart.cells.lattice.centre(tile)),
         _ => goals.contains(&tile),
     })
 }

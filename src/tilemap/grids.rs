@@ -25,7 +25,8 @@ impl Grids {
     /// The grid that `point` is on, or else the one that it is nearest to.
     pub(crate) fn nearest(&self, point: Vec2) -> Option<SceneId> {
         let distance = |&(id, space): &(SceneId, &GridSpace)| {
-            let (cells, tile) = (&self.scenes[id].map.cells, tile_at(space.tile_point(point)));
+            let (cells, tile) =
+                (&self.scenes[id].map.plain().cells, tile_at(space.tile_point(point)));
             let outside = tile - tile.clamp(cells.bounds().min, cells.bounds().max);
             (outside.as_i64vec2().length_squared(), !cells.is_floor(tile))
         };

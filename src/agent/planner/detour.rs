@@ -9,8 +9,8 @@ use super::obstruction::{Obstruction, RANGE};
 use crate::{
     agent::{Scene, Walker},
     crowd::{Body, Stance},
-    map::{Margin, STEPS, tile_at},
-    route::{Ask, Purpose, SearchArena},
+    map::STEPS,
+    route::{Ask, Purpose, SearchArena, grazing},
     search::Budget,
 };
 
@@ -46,15 +46,14 @@ impl Detour {
         if !walker.is_under_way() {
             return None;
         }
-        let mut obstruction = Obstruction::round(walker.position, &scene.crowd, budget, |body| {
+        let mut obstruction = Obstruction::round(walker, &scene.crowd, budget, |body| {
             is_in_the_way(body, agent, walker)
         });
         let (goal, passed) = rejoining_point(walker, &obstruction)?;
         let start = free_start(agent, scene, &obstruction).unwrap_or(walker.footing());
-        obstruction.free(tile_at(start));
-        let (margin, obstructed) = (walker.margin(), Some(obstruction.bounds()));
-        let ask =
-            Ask { start, goal, margin, purpose: Purpose::Detour, obstructed, ..Ask::default() };
+        obstruction.free(walker.lattice.cell_at(start));
+        let obstructed = Some(obstruction.bounds());
+        let ask = Ask { start, goal, obstructed, ..walker.ask(Purpose::Detour) };
         arena.begin(ask);
         let corners_kept = walker.route.corners_from_end().len() - passed;
         Some(Self {
@@ -80,7 +79,7 @@ impl Detour {
             .filter(|_| self.work_left > 0 && walker.route.edition() == self.edition)
         {
             let before = budget.left();
-            let poll = self.obstruction.advance(arena, &mut scene.map, budget);
+            let poll = self.obstruction.advance(arena, scene.map.chart_mut(walker.chart), budget);
             self.work_left -= before - budget.left();
             match ready!(poll) {
                 Ok(_) => self.take(walker, arena.corners(), end),
@@ -96,8 +95,10 @@ impl Detour {
     }
 
     fn take(&self, walker: &mut Walker, path: &[Vec2], end: Vec2) {
+        walker.note_setback();
         let replaced = walker.route.corners_from_end().len().saturating_sub(self.corners_kept);
-        let is_at_start = tile_at(walker.footing()) == tile_at(self.ask.start);
+        let is_at_start =
+            walker.lattice.cell_at(walker.footing()) == walker.lattice.cell_at(self.ask.start);
         walker.follow(replaced, &path[usize::from(is_at_start && path.len() > 1)..]);
         walker.is_off_line = true;
         // The blocked tiles may have nudged the path's end.
@@ -110,10 +111,11 @@ impl Detour {
 /// A free tile to step back to, if the agent shares its own with a body. A path from that one could
 /// lead out through the body.
 fn free_start(agent: usize, scene: &Scene, Obstruction(blocked): &Obstruction) -> Option<Vec2> {
-    let (walker, cells) = (&scene.walkers[agent], &scene.map.cells);
+    let walker = &scene.walkers[agent];
+    let (cells, lattice) = (&scene.map.chart(walker.chart).cells, walker.lattice);
     let (at, radius) = (walker.footing(), walker.traits.radius);
     let leads_away = |to: &Vec2| {
-        let mut is_clear = cells.sees(at, *to, Margin::for_radius(0.5 * radius));
+        let mut is_clear = cells.sees(at, *to, grazing(radius, cells));
         scene.crowd.bodies_near(at, radius + 0.2, |body| {
             let squareness =
                 (body.position - at).normalize_or_zero().dot((*to - at).normalize_or_zero());
@@ -121,9 +123,10 @@ fn free_start(agent: usize, scene: &Scene, Obstruction(blocked): &Obstruction) -
         });
         is_clear
     };
-    let shared = blocked.iter().find(|&&tile| tile == tile_at(at) && walker.foothold.is_none())?;
+    let shared =
+        blocked.iter().find(|&&tile| tile == lattice.cell_at(at) && !walker.is_tile_locked())?;
     let free = STEPS.iter().map(|step| shared + step).filter(|tile| !blocked.contains(tile));
-    free.map(|tile| tile.as_vec2())
+    free.map(|tile| lattice.centre(tile))
         .filter(leads_away)
         .min_by(|a, b| a.distance(at).total_cmp(&b.distance(at)))
 }
@@ -133,10 +136,9 @@ fn is_in_the_way(body: &Body, agent: usize, walker: &Walker) -> bool {
     let is_its_target =
         is_chase && body.position.distance(walker.order.point) < body.radius.max(0.5);
     // Free agents slide round their own kind, where tile-locked chasers must look for a free side.
-    let is_fellow =
-        body.goal.is_shared_with(walker.key) && !(is_chase && walker.foothold.is_some());
-    let is_pressing =
-        body.stance == Stance::Firm && body.position.distance(walker.position) < body.radius + 1.0;
+    let is_fellow = body.goal.is_shared_with(walker.key) && !(is_chase && walker.is_tile_locked());
+    let is_pressing = body.stance == Stance::Firm
+        && body.position.distance(walker.position) < body.radius + walker.lattice.core() + 1.0;
     body.id.agent() != Some(agent)
         && walker.traits.groups.avoid(body.groups)
         && !(is_its_target || is_fellow)
@@ -146,9 +148,11 @@ fn is_in_the_way(body: &Body, agent: usize, walker: &Walker) -> bool {
 /// A place on the route beyond the blocked tiles, and how many corners come before it.
 fn rejoining_point(walker: &Walker, Obstruction(blocked): &Obstruction) -> Option<(Vec2, usize)> {
     let ahead = |distance| walker.route.point_ahead(walker.footing(), distance);
-    let reach = 0.5 + walker.traits.radius;
+    let reach = 0.5 + walker.lattice.rim(walker.traits.radius);
     let is_blocked = |point: Vec2| {
-        blocked.iter().any(|tile| (tile.as_vec2() - point).abs().max_element() < reach)
+        blocked
+            .iter()
+            .any(|&tile| (walker.lattice.centre(tile) - point).abs().max_element() < reach)
     };
     let mut distances = (1..=2 * RANGE).rev().map(|distance| distance as f32);
     let last_blocked = distances.find(|&distance| is_blocked(ahead(distance).0))?;

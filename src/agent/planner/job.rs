@@ -56,13 +56,15 @@ impl Job {
         if self.begun.is_none() {
             budget.spend(JOB_WORK);
             let work = match self.lane {
+                // It asks again in each step.
+                _ if !scene.map.chart(scene.walkers[agent].chart).index.is_built() => None,
                 Lane::Detour => match scene.walkers[agent].squeeze.take() {
                     Some(squeeze) => {
                         SidingSearch::begin(agent, squeeze, scene, arena, budget).map(Work::Siding)
                     }
                     None => Detour::begin(agent, scene, arena, budget).map(Work::Detour),
                 },
-                Lane::Urgent | Lane::Routine => Plan::begin(agent, scene, arena).map(Work::Plan),
+                Lane::Urgent | Lane::Routine => Plan::begin(agent, scene, budget).map(Work::Plan),
             };
             self.begun = work.map(|work| (ticket, work));
         }

@@ -44,8 +44,9 @@ impl Planner {
         ready!(self.finish_jobs(scenes, budget));
 
         // Repairs come before plans, which are better for them, but can't starve them.
-        let is_waited_for =
-            scenes.values().any(|scene| scene.map.index.is_built() && !scene.queue.is_empty());
+        let is_waited_for = scenes
+            .values()
+            .any(|scene| scene.map.plain().index.is_built() && !scene.queue.is_empty());
         budget.share(if is_waited_for { units - units / 4 } else { units }, |budget| {
             self.repair(scenes, budget)
         });
@@ -63,7 +64,14 @@ impl Planner {
         self.repair_turn = self.repair_turn.wrapping_add(1);
         for index in 0..self.scenes.len() {
             let scene = self.scenes[self.repair_turn.wrapping_add(index) % self.scenes.len()];
-            _ = scenes[scene].map.repair(budget);
+            let map = &mut scenes[scene].map;
+            // The default chart comes first until it is built, and then they take turns.
+            let turn =
+                if map.plain().index.is_built() { self.repair_turn / self.scenes.len() } else { 0 };
+            let first = turn % map.charts().count();
+            for chart in map.charts().skip(first).chain(map.charts().take(first)) {
+                _ = map.repair(chart, budget);
+            }
         }
     }
 
@@ -71,7 +79,7 @@ impl Planner {
         (0..self.scenes.len()).find_map(|_| {
             self.job_turn = (self.job_turn + 1) % self.scenes.len();
             let (id, scene) = (self.scenes[self.job_turn], &mut scenes[self.scenes[self.job_turn]]);
-            let (agent, lane) = scene.map.index.is_built().then(|| scene.queue.pop())??;
+            let (agent, lane) = scene.map.plain().index.is_built().then(|| scene.queue.pop())??;
             Some(Job::new(id, agent, lane))
         })
     }
@@ -104,5 +112,7 @@ impl Planner {
 }
 
 fn refresh(scenes: &mut Scenes, budget: &mut Budget) {
-    scenes.values_mut().for_each(|scene| scene.map.refresh(budget));
+    for scene in scenes.values_mut() {
+        scene.map.charts().for_each(|chart| scene.map.chart_mut(chart).index.refresh(budget));
+    }
 }

@@ -1,11 +1,12 @@
 use std::task::Poll;
 
-use bevy::math::{IRect, IVec2, Vec2};
+use bevy::math::{IRect, IVec2};
 use smallvec::SmallVec;
 
 use crate::{
+    agent::Walker,
     crowd::{Body, Crowd},
-    map::{NavMap, tile_at, tiles_under},
+    map::Chart,
     route::{Found, PathError, SearchArena},
     search::Budget,
 };
@@ -23,21 +24,23 @@ pub(super) struct Obstruction(pub(super) SmallVec<[IVec2; SIDE * SIDE]>);
 
 impl Obstruction {
     pub(super) fn round(
-        point: Vec2,
+        walker: &Walker,
         crowd: &Crowd,
         budget: &mut Budget,
         counts: impl Fn(&Body) -> bool,
     ) -> Self {
-        let area = IRect::from_center_half_size(tile_at(point), IVec2::splat(RANGE));
+        let (point, lattice) = (walker.position, walker.lattice);
+        let area = IRect::from_center_half_size(lattice.cell_at(point), IVec2::splat(RANGE));
         let mut is_taken = [[false; SIDE]; SIDE];
         let mut tiles = SmallVec::new();
         budget.spend(GATHER_WORK);
-        crowd.bodies_near(point, RANGE as f32, |body| {
+        crowd.bodies_near(point, RANGE as f32 + lattice.core(), |body| {
             budget.spend(TILE_WORK);
             if !counts(body) {
                 return;
             }
-            for tile in tiles_under(body.position, body.radius).filter(|&tile| area.contains(tile))
+            for tile in
+                lattice.cells_under(body.position, body.radius).filter(|&tile| area.contains(tile))
             {
                 let offset = (tile - area.min).as_usizevec2();
                 if !std::mem::replace(&mut is_taken[offset.y][offset.x], true) {
@@ -60,12 +63,12 @@ impl Obstruction {
     pub(super) fn advance(
         &mut self,
         arena: &mut SearchArena,
-        map: &mut NavMap,
+        chart: &mut Chart,
         budget: &mut Budget,
     ) -> Poll<Result<Found, PathError>> {
-        self.0.retain(|tile| map.cells.set_floor(*tile, false));
-        let poll = arena.advance(map, budget);
-        self.0.iter().for_each(|&tile| _ = map.cells.set_floor(tile, true));
+        self.0.retain(|tile| chart.cells.set_floor(*tile, false));
+        let poll = arena.advance(chart, budget);
+        self.0.iter().for_each(|&tile| _ = chart.cells.set_floor(tile, true));
         budget.spend(TILE_WORK * self.0.len());
         poll
     }

@@ -11,20 +11,26 @@ use crate::{
         replanning::Basis,
         walker::{CLEARLY_LEFT, Phase},
     },
-    map::{Cells, tile_at},
+    map::{Cells, Chart, NavMap},
     route::{Ask, Found, PathError, Purpose, Review, SearchArena, corners_ahead},
     search::Budget,
 };
 
-/// A new route that sets off in another direction must cost less than this share of the old.
+/// A new route to the same place, or one that sets off in another direction, must cost less than this
+/// share of the old.
 const WORTH_TURNING: f32 = 0.9;
 const LONG_QUEUE: usize = 64;
 const CORNER_WORK: usize = 4;
+const AREA_WORK: usize = 8;
+/// An edit that touches a small body's route adds less than this to the way between its ends.
+const TOUCHING: f32 = 5.0;
 
 #[derive(Debug, Clone, Copy)]
 enum Stage {
-    /// Walls were added, so only a route that they cut needs planning.
-    Check(Review),
+    /// The map was edited. The route needs planning if it is cut, or if the shortest way by an opening,
+    /// whose length is given, could cost much less.
+    Check(Review, f32),
+    Begin,
     Search,
     /// Searches from two near places may disagree, and an agent that heeded each would dither.
     Compare(Review, Found),
@@ -39,35 +45,49 @@ pub(super) struct Plan {
 
 impl Plan {
     /// `None` if the agent needs no plan any more.
-    pub(super) fn begin(agent: usize, scene: &Scene, arena: &mut SearchArena) -> Option<Self> {
-        let walker = &scene.walkers[agent];
-        walker.need(scene.revision)?;
+    pub(super) fn begin(agent: usize, scene: &mut Scene, budget: &mut Budget) -> Option<Self> {
+        let walker = &mut scene.walkers[agent];
+        walker.need(scene.edits.revision)?;
         let purpose = match walker.phase {
             Phase::Escaping => Purpose::Escape,
             _ if walker.order.fails_if_unreachable && !walker.has_arrived => Purpose::Reach,
             _ => Purpose::Approach,
         };
-        let (start, goal) = (walker.footing(), walker.order.point);
         // With many waiting, each gets enough to set off on, and the rest while it walks.
         let is_head_only = scene.queue.len(Lane::Urgent) > LONG_QUEUE
             && walker.route.unplanned == 0.0
             && walker.phase == Phase::Walking
             && walker.basis.is_none();
-        let ask =
-            Ask { start, goal, margin: walker.margin(), purpose, is_head_only, obstructed: None };
-        arena.begin(ask);
+        let (ask, chart) =
+            (Ask { is_head_only, ..walker.ask(purpose) }, scene.map.chart(walker.chart));
+        let revision = chart.index.is_current().then_some(scene.edits.revision);
+        let mut plan = Self { ask, basis: Basis { goal: ask.goal, revision }, stage: Stage::Begin };
 
-        let revision = scene.map.index.is_current().then_some(scene.revision);
-        let may_keep_route = walker.basis.as_ref().is_some_and(|old| {
-            let nothing_opened =
-                old.revision.is_some_and(|revision| revision >= scene.last_opening);
-            (nothing_opened || walker.detour_ends_at.is_some())
-                && !walker.has_drifted(old)
-                && !walker.route.is_empty()
-                && walker.route.unplanned == 0.0
-        });
-        let stage = if may_keep_route { Stage::Check(Review::default()) } else { Stage::Search };
-        Some(Self { ask, basis: Basis { goal, revision }, stage })
+        let (Some(old), Some(end)) = (walker.basis, walker.route.end()) else { return Some(plan) };
+        if walker.has_drifted(&old) || walker.route.unplanned > 0.0 {
+            return Some(plan);
+        }
+        let (mut by_edit, mut by_opening) = (0.0, 0.0);
+        if let Some(revision) = old.revision {
+            let (near, areas) =
+                scene.edits.nearness(revision, [ask.start, end], walker.lattice.shape());
+            let slack = TOUCHING + 3.0 * walker.lattice.core();
+            (by_edit, by_opening) = (near.by_edit - slack, near.by_opening - slack);
+            budget.spend(AREA_WORK * areas);
+        }
+        if walker.detour_ends_at.is_some() && old.revision.is_some() {
+            by_opening = f32::INFINITY;
+        } else if walker.route.is_partial && by_opening.is_finite() {
+            // Any opening may lead to the goal.
+            return Some(plan);
+        }
+        let may_be_cheaper = chart.cells.has_costs() && by_opening.is_finite();
+        if by_edit > walker.route.length_from(ask.start) && !may_be_cheaper {
+            walker.basis = Some(Basis { revision, ..old });
+            return None;
+        }
+        plan.stage = Stage::Check(Review::default(), by_opening);
+        Some(plan)
     }
 
     pub(super) fn advance(
@@ -78,20 +98,37 @@ impl Plan {
         budget: &mut Budget,
     ) -> Poll<()> {
         loop {
-            let (walker, cells) = (&mut scene.walkers[agent], &scene.map.cells);
-            let body = (walker.position, walker.traits.radius);
+            let walker = &mut scene.walkers[agent];
+            let chart @ Chart { cells, .. } = scene.map.chart(walker.chart);
+            let body =
+                (walker.footing(), (!walker.is_tile_locked()).then_some(walker.traits.radius));
             self.stage = match &mut self.stage {
-                Stage::Check(review) => {
-                    if ready!(review.advance(&walker.route, body, cells, budget)).is_some() {
-                        walker.basis =
-                            walker.basis.map(|old| Basis { goal: old.goal, ..self.basis });
-                        return Poll::Ready(());
+                &mut Stage::Check(ref mut review, by_opening) => {
+                    self.ask.to_beat = ready!(review.advance(&walker.route, body, cells, budget));
+                    if !self.is_worth_taking(by_opening * cells.lowest_cost()) {
+                        break self.keep_route(walker);
                     }
+                    Stage::Begin
+                }
+                Stage::Begin => {
+                    arena.begin(Ask { start: walker.footing(), ..self.ask });
                     Stage::Search
                 }
-                Stage::Search => match ready!(arena.advance(&scene.map, budget)) {
+                Stage::Search => match ready!(arena.advance(chart, budget)) {
+                    found
+                        if !self
+                            .is_worth_taking(found.map_or(f32::INFINITY, |found| found.cost)) =>
+                    {
+                        break self.keep_route(walker);
+                    }
                     Ok(found) if self.rivals_old_route(walker, found, arena.corners(), cells) => {
                         Stage::Compare(Review::default(), found)
+                    }
+                    Ok(_)
+                        if self.ask.purpose == Purpose::Escape
+                            && passes_wall(arena.corners(), &scene.map) =>
+                    {
+                        break self.fail(agent, PathError::Unreachable, scene);
                     }
                     Ok(found) => break self.adopt(agent, found, arena.corners(), scene, budget),
                     Err(error) => break self.fail(agent, error, scene),
@@ -111,6 +148,14 @@ impl Plan {
             };
         }
         Poll::Ready(())
+    }
+
+    fn is_worth_taking(&self, cost: f32) -> bool {
+        self.ask.to_beat.is_none_or(|old| cost < WORTH_TURNING * old)
+    }
+
+    fn keep_route(&self, walker: &mut Walker) {
+        walker.basis = walker.basis.map(|old| Basis { goal: old.goal, ..self.basis });
     }
 
     /// Whether the old route leads to about the same place, and sets off another way.
@@ -145,14 +190,13 @@ impl Plan {
         budget: &mut Budget,
     ) {
         let walker = &mut scene.walkers[agent];
-        budget.spend(
-            CORNER_WORK
-                * path.len().max(walker.traits.neighbours.map_or(0, |_| found.cost as usize)),
-        );
-        walker.follow(
-            usize::MAX,
-            corners_ahead(path, walker.position, walker.traits.radius, &scene.map.cells),
-        );
+        let cells = &scene.map.chart(walker.chart).cells;
+        budget.spend(CORNER_WORK * path.len());
+        if walker.lattice.is_wide() {
+            walker.shortfall = path.last().map_or(0.0, |end| end.distance(self.basis.goal));
+        }
+        walker
+            .follow(usize::MAX, corners_ahead(path, walker.footing(), walker.traits.radius, cells));
         walker.is_off_line = path.first() != Some(&walker.position);
         let before = walker.way_left();
         (walker.route.unplanned, walker.route.is_partial) = (found.cost_beyond, found.is_partial);
@@ -168,7 +212,7 @@ impl Plan {
             }
             (Phase::Resting { .. }, Some(News::Arrived)) => {
                 walker.order.is_chase()
-                    && (walker.way_left() < CLEARLY_LEFT || walker.touches_target(&scene.map.cells))
+                    && (walker.way_left() < CLEARLY_LEFT || walker.touches_target(cells))
             }
             _ => false,
         };
@@ -189,10 +233,10 @@ impl Plan {
 
     fn fail(&self, agent: usize, error: PathError, scene: &mut Scene) {
         let walker = &mut scene.walkers[agent];
-        let is_sure =
-            self.basis.revision == Some(scene.revision) && self.basis.goal == walker.order.point;
+        let is_sure = self.basis.revision == Some(scene.edits.revision)
+            && self.basis.goal == walker.order.point;
         // One that stands in a wall finds that out in its own step.
-        let is_in_wall = !scene.map.cells.is_floor(tile_at(walker.position));
+        let is_in_wall = !scene.map.chart(walker.chart).cells.is_floor_at(walker.position);
         if self.ask.purpose == Purpose::Reach
             && error != PathError::StartBlocked
             && is_sure
@@ -202,8 +246,18 @@ impl Plan {
             walker.news = Some(News::GaveUp);
             scene.attend_to(agent);
         } else if self.ask.purpose == Purpose::Escape {
-            // The map has no floor at all.
+            // It fits nowhere, or only beyond a wall.
+            walker.basis = Some(self.basis);
             walker.tell(News::Blocked(BlockReason::Unreachable));
         }
     }
+}
+
+/// Whether a way out of a place where a body does not fit leads from open ground through a wall.
+fn passes_wall(path: &[Vec2], map: &NavMap) -> bool {
+    let &[from, to] = path else { return false };
+    let is_solid = |point| map.is_solid(map.shape().tile_at(point));
+    let samples = (8.0 * from.distance(to)) as u32 + 1;
+    !is_solid(from)
+        && (1..=samples).any(|sample| is_solid(from.lerp(to, sample as f32 / samples as f32)))
 }

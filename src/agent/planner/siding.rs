@@ -12,7 +12,6 @@ use crate::{
         walker::Phase,
     },
     crowd::{Body, BodyId, Rank, Stance},
-    map::tile_at,
     route::{Ask, KeepOff, Purpose, SearchArena, corners_ahead},
     search::Budget,
 };
@@ -101,22 +100,21 @@ impl SidingSearch {
             Stance::Walking => seeker == self.winner,
             Stance::Resting | Stance::Asleep => !is_breaking_out,
         };
-        self.obstruction = Obstruction::round(own.position, &scene.crowd, budget, blocks);
+        self.obstruction = Obstruction::round(own, &scene.crowd, budget, blocks);
         let towards = (passer.position - own.position).normalize_or_zero();
-        self.obstruction
-            .0
-            .extend((!is_breaking_out).then(|| tile_at(passer.position + 0.5 * towards)));
-        self.obstruction.free(tile_at(own.position));
+        self.obstruction.0.extend(
+            (!is_breaking_out).then(|| own.lattice.cell_at(passer.position + 0.5 * towards)),
+        );
+        self.obstruction.free(own.lattice.cell_at(own.position));
         let keep_off = KeepOff::route(
             passer.position,
             &passer.route,
             own.traits.radius + passer.traits.radius,
+            own.lattice.shape(),
         );
-        let (start, purpose) = (
-            own.position,
-            Purpose::Siding(if is_breaking_out { keep_off.and_behind() } else { keep_off }),
-        );
-        arena.begin(Ask { start, goal: start, margin: own.margin(), purpose, ..Ask::default() });
+        let purpose =
+            Purpose::Siding(if is_breaking_out { keep_off.and_behind() } else { keep_off });
+        arena.begin(Ask { start: own.position, goal: own.position, ..own.ask(purpose) });
     }
 
     pub(super) fn advance(
@@ -126,9 +124,9 @@ impl SidingSearch {
         budget: &mut Budget,
     ) -> Poll<()> {
         while self.is_still_needed(scene) {
-            let cost = ready!(self.obstruction.advance(arena, &mut scene.map, budget))
-                .ok()
-                .map(|found| found.cost);
+            let chart = scene.map.chart_mut(scene.walkers[self.roles().0].chart);
+            let cost =
+                ready!(self.obstruction.advance(arena, chart, budget)).ok().map(|found| found.cost);
             self.stage = match (self.stage, cost) {
                 (Stage::Winner, _) => Stage::Loser(cost),
                 (Stage::Loser(Some(other)), _)
@@ -150,10 +148,16 @@ impl SidingSearch {
     fn step_aside(&self, scene: &mut Scene, arena: &SearchArena) {
         let (seeker, passer) = self.roles();
         let Some((own, other)) = scene.walkers.get2_mut(seeker, passer) else { return };
+        own.note_setback();
         own.get_up(&mut scene.gatherings);
         own.follow(
             usize::MAX,
-            corners_ahead(arena.corners(), own.position, own.traits.radius, &scene.map.cells),
+            corners_ahead(
+                arena.corners(),
+                own.position,
+                own.traits.radius,
+                &scene.map.chart(own.chart).cells,
+            ),
         );
         own.route.unplanned = 0.0;
         (own.ticket, own.is_off_line) = (own.ticket.wrapping_add(1), true);

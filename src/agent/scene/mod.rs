@@ -1,5 +1,6 @@
 //! One map and everyone on it.
 
+mod charts;
 mod sleep;
 mod stepping;
 
@@ -8,10 +9,12 @@ use fixedbitset::FixedBitSet;
 use slab::Slab;
 use slotmap::SlotMap;
 
-use super::{Order, Traits, Walker, gatherings::Gatherings, queue::Queue, tile_locked::Traffic};
+use super::{
+    Order, Traits, Walker, edits::Edits, gatherings::Gatherings, queue::Queue, tile_locked::Traffic,
+};
 use crate::{
     crowd::{Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance, Steering},
-    map::{MapError, NavMap},
+    map::{Lattice, NavMap},
 };
 
 slotmap::new_key_type! {
@@ -39,10 +42,9 @@ pub(crate) struct Scene {
     traffic: Traffic,
     pub(super) queue: Queue,
     pub(super) gatherings: Gatherings,
-    /// Counts the edits to the map.
-    pub(super) revision: u64,
-    /// The latest edit that may have made another route better.
-    pub(super) last_opening: u64,
+    pub(super) edits: Edits,
+    /// Of any agent that it has had.
+    widest_core: f32,
     last_step_revision: u64,
     awake: FixedBitSet,
     steerings: Vec<Steering>,
@@ -67,8 +69,8 @@ impl Scene {
             traffic: Traffic::default(),
             queue: Queue::default(),
             gatherings: Gatherings::default(),
-            revision: 0,
-            last_opening: 0,
+            edits: Edits::default(),
+            widest_core: 0.0,
             last_step_revision: 0,
             awake: FixedBitSet::new(),
             steerings: Vec::new(),
@@ -80,33 +82,19 @@ impl Scene {
         }
     }
 
-    pub(crate) fn set_floor(&mut self, tile: IVec2, floor: bool) {
-        if self.map.edit_floor(tile, floor) {
-            self.revision += 1;
-            if floor {
-                self.last_opening = self.revision;
-            } else {
-                self.crowd
-                    .bodies_near(tile.as_vec2(), 0.75, |body| self.listed.extend(body.id.agent()));
-                self.wake_listed();
-            }
-        }
-    }
-
-    pub(crate) fn set_cost(&mut self, tile: IVec2, cost: f32) -> Result<(), MapError> {
-        if self.map.edit_cost(tile, cost)? {
-            self.revision += 1;
-            self.last_opening = self.revision;
-        }
-        Ok(())
-    }
-
     /// Adds an agent with no order, and returns its number.
     pub(crate) fn admit(&mut self, owner: u64, position: Vec2, traits: Traits) -> usize {
         self.admitted = self.admitted.wrapping_add(1);
         let ticket = self.admitted << 16;
-        let agent =
-            self.walkers.insert(Walker { owner, position, traits, ticket, ..Walker::default() });
+        let lattice = Lattice::plain(self.map.shape());
+        let agent = self.walkers.insert(Walker {
+            owner,
+            position,
+            traits,
+            lattice,
+            ticket,
+            ..Walker::default()
+        });
         if self.steerings.len() < self.walkers.capacity() {
             self.make_room(self.walkers.capacity());
         }
@@ -145,18 +133,22 @@ impl Scene {
             self.note_vacancy(agent);
         }
         let walker = &mut self.walkers[agent];
-        walker.take_order(order.unwrap_or(Order::stay_at(walker.footing())), &mut self.gatherings);
+        walker.take_order(
+            order.map_or(Order::stay_at(walker.footing()), |order| walker.snapped(order)),
+            &mut self.gatherings,
+        );
         self.attend_to(agent);
     }
 
     /// The same order, whose goal or whose target's size may have changed.
     pub(crate) fn update_order(&mut self, agent: usize, order: Order) {
         let walker = &mut self.walkers[agent];
+        let order = walker.snapped(order);
         if walker.order == order {
             return;
         }
         walker.order.stopping_distance = order.stopping_distance;
-        walker.move_goal(order.point, &self.map.cells);
+        walker.move_goal(order.point, &self.map.chart(walker.chart).cells);
         self.attend_to(agent);
     }
 
@@ -169,22 +161,6 @@ impl Scene {
         self.attend_to(agent);
     }
 
-    pub(crate) fn set_traits(&mut self, agent: usize, traits: Traits) {
-        let walker = &mut self.walkers[agent];
-        if walker.traits != traits {
-            let old = std::mem::replace(&mut walker.traits, traits);
-            if old.radius < traits.radius && walker.is_under_way() {
-                // Its corners may be nearer the walls than it can now get.
-                walker.drop_route();
-            }
-            if (old.neighbours, old.groups) != (traits.neighbours, traits.groups) {
-                self.traffic.release(agent, walker);
-                walker.settle_in(&mut self.gatherings);
-            }
-            self.attend_to(agent);
-        }
-    }
-
     pub(crate) fn set_turns(&mut self, agent: usize, turns: Option<u32>) {
         if std::mem::replace(&mut self.walkers[agent].turns, turns) != turns {
             self.wake(agent);
@@ -193,18 +169,18 @@ impl Scene {
 
     /// Whether `tile` is floor that no tile-locked agent holds.
     pub(crate) fn is_free(&self, tile: IVec2) -> bool {
-        self.map.cells.is_floor(tile) && self.traffic.is_free(tile)
+        self.map.plain().cells.is_floor(tile) && self.traffic.is_free(tile)
     }
 
     /// The agents that may have changed since the last step.
-    pub(crate) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Walker)) {
-        self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent]));
+    pub(crate) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Walker, &NavMap)) {
+        self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent], &self.map));
     }
 
     /// Wakes an agent that has been changed, and queues it if it now needs the planner.
     pub(super) fn attend_to(&mut self, agent: usize) {
         self.wake(agent);
-        if let Some(lane) = self.walkers[agent].need(self.revision) {
+        if let Some(lane) = self.walkers[agent].need(self.edits.revision) {
             self.queue.push(agent, lane);
         }
     }

@@ -31,7 +31,7 @@ impl Scene {
 
     /// A way may have opened for those that sleep as near their goal as they could get.
     pub(super) fn wake_for_openings(&mut self) {
-        if self.last_opening > self.last_step_revision {
+        if self.edits.last_opening > self.last_step_revision {
             self.listed.extend(self.blocked_sleepers.ones());
             self.wake_listed();
         }
@@ -43,7 +43,7 @@ impl Scene {
         }
         let is_drowsy = |walker: &Walker| {
             walker.is_drowsy()
-                && walker.need(self.revision).is_none()
+                && walker.need(self.edits.revision).is_none()
                 && walker.turns.is_none_or(|turns| turns == 0)
         };
         self.listed.extend(self.awake.ones().filter(|&agent| is_drowsy(&self.walkers[agent])));

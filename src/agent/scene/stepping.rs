@@ -1,7 +1,12 @@
 //! One step of everyone on a map.
 
+use bevy::math::Vec2;
+
 use super::Scene;
-use crate::agent::{Walker, step::Step, walker::Phase};
+use crate::{
+    agent::{Walker, step::Step, walker::Phase},
+    crowd::{Body, Stance},
+};
 
 impl Scene {
     /// Moves everyone on by `seconds`, which is more than zero.
@@ -13,13 +18,13 @@ impl Scene {
         self.gather_bodies(seconds);
         self.move_bodies(seconds);
         self.wake_listed();
-        self.last_step_revision = self.revision;
+        self.last_step_revision = self.edits.revision;
     }
 
     /// Hands each agent that is awake to the crowd, or to the tile-locked traffic.
     fn gather_bodies(&mut self, seconds: f32) {
-        let has_map_changed = self.last_step_revision != self.revision;
-        let mut step = Step::new(&self.map.cells, &mut self.gatherings, seconds, self.steps);
+        let has_map_changed = self.last_step_revision != self.edits.revision;
+        let mut step = Step::new(&self.map, &mut self.gatherings, seconds, self.steps);
         self.crowd.begin_step();
         self.traffic.agents.clear();
         for (number, obstacle) in self.obstacles.iter().enumerate() {
@@ -35,6 +40,16 @@ impl Scene {
                 }
             }
             let walker = &mut self.walkers[agent];
+            if !walker.is_in_crowd && !self.map.is_read(walker.chart) {
+                // It can't tell floor from wall yet.
+                walker.velocity = Vec2::ZERO;
+                self.crowd.add_obstacle(Body {
+                    stance: Stance::Firm,
+                    is_steered: false,
+                    ..walker.body(agent)
+                });
+                continue;
+            }
             walker.is_in_crowd =
                 walker.is_in_crowd && !has_map_changed || !walker.escape(&mut step);
             match (walker.is_in_crowd, walker.traits.neighbours) {
@@ -52,13 +67,13 @@ impl Scene {
     }
 
     fn move_bodies(&mut self, seconds: f32) {
-        let mut step = Step::new(&self.map.cells, &mut self.gatherings, seconds, self.steps);
+        let mut step = Step::new(&self.map, &mut self.gatherings, seconds, self.steps);
         self.traffic.step(&mut self.walkers, &self.obstacles, &self.awake, &step);
         self.listed
             .extend(self.traffic.agents.iter().filter(|&&agent| !self.awake.contains(agent)));
         let (steerings, listed) = (&mut self.steerings, &mut self.listed);
         self.crowd.steer(
-            step.cells,
+            step.map,
             seconds,
             |agent, steering| steerings[agent] = steering,
             |agent| listed.push(agent),
@@ -70,7 +85,7 @@ impl Scene {
                 None => walker.step(agent, &self.steerings[agent], &mut step),
                 Some(_) => walker.after_steps(agent, &self.traffic, &mut step),
             };
-            if let Some(lane) = lane.or_else(|| walker.need(self.revision)) {
+            if let Some(lane) = lane.or_else(|| walker.need(self.edits.revision)) {
                 self.queue.push(agent, lane);
             }
         }

@@ -2,21 +2,14 @@
 
 use bevy::math::IVec2;
 
-use super::{Neighbours, choice::tiles_ahead};
-use crate::{map::Cells, route::Route};
+use crate::{agent::Walker, map::Cells, route::Route};
 
 const LONGEST: usize = 256;
 
 /// Whether a walk from `from` into `to`, and on, comes to a fork within `steps` more.
-pub(super) fn forks(
-    mut from: IVec2,
-    mut to: IVec2,
-    steps: usize,
-    neighbours: Neighbours,
-    cells: &Cells,
-) -> bool {
+pub(super) fn forks(mut from: IVec2, mut to: IVec2, steps: usize, cells: &Cells) -> bool {
     for _ in 0..=steps.min(LONGEST) {
-        let mut exits = neighbours.of(to, cells).filter(move |&exit| exit != from);
+        let mut exits = cells.exits(to).filter(move |&exit| exit != from);
         match (exits.next(), exits.next()) {
             (Some(exit), None) => (from, to) = (to, exit),
             (exit, _) => return exit.is_some(),
@@ -32,6 +25,11 @@ pub(super) fn will_plug(ahead: &Route, behind: &Route) -> bool {
         && other[1..].iter().rev().take(own.len() + 2).any(|&tile| own.first() == Some(&tile))
 }
 
-pub(super) fn is_soon_on(route: &Route, tile: IVec2) -> bool {
-    tiles_ahead(route).any(|ahead| ahead == tile)
+/// How deep `walker` would stand in the way of `other` if it were on `cell`, in quarters of a tile.
+pub(super) fn intrusion(walker: &Walker, cell: IVec2, other: &Walker) -> u32 {
+    let (place, cores) =
+        (walker.lattice.centre(cell), walker.lattice.core() + other.lattice.core());
+    let ahead = other.route.corners().take(4 + (2.0 * cores) as usize);
+    let gap = ahead.map(|corner| corner.distance(place)).fold(f32::INFINITY, f32::min);
+    (4.0 * (1.1 + cores - gap)) as u32
 }

@@ -2,6 +2,7 @@
 
 mod choice;
 mod corridor;
+mod footprint;
 mod pibt;
 mod reservations;
 mod walker;
@@ -10,13 +11,10 @@ use bevy::math::{IVec2, Vec2};
 use fixedbitset::FixedBitSet;
 use slab::Slab;
 
-pub use choice::Neighbours;
-pub(super) use choice::tiles_along;
 use pibt::Round;
 use reservations::{LAYERS, Reservations};
 
 use super::{Obstacle, Walker, step::Step};
-use crate::map::tile_at;
 
 /// An agent takes at most this many steps in a frame.
 const MOST_ROUNDS: usize = 64;
@@ -98,9 +96,9 @@ impl Traffic {
     /// Frees the tiles of an agent that is gone, or no longer where it was.
     pub(super) fn release(&mut self, agent: usize, walker: &mut Walker) {
         let from = std::mem::take(&mut self.steppers[agent]).glide.and_then(|glide| glide.from);
-        // Its groups may have changed since it took them.
-        let tiles = [walker.foothold.take(), from];
-        self.layers.iter_mut().for_each(|layer| layer.release(agent, tiles));
+        if let Some(to) = walker.foothold.take() {
+            self.layers[walker.layer()].release_all(agent, from, to, walker.lattice);
+        }
     }
 
     /// Moves the listed agents on. Those that others push are added to the list, and woken.
@@ -117,7 +115,7 @@ impl Traffic {
             self.layers.iter_mut().enumerate().filter(|(number, _)| in_use >> number & 1 == 1)
         {
             layer.make_room();
-            layer.set_obstacles(obstacles, number);
+            layer.set_obstacles(obstacles, number, step.map.shape());
         }
         for &agent in &self.agents {
             let (stepper, walker) = (&mut self.steppers[agent], &mut walkers[agent]);
@@ -151,7 +149,7 @@ impl Traffic {
             let place = if stepper.glide.is_some() {
                 stepper.shown
             } else {
-                walker.foothold.map_or(walker.position, |tile| tile.as_vec2())
+                walker.foothold.map_or(walker.position, |tile| walker.lattice.centre(tile))
             };
             walker.move_to(place, step.seconds);
         }
@@ -201,19 +199,20 @@ impl Traffic {
     /// Sends an agent back to the tile that it is leaving, and first whoever is following it there.
     /// Returns whether it could.
     fn turn_back(&mut self, agent: usize, walkers: &mut Slab<Walker>, depth: usize) -> bool {
-        let (layer, to) = (walkers[agent].layer(), walkers[agent].foothold);
-        let Some(from) = self.steppers[agent].glide.and_then(|glide| glide.from) else {
+        let (layer, from) =
+            (walkers[agent].layer(), self.steppers[agent].glide.and_then(|glide| glide.from));
+        let Some((from, to)) = from.zip(walkers[agent].foothold) else {
             return false;
         };
-        let follower = self.layers[layer].holder(from);
+        let follower = self.layers[layer].holder(from).filter(|&holder| holder != agent);
         if follower.is_some_and(|follower| {
             depth > LONGEST_CHAIN || !self.turn_back(follower, walkers, depth + 1)
         }) {
             return false;
         }
         let walker = &mut walkers[agent];
-        self.layers[layer].release(agent, [to, Some(from)]);
-        self.layers[layer].take(agent, None, from, walker.traits.groups);
+        self.layers[layer].release_all(agent, Some(from), to, walker.lattice);
+        self.layers[layer].take(agent, None, from, walker.traits.groups, walker.lattice);
         (walker.foothold, walker.basis) = (Some(from), None);
         self.steppers[agent].glide = Some(Glide {
             start: self.steppers[agent].shown,
@@ -240,7 +239,8 @@ impl Traffic {
             return false;
         }
         let Some(to) = walkers[agent].foothold else { return false };
-        let is_short_of_wall = !step.cells.is_floor(to) && tile_at(stepper.shown) != to;
+        let cells = step.cells(&walkers[agent]);
+        let is_short_of_wall = !cells.is_floor(to) && cells.lattice.cell_at(stepper.shown) != to;
         if is_short_of_wall && !self.turn_back(agent, walkers, 0) {
             return false;
         }
@@ -263,7 +263,8 @@ impl Traffic {
         };
         let leader = self.leader_of(agent, to);
         let limit = leader.map_or(1.0, |(_, leader)| leader.progress - LAG).max(glide.progress);
-        let (stepper, length) = (&mut self.steppers[agent], glide.start.distance(to.as_vec2()));
+        let end = walker.lattice.centre(to);
+        let (stepper, length) = (&mut self.steppers[agent], glide.start.distance(end));
         let speed = walker.traits.top_speed();
         let distance = (speed * stepper.spare).min((limit - glide.progress) * length);
         glide.progress = if distance < speed * stepper.spare || length == 0.0 {
@@ -277,11 +278,11 @@ impl Traffic {
         let shown =
             if (glide.progress - 0.5).abs() < 0.2 * LAG { 0.5 - 0.2 * LAG } else { glide.progress };
         let is_done = glide.progress >= 1.0;
-        stepper.shown = glide.start.lerp(to.as_vec2(), shown);
+        stepper.shown = glide.start.lerp(end, shown);
         stepper.glide = (!is_done).then_some(glide);
-        if is_done {
-            self.layers[walker.layer()].release(agent, [glide.from]);
-            glide.from.inspect(|_| walker.end_turn());
+        if let Some(from) = glide.from.filter(|_| is_done) {
+            self.layers[walker.layer()].release(agent, footprint::left(walker.lattice, from, to));
+            walker.end_turn();
         }
         is_done
     }

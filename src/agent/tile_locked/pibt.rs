@@ -9,15 +9,13 @@ use fixedbitset::FixedBitSet;
 use slab::Slab;
 
 use super::{
-    Glide, LONGEST_CHAIN, Neighbours, Stepper,
+    Glide, LONGEST_CHAIN, Stepper,
     choice::choices,
-    corridor::{forks, is_soon_on, will_plug},
+    corridor::{forks, intrusion, will_plug},
+    footprint,
     reservations::Reservations,
 };
-use crate::{
-    agent::{Walker, step::Step},
-    map::tile_at,
-};
+use crate::agent::{Walker, step::Step};
 
 pub(super) struct Round<'a> {
     pub(super) number: u64,
@@ -45,26 +43,25 @@ impl Round<'_> {
 
     /// Returns whether `agent` has set off.
     fn move_on(&mut self, agent: usize, pusher: Option<usize>, depth: usize) -> bool {
-        let (walker, cells) = (&self.walkers[agent], self.step.cells);
-        let Some(neighbours) = walker.traits.neighbours else { return false };
+        let walker = &self.walkers[agent];
         let (tile, is_seated) = (walker.tile(), walker.foothold.is_some());
-        let mut choices = choices(tile, neighbours, &walker.route, cells);
+        let mut choices = choices(tile, &walker.route, self.step.cells(walker));
         if !is_seated {
             choices.sort_by_key(|&(choice, _)| choice != tile);
         } else if let Some(pusher) = pusher {
             choices.retain(|(choice, _)| *choice != tile);
             // It goes on if it can, and otherwise gets off the pusher's route.
-            let behind = &self.walkers[pusher].route;
-            let may_lead = !will_plug(&walker.route, behind);
+            let behind = &self.walkers[pusher];
+            let may_lead = !will_plug(&walker.route, &behind.route);
             choices.sort_by_key(|&(choice, way_on)| {
                 let gains = way_on < 0.0;
-                (!(gains && may_lead) && is_soon_on(behind, choice), !gains)
+                (if gains && may_lead { 0 } else { intrusion(walker, choice, behind) }, !gains)
             });
         }
         let wanted = choices.first().map(|&(choice, _)| choice);
         let follower = wanted
             .filter(|_| is_seated)
-            .and_then(|wanted| self.must_be_let_out(agent, tile, wanted, neighbours));
+            .and_then(|wanted| self.must_be_let_out(agent, tile, wanted));
         if follower.is_some() {
             choices.retain(|(choice, _)| *choice != tile);
             choices.reverse();
@@ -84,56 +81,65 @@ impl Round<'_> {
         true
     }
 
-    /// Whether `agent` can step to `to`, after pushing its holder if need be.
+    /// Whether `agent` can step to `to`, after pushing those that are in its way.
     fn clear(&mut self, agent: usize, from: IVec2, to: IVec2, depth: usize) -> bool {
-        let holder = self.reservations.holder(to).map(|holder| (holder, &self.walkers[holder]));
         let walker = &self.walkers[agent];
-        if self.reservations.is_obstructed(to) && from != to
-            || holder.is_some_and(|(_, holder)| !holder.gives_way_to(walker, self.step))
-        {
-            self.steppers[agent].is_walled_in = true;
-            self.steppers[agent].has_met_gathering |=
-                holder.is_some_and(|(_, holder)| holder.seat.is_some() && holder.key == walker.key);
+        let (lattice, is_seated) = (walker.lattice, walker.foothold.is_some());
+        let tiles = footprint::entered(lattice, if is_seated { from } else { to }, to);
+        for tile in tiles.clone() {
+            let holder = self.reservations.holder(tile).map(|holder| &self.walkers[holder]);
+            if self.reservations.is_obstructed(tile) && from != to
+                || holder.is_some_and(|holder| !holder.gives_way_to(walker, self.step))
+            {
+                self.steppers[agent].is_walled_in = true;
+                self.steppers[agent].has_met_gathering |=
+                    holder.is_some_and(|holder| holder.seat.is_some() && holder.key == walker.key);
+                return false;
+            }
+        }
+        if self.reservations.is_crossed(from, to) {
             return false;
         }
-        let is_open = |round: &Self| {
-            !round.reservations.is_crossed(from, to) && round.reservations.holder(to).is_none()
-        };
-        match holder {
-            Some((holder, _))
-                if self.is_undecided(holder)
-                    && depth < LONGEST_CHAIN
-                    && !self.reservations.is_crossed(from, to) =>
-            {
-                self.move_on(holder, Some(agent), depth + 1) && is_open(self)
+        let mut has_pushed = false;
+        for tile in tiles.clone() {
+            if let Some(holder) = self.reservations.holder(tile) {
+                let is_movable = self.is_undecided(holder) && depth < LONGEST_CHAIN;
+                if !(is_movable && self.move_on(holder, Some(agent), depth + 1)) {
+                    return false;
+                }
+                has_pushed = true;
             }
-            _ => is_open(self),
         }
+        // Only small bodies can follow each other closely without touching.
+        let may_follow =
+            |leaver: usize| !(lattice.is_wide() || self.walkers[leaver].lattice.is_wide());
+        let is_free = |tile| {
+            (!has_pushed || self.reservations.holder(tile).is_none())
+                && self.reservations.leaver(tile).is_none_or(may_follow)
+        };
+        !(has_pushed && self.reservations.is_crossed(from, to)) && tiles.clone().all(is_free)
     }
 
     /// The holder of `wanted`, if pushing it on would only shut it in, and backing out would let it by.
-    fn must_be_let_out(
-        &self,
-        agent: usize,
-        tile: IVec2,
-        wanted: IVec2,
-        neighbours: Neighbours,
-    ) -> Option<usize> {
+    fn must_be_let_out(&self, agent: usize, tile: IVec2, wanted: IVec2) -> Option<usize> {
         let holder = self
             .reservations
             .holder(wanted)
             .filter(|&holder| holder != agent && self.is_undecided(holder))?;
-        let (walker, other, cells) = (&self.walkers[agent], &self.walkers[holder], self.step.cells);
+        let (walker, other) = (&self.walkers[agent], &self.walkers[holder]);
+        let (cells, lattice) = (self.step.cells(walker), walker.lattice);
         let is_in_the_way = !other.has_way_to_go()
-            || tile_at(other.route.next()) == tile
+            || lattice.cell_at(other.route.next()) == tile
             || will_plug(&other.route, &walker.route);
         let steps = walker.route.corners_from_end().len();
         (is_in_the_way
-            && tile.manhattan_distance(wanted) == 1
+            && !(lattice.is_wide() || other.lattice.is_wide())
+            && lattice.shape().edges().contains(&(wanted - tile))
+            && self.step.cells(other).is_floor(tile)
             && !walker.key.is_shared_with(other.key)
             && other.gives_way_to(walker, self.step)
-            && !forks(tile, wanted, steps.saturating_sub(1), neighbours, cells)
-            && forks(wanted, tile, usize::MAX, neighbours, cells))
+            && !forks(tile, wanted, steps.saturating_sub(1), cells)
+            && forks(wanted, tile, usize::MAX, cells))
         .then_some(holder)
     }
 
@@ -141,12 +147,12 @@ impl Round<'_> {
         let (walker, stepper) = (&mut self.walkers[agent], &mut self.steppers[agent]);
         let (from, leader) =
             (walker.foothold.replace(to), self.reservations.leaver(to).map(|leader| leader as u32));
-        self.reservations.take(agent, from, to, walker.traits.groups);
-        let start = from.map_or(walker.position, |from| from.as_vec2());
+        self.reservations.take(agent, from, to, walker.traits.groups, walker.lattice);
+        let start = from.map_or(walker.position, |from| walker.lattice.centre(from));
         (stepper.glide, stepper.round) =
             (Some(Glide { start, from, leader, progress: 0.0 }), self.number);
         stepper.shown = start;
-        walker.step_to(tile_at(start), to, self.step.cells);
+        walker.step_to(walker.lattice.cell_at(start), to, self.step.cells(walker));
         if !self.awake.contains(agent) && !std::mem::replace(&mut stepper.is_roused, true) {
             self.agents.push(agent);
             stepper.spare = self.step.seconds;

@@ -3,10 +3,11 @@ use bevy::{
     platform::collections::{HashMap, HashSet},
 };
 
+use super::footprint;
 use crate::{
     agent::Obstacle,
     crowd::Groups,
-    map::{tile_at, tiles_under},
+    map::{Lattice, Shape},
 };
 
 /// One for each avoidance group, and one for agents in none, in which nothing is ever reserved.
@@ -50,20 +51,40 @@ impl Reservations {
         from.manhattan_distance(to) == 2 && (is_used(one, other) || is_used(other, one))
     }
 
-    /// Starts a step. Whoever held `to` has started one of its own.
-    pub(super) fn take(&mut self, agent: usize, from: Option<IVec2>, to: IVec2, groups: Groups) {
+    /// Starts a step. Whoever held the tiles ahead has started one of its own.
+    pub(super) fn take(
+        &mut self,
+        agent: usize,
+        from: Option<IVec2>,
+        to: IVec2,
+        groups: Groups,
+        lattice: Lattice,
+    ) {
         if groups.member_of == 0 {
             return;
         }
         if let Some(from) = from {
-            self.release(agent, [Some(from)]);
-            self.leavers.insert(from, agent);
+            self.release(agent, footprint::left(lattice, from, to));
+            footprint::left(lattice, from, to)
+                .for_each(|tile| _ = self.leavers.insert(tile, agent));
         }
-        self.holders.insert(to, agent);
+        lattice.footprint(to).for_each(|tile| _ = self.holders.insert(tile, agent));
     }
 
-    pub(super) fn release(&mut self, agent: usize, tiles: impl IntoIterator<Item = Option<IVec2>>) {
-        for tile in tiles.into_iter().flatten() {
+    /// Frees all the tiles of an agent that is on `to`, or is stepping there.
+    pub(super) fn release_all(
+        &mut self,
+        agent: usize,
+        from: Option<IVec2>,
+        to: IVec2,
+        lattice: Lattice,
+    ) {
+        self.release(agent, lattice.footprint(to));
+        from.inspect(|&from| self.release(agent, footprint::left(lattice, from, to)));
+    }
+
+    pub(super) fn release(&mut self, agent: usize, tiles: impl Iterator<Item = IVec2>) {
+        for tile in tiles {
             for users in [&mut self.holders, &mut self.leavers] {
                 if users.get(&tile) == Some(&agent) {
                     users.remove(&tile);
@@ -73,16 +94,19 @@ impl Reservations {
     }
 
     /// An obstacle blocks its own tile, those whose middle it covers, and the one that it is heading for.
-    pub(super) fn set_obstacles(&mut self, obstacles: &[Obstacle], layer: usize) {
+    pub(super) fn set_obstacles(&mut self, obstacles: &[Obstacle], layer: usize, shape: Shape) {
         self.obstructed.clear();
         self.obstructed.reserve(8 * obstacles.len());
         for obstacle in obstacles
             .iter()
             .filter(|obstacle| u32::from(obstacle.groups.member_of) >> layer & 1 == 1)
         {
-            self.obstructed.extend(tiles_under(obstacle.position, obstacle.radius - 0.5));
-            self.obstructed
-                .insert(tile_at(obstacle.position + 0.49 * obstacle.velocity.normalize_or_zero()));
+            self.obstructed.extend(
+                Lattice::plain(shape).cells_under(obstacle.position, obstacle.radius - 0.5),
+            );
+            self.obstructed.insert(
+                shape.tile_at(obstacle.position + 0.49 * obstacle.velocity.normalize_or_zero()),
+            );
         }
     }
 }

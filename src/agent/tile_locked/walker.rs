@@ -4,8 +4,8 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{Traffic, choice::tiles_ahead};
 use crate::{
-    agent::{Goal, Walker, gatherings::Gatherings, queue::Lane, step::Step, walker::Phase},
-    map::{Cells, tile_at},
+    agent::{Goal, Order, Walker, gatherings::Gatherings, queue::Lane, step::Step, walker::Phase},
+    map::Cells,
 };
 
 /// What a turn counts for, when telling how long an agent has been held up.
@@ -15,16 +15,22 @@ impl Walker {
     /// Where its routes start.
     #[inline]
     pub(in crate::agent) fn footing(&self) -> Vec2 {
-        match self.traits.neighbours {
-            None => self.position,
-            Some(_) => self.tile().as_vec2(),
+        if self.is_tile_locked() { self.lattice.centre(self.tile()) } else { self.position }
+    }
+
+    /// The order with a goal that it can stand on.
+    pub(in crate::agent) fn snapped(&self, order: Order) -> Order {
+        if self.is_tile_locked() {
+            Order { point: self.lattice.snap(order.point), ..order }
+        } else {
+            order
         }
     }
 
     /// The tile that it holds, or else the one that it stands on.
     #[inline]
     pub(super) fn tile(&self) -> IVec2 {
-        self.foothold.unwrap_or(tile_at(self.position))
+        self.foothold.unwrap_or_else(|| self.lattice.cell_at(self.position))
     }
 
     /// Starts afresh from where it stands, having given up its tiles or its way of moving.
@@ -86,15 +92,15 @@ impl Walker {
     /// Keeps the route's next tile next to its own: it skips ahead, or leads back.
     pub(super) fn step_to(&mut self, from: IVec2, to: IVec2, cells: &Cells) {
         self.calm = 0.0;
-        let Some(neighbours) = self.traits.neighbours.filter(|_| !self.route.is_empty()) else {
+        if self.route.is_empty() {
             return;
-        };
-        let ahead = || tiles_ahead(&self.route);
+        }
+        let ahead = || tiles_ahead(&self.route, self.lattice);
         let passed = ahead().position(|tile| tile == to).map(|index| index + 1);
-        let rejoined = || ahead().rposition(|tile| neighbours.allows(to, tile, cells));
+        let rejoined = || ahead().rposition(|tile| cells.can_step(to, tile));
         match passed.or_else(rejoined) {
             Some(passed) => (0..passed).for_each(|_| _ = self.route.pass()),
-            None => self.route.lead_through(from.as_vec2()),
+            None => self.route.lead_through(self.lattice.centre(from)),
         }
     }
 
@@ -105,7 +111,7 @@ impl Walker {
         traffic: &Traffic,
         step: &mut Step,
     ) -> Option<Lane> {
-        let (neighbours, tile) = (self.traits.neighbours?, self.tile());
+        let tile = self.tile();
         let (is_gliding, is_walled_in) = (traffic.is_gliding(agent), traffic.is_walled_in(agent));
         self.calm += step.seconds;
         if self.traits.is_paused || self.is_resting() && is_gliding {
@@ -114,11 +120,11 @@ impl Walker {
         if self.is_resting() {
             self.stay(false, step);
         }
-        let (way_left, next) = (self.way_left(), tile_at(self.route.next()));
+        let (way_left, next) = (self.way_left(), self.lattice.cell_at(self.route.next()));
         if !self.is_under_way() {
             return None;
         }
-        if next != tile && !neighbours.allows(tile, next, step.cells) {
+        if next != tile && !step.cells(self).can_step(tile, next) {
             self.basis = None;
             return None;
         }

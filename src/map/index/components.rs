@@ -2,7 +2,10 @@
 
 use std::task::{Poll, ready};
 
-use bevy::{math::IRect, platform::collections::HashMap};
+use bevy::{
+    math::IRect,
+    platform::collections::{HashMap, HashSet},
+};
 
 use super::gates::{Changes, Gate, Gates, Port};
 use crate::search::Budget;
@@ -60,6 +63,11 @@ impl Components {
         self.labels.resize(gates.len(), Component::NONE);
         for &gate in &changes.removed {
             self.labels[gate as usize] = Component::NONE;
+        }
+        if self.extents.len() > 2 * self.labels.len() {
+            // Most are of components that have gone with their chunks.
+            let alive: HashSet<_> = self.labels.iter().collect();
+            self.extents.retain(|component, _| alive.contains(component));
         }
         self.suspects.clone_from(&changes.relinked);
         // The oldest label goes first, so that nothing is painted twice.

@@ -10,7 +10,7 @@ use crate::{
     search::{Budget, Frontier},
 };
 
-const BORDER_WORK: usize = 40;
+const BORDER_WORK: usize = 160;
 const EDGE_WORK: usize = 25;
 
 /// A gate's number. It stays the same for as long as the gate's crossing does.
@@ -130,7 +130,13 @@ impl Gates {
     /// The cost from `tile`, in the region of `port`, to the middle of that port's gate.
     #[inline]
     pub(crate) fn cost_to_gate(&self, tile: IVec2, port: Port, cells: &Cells) -> f32 {
-        self.tree(port).cost_from(tile, cells) + 0.5 * cells.cost(self.tile(port))
+        self.tree(port).cost_from(tile, cells) + self.cost_to_middle(port, cells)
+    }
+
+    #[inline]
+    fn cost_to_middle(&self, port: Port, cells: &Cells) -> f32 {
+        let (near, far) = (self.tile(port), self.tile(port.twin()));
+        0.5 * cells.lattice.neighbours.length(far - near) * cells.cost(near)
     }
 
     /// Brings a sector's gates and edges into line with the cells.
@@ -145,56 +151,56 @@ impl Gates {
         changes.removed.clear();
         changes.relinked.clear();
         self.by_sector.resize(Sector::slots(cells), SectorPorts::default());
-        for outward in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
-            budget.spend(BORDER_WORK);
-            let neighbour = Sector(sector.0 + outward);
+        budget.spend(BORDER_WORK);
+        for neighbour in self.replace_gates(sector, cells, changes) {
             // A sector that was never linked is still to be rebuilt itself.
-            if self.replace_gates(sector, outward, cells, changes)
-                && self.by_sector[neighbour.slot(cells)].is_linked
-            {
+            if self.by_sector[neighbour.slot(cells)].is_linked {
                 self.link(neighbour, cells, frontier, changes, budget);
             }
         }
         self.link(sector, cells, frontier, changes, budget);
     }
 
-    /// Returns whether any gate of that border came or went.
+    /// Returns the neighbouring sectors to which a gate came or went.
     fn replace_gates(
         &mut self,
         sector: Sector,
-        outward: IVec2,
         cells: &Cells,
         changes: &mut Changes,
-    ) -> bool {
-        let slots = [sector, Sector(sector.0 + outward)].map(|sector| sector.slot(cells));
-        let mut missing = crossings(sector, outward, cells);
-        let mut gone = SmallVec::<[Gate; 8]>::new();
-        for &port in &self.by_sector[slots[0]].ports {
-            if self.tile(port.twin()) == self.tile(port) + outward {
-                match missing.iter().position(|&tile| tile == self.tile(port)) {
-                    Some(kept) => _ = missing.remove(kept),
-                    None => gone.push(port.gate()),
-                }
+    ) -> SmallVec<[Sector; 8]> {
+        let (mut missing, mut neighbours) = (crossings(sector, cells), SmallVec::new());
+        let mut note = |far: IVec2| {
+            let neighbour = Sector::of(far);
+            neighbours.extend((!neighbours.contains(&neighbour)).then_some(neighbour));
+        };
+        for &port in &self.by_sector[sector.slot(cells)].ports {
+            let crossing = [self.tile(port), self.tile(port.twin())];
+            if let Some(kept) = missing.iter().position(|&wanted| wanted == crossing) {
+                missing.remove(kept);
+            } else {
+                changes.removed.push(port.gate());
+                note(crossing[1]);
             }
         }
-        for &gate in &gone {
-            for (side, slot) in slots.into_iter().enumerate() {
+        for &gate in &changes.removed {
+            for side in &mut self.sides[2 * gate as usize..][..2] {
+                let slot = Sector::of(side.tile).slot(cells);
                 self.by_sector[slot].ports.retain(|port| port.gate() != gate);
-                self.sides[2 * gate as usize + side].edges.clear();
+                side.edges.clear();
             }
             self.unused.push(gate);
-            changes.removed.push(gate);
         }
-        for &tile in &missing {
+        for crossing in missing {
             let gate = self.unused.pop().unwrap_or_else(|| self.add_gate());
-            for (side, tile) in [tile, tile + outward].into_iter().enumerate() {
+            for (side, tile) in crossing.into_iter().enumerate() {
                 let port = Port(2 * gate + side as u32);
                 self.sides[port.index()].tile = tile;
                 self.trees[port.index()] = Tree::default();
-                self.by_sector[slots[side]].ports.push(port);
+                self.by_sector[Sector::of(tile).slot(cells)].ports.push(port);
             }
+            note(crossing[1]);
         }
-        !(gone.is_empty() && missing.is_empty())
+        neighbours
     }
 
     fn add_gate(&mut self) -> Gate {
@@ -223,7 +229,8 @@ impl Gates {
             for &other in &ports[..done] {
                 let from = self.tile(other);
                 if self.tree(port).covers(from) {
-                    let cost = 0.5 * cells.cost(from) + self.cost_to_gate(from, port, cells);
+                    let cost =
+                        self.cost_to_middle(other, cells) + self.cost_to_gate(from, port, cells);
                     self.sides[other.index()].edges.push(Edge { to: port.twin(), cost });
                     self.sides[port.index()].edges.push(Edge { to: other.twin(), cost });
                     budget.spend(EDGE_WORK);

@@ -21,19 +21,26 @@ pub(crate) use gates::{Gates, Port};
 pub(crate) use landmarks::GoalDistances;
 use landmarks::Landmarks;
 
-use super::{Cells, Sector};
+use super::{Cells, STEPS, Sector};
 use crate::search::{Budget, Frontier};
 
 /// How far the first build has come.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 enum Build {
-    Sectors { next: Sector },
-    Components { next: Gate },
+    #[default]
+    NotBegun,
+    Sectors {
+        next_slot: usize,
+    },
+    Components {
+        next: Gate,
+    },
     Landmarks,
     Done,
 }
 
-#[derive(Debug, Clone)]
+/// It starts empty, to be built by [`repair`](Self::repair).
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Index {
     pub(crate) gates: Gates,
     pub(crate) components: Components,
@@ -47,22 +54,6 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    /// An index that is still to be built, by [`repair`](Self::repair).
-    pub(super) fn new(cells: &Cells) -> Self {
-        // Growing these tables later would copy them, in one long step.
-        let gates = border::count_openings(cells) * 3 / 2;
-        Self {
-            gates: Gates::with_capacity(gates),
-            components: Components::default(),
-            landmarks: Landmarks::with_capacity(gates),
-            build: Build::Sectors { next: Sector::of(cells.bounds().min) },
-            edited: VecDeque::new(),
-            is_edited: FixedBitSet::new(),
-            changes: Changes::default(),
-            frontier: Frontier::default(),
-        }
-    }
-
     /// Whether it can be searched, though it may lag behind the cells.
     pub(crate) fn is_built(&self) -> bool {
         self.build == Build::Done
@@ -82,17 +73,19 @@ impl Index {
         Some(self.components.of(port.gate()))
     }
 
+    #[inline]
     pub(super) fn note_edit(&mut self, tile: IVec2, cells: &Cells) {
-        let sector = Sector::of(tile);
-        if let Build::Sectors { next } = self.build
-            && next == Sector::of(cells.bounds().min)
-        {
-            // The first build has not begun, and will see it.
+        if self.build == Build::NotBegun {
             return;
         }
         self.is_edited.grow(Sector::slots(cells));
-        if !self.is_edited.put(sector.slot(cells)) {
-            self.edited.push_back(sector);
+        // A sector's corner lies beside a diagonal step between two other sectors.
+        let is_corner = ((tile + 1) & (Sector::SIDE - 1)).max_element() < 2;
+        let beside = STEPS[..if is_corner { 4 } else { 0 }].iter().map(|step| tile + step);
+        for tile in beside.filter(|&tile| cells.is_floor(tile)).chain([tile]) {
+            if !self.is_edited.put(Sector::of(tile).slot(cells)) {
+                self.edited.push_back(Sector::of(tile));
+            }
         }
     }
 
@@ -114,28 +107,33 @@ impl Index {
     }
 
     /// Sharpens a heuristic that edits have blunted. No search may be paused on it.
-    pub(super) fn refresh(&mut self, budget: &mut Budget) {
+    pub(crate) fn refresh(&mut self, budget: &mut Budget) {
         if self.is_current() {
             _ = self.landmarks.refresh(&self.gates, &self.components, budget);
         }
     }
 
     fn build(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
-        let (first, last) = (Sector::of(cells.bounds().min).0, Sector::of(cells.bounds().max).0);
         while self.build != Build::Done {
             ready!(budget.poll());
             self.build = match self.build {
-                Build::Sectors { next } if next.0.y > last.y => Build::Components { next: 0 },
-                Build::Sectors { next } if next.0.x > last.x => {
-                    Build::Sectors { next: Sector(IVec2::new(first.x, next.0.y + 1)) }
+                Build::NotBegun => {
+                    // Growing these tables later would copy them, in one long step.
+                    let gates = border::count_openings(cells) * 3 / 2;
+                    (self.gates, self.landmarks) =
+                        (Gates::with_capacity(gates), Landmarks::with_capacity(gates));
+                    Build::Sectors { next_slot: 0 }
                 }
-                Build::Sectors { next } => {
+                Build::Sectors { next_slot } if next_slot < Sector::slots(cells) => {
                     budget.spend(8);
-                    if next.floor(cells) != 0 {
+                    if let Some(next) =
+                        Sector::in_slot(next_slot, cells).filter(|next| next.floor(cells) != 0)
+                    {
                         self.rebuild(next, cells, budget);
                     }
-                    Build::Sectors { next: Sector(next.0 + IVec2::X) }
+                    Build::Sectors { next_slot: next_slot + 1 }
                 }
+                Build::Sectors { .. } => Build::Components { next: 0 },
                 Build::Components { next } if (next as usize) < self.gates.len() => {
                     ready!(self.components.label(next, &self.gates, budget));
                     budget.spend(1);

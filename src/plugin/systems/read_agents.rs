@@ -7,8 +7,8 @@ use bevy::{
 
 use super::places::Places;
 use crate::{
-    agent::{Goal, Neighbours, Order, SceneId, Traits},
-    map::tile_at,
+    agent::{Goal, Order, SceneId, Traits},
+    map::Shape,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, NavObstacle, OnGrid,
         PathAgent, PathRequest, PathStatus, TurnBased, WaitReason,
@@ -19,8 +19,6 @@ use crate::{
     tilemap::{GridSpace, Grids, WorldTransforms},
 };
 
-/// A chaser has caught a body when their edges are this many tiles apart.
-const CATCHING_GAP: f32 = 0.15;
 /// A difference of fewer tiles than this is rounding, from moving along with a parent.
 const ROUNDING: f32 = 1e-3;
 /// Farther goals and positions count as being this many tiles away.
@@ -186,7 +184,14 @@ impl Reader<'_, '_, '_> {
         let place = self.enrol(agent, feet, traits, has_grid_moved);
 
         let enrolment = &mut *agent.enrolment;
-        let space = place.map(|(scene, _)| self.grids.spaces[scene]);
+        if let Some((scene, number)) = place
+            && self.grids.scenes[scene].set_traits(number, traits, &agent.settings.profile).is_err()
+        {
+            enrolment.leave(self.grids);
+            return Err(over.unwrap_or(invalid(InvalidValue::Kind)));
+        }
+        let space = place
+            .map(|(scene, _)| (self.grids.spaces[scene], self.grids.scenes[scene].map.shape()));
         let order = match (over, &agent.request) {
             (Some(status), _) => Err(status),
             (None, None) => Ok(None),
@@ -196,7 +201,6 @@ impl Reader<'_, '_, '_> {
         };
         if let Some((scene, number)) = place {
             let (scene, order) = (&mut self.grids.scenes[scene], order.ok().flatten());
-            scene.set_traits(number, traits);
             enrolment.is_turn_based = agent.turns.is_some();
             scene.set_turns(
                 number,
@@ -246,11 +250,8 @@ impl Reader<'_, '_, '_> {
             return current;
         }
         let is_on = |&(scene, _): &(SceneId, usize)| {
-            grids.scenes[scene]
-                .map
-                .cells
-                .bounds()
-                .contains(tile_at(grids.spaces[scene].tile_point(feet)))
+            let map = &grids.scenes[scene].map;
+            map.bounds().contains(map.shape().tile_at(grids.spaces[scene].tile_point(feet)))
         };
         let grid = match agent.grid {
             Some(&OnGrid(tilemap)) => grids.of(tilemap),
@@ -282,7 +283,7 @@ impl Reader<'_, '_, '_> {
         agent: Entity,
         request: &PathRequest,
         traits: Traits,
-        space: Option<GridSpace>,
+        space: Option<(GridSpace, Shape)>,
         goal_in_world: &mut Vec2,
     ) -> Result<Order, PathStatus> {
         let mut stopping_distance = request.stopping_distance;
@@ -297,17 +298,16 @@ impl Reader<'_, '_, '_> {
                 InvalidValue::Goal.check(entity != agent).map_err(invalid)?;
                 let target = self.target(entity)?;
                 goal = Goal::Target(entity.index_u32());
-                let touching = traits.radius + target.radius + CATCHING_GAP;
+                let shape = space.map_or(Shape::Square, |(_, shape)| shape);
                 stopping_distance =
-                    stopping_distance.max(traits.neighbours.map_or(touching, Neighbours::reach));
+                    stopping_distance.max(traits.catching_distance(target.radius, shape));
                 target.feet
             }
         };
         InvalidValue::Goal.check(goal_in_world.is_finite()).map_err(invalid)?;
-        let space = space.ok_or(PathStatus::Waiting(WaitReason::NoMap))?;
+        let (space, shape) = space.ok_or(PathStatus::Waiting(WaitReason::NoMap))?;
         let point = match request.destination {
-            Destination::Tile(tile) => space.layout.cell(tile).as_vec2(),
-            _ if traits.neighbours.is_some() => tile_at(in_tiles(&space, *goal_in_world)).as_vec2(),
+            Destination::Tile(tile) => shape.centre(space.layout.cell(tile)),
             _ => in_tiles(&space, *goal_in_world),
         };
         Ok(Order {

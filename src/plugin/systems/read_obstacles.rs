@@ -60,8 +60,7 @@ pub(in crate::plugin) fn read_obstacles(
         {
             let (position, motion) =
                 (spaces[id].tile_point(feet), spaces[id].to_tiles.transform_vector2(motion));
-            if scene.map.cells.bounds().as_rect().inflate(obstacle.radius + 1.0).contains(position)
-            {
+            if scene.map.bounds().as_rect().inflate(obstacle.radius + 1.0).contains(position) {
                 let has_velocity = time.delta_secs() > 0.0 && motion.length() < JUMP;
                 scene.obstacles.push(Obstacle {
                     position,

@@ -37,10 +37,10 @@ pub(in crate::plugin) fn write_agents(
     let Grids { scenes, spaces, .. } = &mut *grids;
     let mut agents = world.p0();
     for (id, scene) in scenes {
-        let (space, is_indexed) = (&spaces[id], scene.map.index.is_built());
+        let space = &spaces[id];
         scene.for_each_awake(
             #[inline(always)]
-            |walker| {
+            |walker, map| {
                 let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { return };
                 if let Some(news) = walker.news.take() {
                     outbox.0.push((agent.entity, agent.take_news(news)));
@@ -51,7 +51,7 @@ pub(in crate::plugin) fn write_agents(
                     turns.steps =
                         turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
                 }
-                agent.show(walker, space, is_indexed);
+                agent.show(walker, space, map.chart(walker.chart).index.is_built());
                 if std::mem::take(&mut walker.has_moved) {
                     let motion = space.world_point(walker.position) - agent.enrolment.feet;
                     agent.enrolment.feet += motion;

@@ -4,7 +4,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::funnel::{Funnel, Side};
 use crate::{
-    map::{Cells, Margin, Run, tile_at},
+    map::{Cells, Margin, Run},
     search::Budget,
 };
 
@@ -19,6 +19,8 @@ const CORNER_WORK: usize = 8;
 pub(super) struct Channel {
     runs: Vec<Run>,
     end: Vec2,
+    /// The centre of cell zero.
+    origin: Vec2,
     /// Whether the body at the start, or at the end, already straddles two rows.
     straddles: [bool; 2],
     /// How many crossings from run to run the funnel has been given.
@@ -86,8 +88,8 @@ impl Channel {
     /// A body that straddles two rows is in the middle of a crossing, so both runs must be there.
     pub(super) fn set_ends(&mut self, start: Vec2, end: Vec2, margin: Margin, cells: &Cells) {
         let [before, after] = [start, end].map(|point| {
-            let tile = tile_at(point);
-            let offset = point.y - tile.y as f32;
+            let tile = cells.lattice.cell_at(point);
+            let offset = point.y - cells.lattice.centre(tile).y;
             (offset.abs() > 0.5 - margin.get())
                 .then(|| tile + IVec2::new(0, offset.signum() as i32))
         });
@@ -101,7 +103,7 @@ impl Channel {
         {
             self.runs.push(cells.run_at(tile));
         }
-        self.end = end;
+        (self.end, self.origin) = (end, cells.lattice.centre(IVec2::ZERO));
         self.straddles = [before.is_some(), after.is_some()];
     }
 
@@ -135,7 +137,7 @@ impl Channel {
                 corners &= corners - 1;
                 let is_east = corner & 1;
                 let side = if (is_east == 1) == (up > 0.0) { Side::Right } else { Side::Left };
-                funnel.add(side, Vec2::new(xs[is_east], ys[corner >> 1 & 1]));
+                funnel.add(side, self.origin + Vec2::new(xs[is_east], ys[corner >> 1 & 1]));
                 budget.spend(CORNER_WORK);
             }
         }

@@ -3,6 +3,8 @@
 //! The walk is cut into stretches of equal cost. Each is widened to the [`Channel`] of row runs that
 //! it passes, and pulled taut in there by the [`Funnel`]. That keeps to the walk's side of every
 //! wall, so sight lines then drop the corners that a straight line does better without.
+//!
+//! Rows of hexagons and walks that cut corners make no such channel. They have only the sight lines.
 
 mod channel;
 mod funnel;
@@ -17,7 +19,7 @@ use funnel::Funnel;
 pub(super) use path::Path;
 
 use crate::{
-    map::{Cells, Margin},
+    map::{Cells, Margin, Neighbours},
     search::Budget,
 };
 
@@ -63,6 +65,16 @@ impl Smoother {
     ) -> Poll<&mut Path> {
         loop {
             self.stage = match self.stage {
+                Stage::Widen
+                    if matches!(
+                        cells.lattice.neighbours,
+                        Neighbours::Six | Neighbours::EightCuttingCorners
+                    ) =>
+                {
+                    self.add_turns(tiles, cells);
+                    budget.spend(tiles.len());
+                    Stage::Shorten
+                }
                 Stage::Widen => {
                     ready!(self.channel.widen(tiles, &mut self.stretch.end, cells, budget));
                     let [from, to] = self.stretch_ends(tiles, cells);
@@ -93,13 +105,28 @@ impl Smoother {
         }
     }
 
+    fn add_turns(&mut self, tiles: &[IVec2], cells: &Cells) {
+        let turns = tiles
+            .windows(3)
+            .filter(|walk| walk[1] - walk[0] != walk[2] - walk[1])
+            .map(|walk| &walk[1]);
+        for &tile in tiles.first().into_iter().chain(turns).chain(tiles.last()) {
+            self.funnel.add_straight(cells.lattice.centre(tile));
+        }
+        self.funnel.add_straight(self.end);
+    }
+
     /// Stretches meet at tile centres.
     fn stretch_ends(&self, tiles: &[IVec2], cells: &Cells) -> [Vec2; 2] {
         let (first, last) = (self.stretch.start, self.stretch.end - 1);
         let inside = |point| cells.clear_of_other_ground(point, self.margin);
         [
-            if first == 0 { inside(self.start) } else { tiles[first].as_vec2() },
-            if last == tiles.len() - 1 { inside(self.end) } else { tiles[last].as_vec2() },
+            if first == 0 { inside(self.start) } else { cells.lattice.centre(tiles[first]) },
+            if last == tiles.len() - 1 {
+                inside(self.end)
+            } else {
+                cells.lattice.centre(tiles[last])
+            },
         ]
     }
 }

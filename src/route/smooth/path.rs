@@ -1,4 +1,4 @@
-use bevy::math::Vec2;
+use bevy::math::{IVec2, Vec2};
 
 use crate::{
     map::{Cells, Margin},
@@ -9,6 +9,7 @@ use crate::{
 const LONGEST_SHORTCUT: f32 = 64.0;
 /// A shortcut over a corner that is none may seem dearer, through rounding.
 const ROUNDING: f32 = 1.0001;
+const STEP_WORK: usize = 12;
 
 /// Corners, and the cost of the leg that leads to each.
 #[derive(Debug, Clone, Default)]
@@ -46,6 +47,31 @@ impl Path {
         self.push(start, 0.0);
         if end != start {
             self.push(end, cost);
+        }
+    }
+
+    /// Goes from cell to cell along clear lines between `corners`.
+    pub(in crate::route) fn set_steps(
+        &mut self,
+        mut corners: impl Iterator<Item = IVec2> + Clone,
+        cells: &Cells,
+        budget: &mut Budget,
+    ) {
+        self.clear();
+        let Some(mut last) = corners.next() else { return };
+        self.push(cells.lattice.centre(last), 0.0);
+        for cell in cells.lattice.steps(last, corners) {
+            self.push(
+                cells.lattice.centre(cell),
+                cells.step_cost(std::mem::replace(&mut last, cell), cell),
+            );
+        }
+        budget.spend(STEP_WORK * self.corners.len());
+    }
+
+    pub(in crate::route) fn take_if_cheaper(&mut self, other: &mut Self) {
+        if other.cost() < self.cost() {
+            std::mem::swap(self, other);
         }
     }
 

@@ -1,0 +1,98 @@
+//! Keeping the map, and each agent's chart of it, true to what the game has set.
+
+use bevy::math::{IRect, IVec2};
+
+use super::Scene;
+use crate::{
+    agent::Traits,
+    map::{ChartId, Lattice, MapError, NavProfile, Neighbours, Tile},
+};
+
+/// The map has as many kinds of agent as it can, and all are in use.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct TooManyKinds;
+
+impl Scene {
+    /// Tiles that the new bounds leave out must be walls.
+    pub(crate) fn set_bounds(&mut self, bounds: IRect) -> Result<(), MapError> {
+        self.map.set_bounds(bounds)
+    }
+
+    #[inline]
+    pub(crate) fn set_tile(&mut self, at: IVec2, tile: Tile) -> Result<(), MapError> {
+        if self.map.edit(at, tile)? && !self.walkers.is_empty() {
+            self.edits.note(at, tile != Tile::Wall);
+            // The square round a wide body reaches farther than the body.
+            let (place, range) = (self.map.shape().centre(at), 0.75 + 0.5 * self.widest_core);
+            self.crowd.bodies_near(place, range, |body| self.listed.extend(body.id.agent()));
+            self.wake_listed();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_floor(&mut self, at: IVec2, floor: bool) {
+        let cost = self.map.plain().cells.cost(at);
+        _ = self.set_tile(at, if floor { Tile::Floor { cost, terrain: None } } else { Tile::Wall });
+    }
+
+    pub(crate) fn set_cost(&mut self, at: IVec2, cost: f32) -> Result<(), MapError> {
+        if self.map.is_solid(at) {
+            Ok(())
+        } else {
+            self.set_tile(at, Tile::Floor { cost, terrain: None })
+        }
+    }
+
+    pub(crate) fn set_traits(
+        &mut self,
+        agent: usize,
+        traits: Traits,
+        profile: &NavProfile,
+    ) -> Result<(), TooManyKinds> {
+        let neighbours = traits.neighbours.unwrap_or(Neighbours::Eight);
+        let lattice = Lattice::new(self.map.shape(), neighbours, traits.radius);
+        let chart = self.chart_for(profile, lattice)?;
+        let walker = &mut self.walkers[agent];
+        let (old, old_chart) = (walker.traits, walker.chart);
+        if (old, old_chart) == (traits, chart) {
+            return Ok(());
+        }
+        let starts_afresh =
+            (old.neighbours, old.groups, old_chart) != (traits.neighbours, traits.groups, chart);
+        if starts_afresh {
+            self.traffic.release(agent, walker);
+            walker.is_in_crowd = false;
+        }
+        (walker.traits, walker.chart, walker.lattice) = (traits, chart, lattice);
+        self.widest_core = self.widest_core.max(lattice.core());
+        if starts_afresh {
+            walker.settle_in(&mut self.gatherings);
+        } else if old.radius < traits.radius && walker.is_under_way() {
+            // Its corners may be nearer the walls than it can now get.
+            walker.drop_route();
+        }
+        if old_chart != chart {
+            (walker.basis, walker.shortfall) = (None, 0.0);
+            // This voids a plan that is under way on the old chart.
+            walker.drop_route();
+        }
+        self.attend_to(agent);
+        Ok(())
+    }
+
+    /// A chart that nobody uses is kept for the next of its kind, until its place is needed.
+    fn chart_for(
+        &mut self,
+        profile: &NavProfile,
+        lattice: Lattice,
+    ) -> Result<ChartId, TooManyKinds> {
+        if let Some(chart) = self.map.chart_for(profile, lattice, false) {
+            return Ok(chart);
+        }
+        let is_unused =
+            |chart: &ChartId| self.walkers.iter().all(|(_, walker)| walker.chart != *chart);
+        let unused = self.map.charts().skip(1).find(is_unused).ok_or(TooManyKinds)?;
+        self.map.drop_chart(unused);
+        self.map.chart_for(profile, lattice, false).ok_or(TooManyKinds)
+    }
+}

@@ -1,0 +1,132 @@
+//! A chart for each other kind of agent that is in use, made from the tiles on demand.
+
+use std::{
+    sync::OnceLock,
+    task::{Poll, ready},
+};
+
+use bevy::math::IVec2;
+
+use super::{
+    Cells, Chart, Lattice, NavProfile, Sector,
+    limits::{MAX_COST, MAX_KINDS, MIN_COST},
+    tiles::{Tile, Tiles},
+};
+use crate::search::Budget;
+
+const CELL_WORK: usize = 20;
+const ROW_WORK: usize = 5;
+
+/// Which of a map's charts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ChartId(Option<u8>);
+
+/// Agents of one profile, width and neighbour rule, and their chart.
+#[derive(Debug, Clone)]
+pub(super) struct Kind {
+    profile: NavProfile,
+    pub(super) chart: Chart,
+    /// How many of the tiles' sectors it has read. `None` once it has read them all.
+    read: Option<usize>,
+}
+
+impl Kind {
+    pub(super) fn new(profile: &NavProfile, lattice: Lattice, tiles: &Tiles) -> Self {
+        let chart = Chart::new(Cells::empty(lattice, tiles.plain.cells.bounds()));
+        Self { profile: profile.clone(), chart, read: Some(0) }
+    }
+
+    pub(super) fn is_read(&self) -> bool {
+        self.read.is_none()
+    }
+
+    pub(super) fn repair(&mut self, tiles: &Tiles, budget: &mut Budget) -> Poll<()> {
+        let source = &tiles.plain.cells;
+        while let Some(slot) = self.read.filter(|&slot| slot < Sector::slots(source)) {
+            ready!(budget.poll());
+            if let Some(sector) = Sector::in_slot(slot, source) {
+                let some =
+                    if self.profile.crosses_terrain() { u64::MAX } else { sector.floor(source) };
+                sector.tiles(some).for_each(|cell| self.read_cell(cell, tiles));
+                let rows = self.chart.cells.lattice.rows().count();
+                budget
+                    .spend(CELL_WORK + some.count_ones() as usize * (CELL_WORK + rows * ROW_WORK));
+            }
+            self.read = Some(slot + 1);
+        }
+        self.read = None;
+        self.chart.repair(budget)
+    }
+
+    /// Changes its cells at once, so that a new wall stops bodies in the same frame.
+    pub(super) fn note_edit(&mut self, tile: IVec2, tiles: &Tiles) {
+        let is_crossed = self.cost_of(tile, tiles).is_some();
+        for cell in self.chart.cells.lattice.covering(tile) {
+            if is_crossed {
+                self.read_cell(cell, tiles)
+            } else {
+                _ = self.chart.edit(cell, false, 1.0)
+            }
+        }
+    }
+
+    fn read_cell(&mut self, cell: IVec2, tiles: &Tiles) {
+        let (lattice, profile) = (self.chart.cells.lattice, &self.profile);
+        let fits = lattice.rows().all(|(y, xs)| {
+            let (y, left, right) = (cell.y + y, cell.x + xs.start(), cell.x + xs.end());
+            profile.crosses_floor() && tiles.plain.cells.is_all_floor::<false>(y, left, right)
+                || profile.crosses_terrain()
+                    && (left..=right).all(|x| self.cost_of(IVec2::new(x, y), tiles).is_some())
+        });
+        let is_uneven = fits && (tiles.plain.cells.has_costs() || profile.crosses_terrain());
+        let costs = || lattice.middle(cell).filter_map(|tile| self.cost_of(tile, tiles));
+        let cost = if is_uneven { costs().fold(MIN_COST, f32::max).min(MAX_COST) } else { 1.0 };
+        self.chart.edit(cell, fits, cost);
+    }
+
+    fn cost_of(&self, tile: IVec2, tiles: &Tiles) -> Option<f32> {
+        let Tile::Floor { cost, terrain } = tiles.get(tile) else { return None };
+        Some(cost * self.profile.cost(terrain)?)
+    }
+}
+
+/// A kind can be added through a shared reference, since direct queries take one.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Kinds([OnceLock<Box<Kind>>; MAX_KINDS]);
+
+impl Kinds {
+    #[inline]
+    pub(super) fn get(&self, id: ChartId) -> Option<&Kind> {
+        self.0[usize::from(id.0?)].get().map(Box::as_ref)
+    }
+
+    pub(super) fn get_mut(&mut self, id: ChartId) -> Option<&mut Kind> {
+        self.0[usize::from(id.0?)].get_mut().map(Box::as_mut)
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Kind> {
+        self.0.iter_mut().filter_map(|slot| slot.get_mut().map(Box::as_mut))
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = ChartId> + use<> {
+        let in_use = self.0.each_ref().map(|slot| slot.get().is_some());
+        (0..MAX_KINDS).filter(move |&slot| in_use[slot]).map(|slot| ChartId(Some(slot as u8)))
+    }
+
+    /// Finds a kind, or adds it with `make`. `None` if there are too many.
+    pub(super) fn find(
+        &self,
+        profile: &NavProfile,
+        lattice: Lattice,
+        make: impl Fn() -> Kind,
+    ) -> Option<ChartId> {
+        let is_it = |kind: &Kind| kind.chart.cells.lattice == lattice && kind.profile == *profile;
+        let known = self.0.iter().position(|slot| slot.get().is_some_and(|kind| is_it(kind)));
+        let add = || self.0.iter().position(|slot| is_it(slot.get_or_init(|| Box::new(make()))));
+        known.or_else(add).map(|slot| ChartId(Some(slot as u8)))
+    }
+
+    pub(super) fn remove(&mut self, id: ChartId) {
+        id.0.and_then(|slot| self.0[usize::from(slot)].take());
+    }
+}

@@ -1,0 +1,58 @@
+//! What the game has put on each tile.
+
+use bevy::math::IVec2;
+
+use super::{Chart, MapError, limits};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Tile<'a> {
+    Wall,
+    Floor { cost: f32, terrain: Option<&'a str> },
+}
+
+/// They are kept as the chart of the default kind of agent, to which a terrain is a wall.
+#[derive(Debug, Clone)]
+pub(super) struct Tiles {
+    pub(super) plain: Chart,
+    /// The name of each terrain's number, from 1 on.
+    terrains: Vec<Box<str>>,
+}
+
+impl Tiles {
+    pub(super) fn new(plain: Chart) -> Self {
+        Self { plain, terrains: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, at: IVec2) -> Tile<'_> {
+        let cells = &self.plain.cells;
+        let terrain =
+            cells.terrain(at).checked_sub(1).map(|number| &*self.terrains[number as usize]);
+        if terrain.is_some() || cells.is_floor(at) {
+            Tile::Floor { cost: cells.cost(at), terrain }
+        } else {
+            Tile::Wall
+        }
+    }
+
+    /// Returns whether anything changed.
+    #[inline]
+    pub(super) fn set(&mut self, at: IVec2, tile: Tile) -> Result<bool, MapError> {
+        let (is_floor, cost, terrain) = match tile {
+            Tile::Wall => (false, 1.0, 0),
+            Tile::Floor { cost, terrain } => {
+                limits::check_cost(cost)?;
+                (terrain.is_none(), cost, terrain.map_or(Ok(0), |name| self.number_of(name))?)
+            }
+        };
+        Ok(self.plain.cells.set_terrain(at, terrain) | self.plain.edit(at, is_floor, cost))
+    }
+
+    fn number_of(&mut self, terrain: &str) -> Result<u8, MapError> {
+        let index = self.terrains.iter().position(|known| **known == *terrain);
+        let number = u8::try_from(index.unwrap_or(self.terrains.len()) + 1)
+            .map_err(|_| MapError::TooManyTerrains)?;
+        self.terrains.extend(index.is_none().then(|| terrain.into()));
+        Ok(number)
+    }
+}
