@@ -1,43 +1,121 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use slotmap::SecondaryMap;
 
-use super::GridSpace;
+use super::{GridSpace, layer::Layer, layout::Extent, stack::Stack, tiling::Tiling};
 use crate::{
-    agent::{SceneId, Scenes},
-    map::tile_at,
+    agent::{Scene, SceneId, Scenes},
+    map::NavMap,
 };
 
-/// Every [`NavGrid`](super::NavGrid) that has been read.
+/// Every [`NavGrid`](super::NavGrid) that has a tilemap to walk on.
 #[derive(Resource, Debug, Default)]
 pub(crate) struct Grids {
     pub(crate) scenes: Scenes,
     pub(crate) spaces: SecondaryMap<SceneId, GridSpace>,
-    pub(super) by_entity: EntityHashMap<SceneId>,
-    /// Counts the times that any grid came, went or moved.
+    pub(super) grids: SecondaryMap<SceneId, Grid>,
+    by_entity: EntityHashMap<SceneId>,
+    /// Every tilemap that has been read, whether or not it lines up with its grid.
+    pub(super) layers: EntityHashMap<Layer>,
+    /// Where the last reading took tilemaps away.
+    pub(super) unloaded: Vec<Unloaded>,
+    /// Counts the times that any grid or tilemap came, went or moved.
     pub(crate) layout: u32,
 }
 
+#[derive(Debug)]
+pub(super) struct Grid {
+    pub(super) entity: Entity,
+    pub(super) tiling: Tiling,
+    /// How [`PathRequest::to_tile`](crate::PathRequest::to_tile) numbers the cells.
+    pub(super) numbering: Extent,
+    /// The box round its tilemaps.
+    pub(super) bounds: IRect,
+    pub(super) stack: Stack,
+    /// Whether the game has been told of a tile that the map refused.
+    pub(super) is_reported: bool,
+}
+
+/// The part of the world where a tilemap was.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Unloaded(GridSpace, Extent);
+
+impl Unloaded {
+    pub(crate) fn contains(&self, point: Vec2) -> bool {
+        self.1.tile(self.0.cell_at(point)).is_some()
+    }
+}
+
 impl Grids {
-    pub(crate) fn of(&self, tilemap: Entity) -> Option<SceneId> {
-        self.by_entity.get(&tilemap).copied()
+    pub(crate) fn of(&self, grid: Entity) -> Option<SceneId> {
+        self.by_entity.get(&grid).copied()
+    }
+
+    /// Whether `point` is inside one of the grid's tilemaps.
+    pub(crate) fn covers(&self, id: SceneId, point: Vec2) -> bool {
+        self.grids[id].stack.covers(self.spaces[id].cell_at(point))
     }
 
     /// The grid that `point` is on, or else the one that it is nearest to.
     pub(crate) fn nearest(&self, point: Vec2) -> Option<SceneId> {
-        let distance = |&(id, space): &(SceneId, &GridSpace)| {
-            let (cells, tile) =
-                (&self.scenes[id].map.plain().cells, tile_at(space.tile_point(point)));
-            let outside = tile - tile.clamp(cells.bounds().min, cells.bounds().max);
-            (outside.as_i64vec2().length_squared(), !cells.is_floor(tile))
+        let distance = |&id: &SceneId| {
+            let (grid, cell) = (&self.grids[id], self.spaces[id].cell_at(point));
+            let outside = cell - cell.clamp(grid.bounds.min, grid.bounds.max);
+            let is_solid = self.scenes[id].map.is_solid(cell);
+            (outside.as_i64vec2().length_squared(), !grid.stack.covers(cell), is_solid)
         };
-        self.spaces.iter().min_by_key(distance).map(|(id, _)| id)
+        self.scenes.keys().min_by_key(distance)
+    }
+
+    /// The tilemap that has just been taken from under `point`.
+    pub(crate) fn unloaded_at(&self, point: Vec2) -> Option<Unloaded> {
+        self.unloaded.iter().find(|area| area.contains(point)).copied()
+    }
+
+    /// The centre of a tile of the grid as a whole, in ground coordinates.
+    pub(crate) fn tile_centre(&self, id: SceneId, tile: UVec2) -> Vec2 {
+        self.spaces[id].shape.centre(self.grids[id].numbering.cell(tile))
+    }
+
+    /// Starts a grid afresh, with no layers.
+    pub(super) fn found(&mut self, entity: Entity, tiling: Tiling) -> SceneId {
+        self.remove(entity);
+        let id = self.scenes.insert(Scene::new(NavMap::empty(tiling.shape)));
+        let (numbering, bounds, stack) = default();
+        self.grids
+            .insert(id, Grid { entity, tiling, numbering, bounds, stack, is_reported: false });
+        self.by_entity.insert(entity, id);
+        id
     }
 
     pub(super) fn remove(&mut self, entity: Entity) {
-        if let Some(id) = self.by_entity.remove(&entity) {
-            self.scenes.remove(id);
-            self.spaces.remove(id);
-            self.layout = self.layout.wrapping_add(1);
+        let Some(id) = self.by_entity.remove(&entity) else { return };
+        let space = self.spaces.remove(id);
+        for layer in self.layers.values_mut() {
+            let place = layer.place.take_if(|&mut (scene, _)| scene == id);
+            self.unloaded.extend(space.zip(place).map(|(space, place)| Unloaded(space, place.1)));
         }
+        self.scenes.remove(id);
+        self.grids.remove(id);
+        self.note_layout_change();
+    }
+
+    /// Takes a tilemap out of its grid's stack.
+    pub(super) fn lift(&mut self, tilemap: Entity) {
+        self.note_departure(tilemap);
+        if let Some((id, extent)) = self.layers.get_mut(&tilemap).and_then(|it| it.place.take()) {
+            self.grids[id].stack.lift(tilemap, extent);
+        }
+    }
+
+    /// Notes that a tilemap is leaving its place in the world.
+    pub(super) fn note_departure(&mut self, tilemap: Entity) {
+        if let Some((id, extent)) = self.layers.get(&tilemap).and_then(|layer| layer.place) {
+            self.unloaded.push(Unloaded(self.spaces[id], extent));
+            self.note_layout_change();
+        }
+    }
+
+    pub(super) fn note_layout_change(&mut self) {
+        self.layout = self.layout.wrapping_add(1);
     }
 }

@@ -1,49 +1,110 @@
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use crate::map::signed;
+use crate::map::Shape;
 
-/// How a tilemap's tiles lie on the lattice that paths are found on. Nothing else looks at
+/// How a tilemap's tiles lie on the lattice that paths are found on. Nothing else looks into
 /// `TilemapType`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Layout {
-    is_isometric: bool,
-    /// How many lattice rows each column of tiles starts above the one before.
-    shear: i32,
-}
+pub(super) struct Layout(pub(super) TilemapType);
 
 impl Layout {
-    /// `None` for the hexagonal layouts.
-    pub(super) fn of(kind: TilemapType) -> Option<Self> {
-        match kind {
-            TilemapType::Square => Some(Self::default()),
-            TilemapType::Isometric(system) => Some(Self {
-                is_isometric: true,
-                shear: (system == IsoCoordSystem::Staggered).into(),
-            }),
-            TilemapType::Hexagon(_) => None,
+    pub(super) fn shape(self) -> Shape {
+        if matches!(self.0, TilemapType::Hexagon(_)) { Shape::Hexagon } else { Shape::Square }
+    }
+
+    /// From ground coordinates to the tilemap's own space, before its anchor.
+    pub(super) fn basis(self, grid_size: Vec2) -> Mat2 {
+        // Rows of hexagons are √3/2 apart on the ground, and 3/4 of the grid size when drawn.
+        let rows = 0.75_f32.sqrt();
+        let unit = match self.0 {
+            TilemapType::Square => Mat2::IDENTITY,
+            TilemapType::Isometric(_) => mat2(vec2(0.5, -0.5), vec2(0.5, 0.5)),
+            TilemapType::Hexagon(_) if self.has_flat_tops() => mat2(Vec2::Y, vec2(rows, 0.0)),
+            TilemapType::Hexagon(_) => mat2(Vec2::X, vec2(0.0, rows)),
+        };
+        Mat2::from_diagonal(grid_size) * unit
+    }
+
+    #[inline]
+    pub(super) fn cell(self, tile: IVec2) -> IVec2 {
+        self.transposed(tile + self.stagger(tile))
+    }
+
+    #[inline]
+    fn tile(self, cell: IVec2) -> IVec2 {
+        let cell = self.transposed(cell);
+        cell - self.stagger(cell)
+    }
+
+    /// It is along one axis and depends only on the other, so taking it off undoes adding it.
+    #[inline]
+    fn stagger(self, IVec2 { x, y }: IVec2) -> IVec2 {
+        match self.0 {
+            TilemapType::Isometric(IsoCoordSystem::Staggered) => ivec2(0, x),
+            TilemapType::Hexagon(HexCoordSystem::RowOdd) => ivec2(-(y >> 1), 0),
+            TilemapType::Hexagon(HexCoordSystem::RowEven) => ivec2(-y >> 1, 0),
+            TilemapType::Hexagon(HexCoordSystem::ColumnOdd) => ivec2(0, -(x >> 1)),
+            TilemapType::Hexagon(HexCoordSystem::ColumnEven) => ivec2(0, -x >> 1),
+            _ => IVec2::ZERO,
         }
     }
 
-    pub(crate) fn cell(self, tile: UVec2) -> IVec2 {
-        let tile = signed(tile);
-        tile.with_y(tile.y + self.shear * tile.x)
+    /// The lattice's hexagons lie in rows.
+    #[inline]
+    fn transposed(self, cell: IVec2) -> IVec2 {
+        if self.has_flat_tops() { cell.yx() } else { cell }
     }
 
-    /// The tile at a cell, which is beyond the tilemap's size if there is none.
-    pub(super) fn tile(self, cell: UVec2) -> TilePos {
-        TilePos::new(cell.x, cell.y.wrapping_sub(self.shear as u32 * cell.x))
+    #[inline]
+    fn has_flat_tops(self) -> bool {
+        use HexCoordSystem::{Column, ColumnEven, ColumnOdd};
+        matches!(self.0, TilemapType::Hexagon(Column | ColumnEven | ColumnOdd))
+    }
+}
+
+/// The cells that a tilemap spans.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Extent {
+    pub(super) layout: Layout,
+    pub(super) size: UVec2,
+    /// The cell of tile (0, 0).
+    pub(super) origin: IVec2,
+}
+
+impl Extent {
+    /// The tile may be beyond the size. One that is too far out for an `i32` is off the map either way.
+    #[inline]
+    pub(super) fn cell(self, tile: UVec2) -> IVec2 {
+        self.origin + self.layout.cell(tile.min(UVec2::splat(1 << 22)).as_ivec2())
     }
 
-    /// How many cells it takes to hold a tilemap, which is not empty.
-    pub(super) fn cells_for(self, size: UVec2) -> UVec2 {
-        size.with_y(size.y.saturating_add(self.shear as u32 * (size.x - 1)))
+    #[inline]
+    pub(super) fn tile(self, cell: IVec2) -> Option<UVec2> {
+        let tile = self.layout.tile(cell - self.origin).as_uvec2();
+        tile.cmplt(self.size).all().then_some(tile)
     }
 
-    /// From cells to the tilemap's own space, before its anchor.
-    pub(super) fn basis(self, grid_size: Vec2) -> Mat2 {
-        let turned =
-            if self.is_isometric { mat2(vec2(0.5, -0.5), vec2(0.5, 0.5)) } else { Mat2::IDENTITY };
-        Mat2::from_diagonal(grid_size) * turned
+    /// Row by row.
+    pub(super) fn tiles(self) -> impl Iterator<Item = UVec2> {
+        (0..self.size.y).flat_map(move |y| (0..self.size.x).map(move |x| uvec2(x, y)))
     }
+
+    pub(super) fn cells(self) -> impl Iterator<Item = IVec2> {
+        self.tiles().map(move |tile| self.cell(tile))
+    }
+
+    pub(super) fn corners(self) -> [IVec2; 4] {
+        let last = self.size - 1;
+        [UVec2::ZERO, last.with_x(0), last.with_y(0), last].map(|tile| self.cell(tile))
+    }
+
+    pub(super) fn bounds(self) -> IRect {
+        self.corners().into_iter().fold(IRect::EMPTY, |bounds, cell| bounds.union_point(cell))
+    }
+}
+
+/// Whether two boxes of cells, each with its edges, share a cell.
+pub(super) fn overlap(a: IRect, b: IRect) -> bool {
+    a.min.cmple(b.max).all() && b.min.cmple(a.max).all()
 }

@@ -1,13 +1,21 @@
 //! From tile entities to a [`NavMap`](crate::NavMap), and between world and tile coordinates.
 
+mod blocker;
 mod components;
 mod grids;
+mod layer;
 mod layout;
 mod space;
+mod stack;
+mod survey;
 mod sync;
+mod textures;
+mod tiling;
 
-pub use components::{NavCost, NavGrid, NavWall};
-pub(crate) use grids::Grids;
-use layout::Layout;
+pub use blocker::NavBlocker;
+pub use components::{NavCost, NavGrid, NavLayer, NavTerrain, NavWall, OnGrid};
+pub(crate) use grids::{Grids, Unloaded};
 pub(crate) use space::{GridSpace, WorldTransforms, flatten};
-pub(crate) use sync::{add_observers, read_tilemaps};
+pub(crate) use survey::Tilemap;
+pub(crate) use sync::{add_observers, read_map};
+pub use textures::{NavTextures, TextureIndices};

@@ -4,21 +4,28 @@ use bevy::{
     prelude::*,
 };
 
-use super::Layout;
+use super::tiling::{Tiling, is_invertible};
+use crate::map::Shape;
 
-/// The two-way map between a grid's tile coordinates and the world.
+/// The two-way map between a grid's ground coordinates and the world.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct GridSpace {
-    pub(crate) layout: Layout,
+    pub(crate) shape: Shape,
     pub(crate) to_world: Affine2,
     pub(crate) to_tiles: Affine2,
 }
 
 impl GridSpace {
-    /// `None` if `to_world` is not finite, or squashes the grid flat.
-    pub(super) fn new(layout: Layout, to_world: Affine2) -> Option<Self> {
-        let is_invertible = to_world.is_finite() && to_world.matrix2.determinant().is_normal();
-        is_invertible.then(|| Self { layout, to_world, to_tiles: to_world.inverse() })
+    /// `None` if the tiling is not finite in the world, or is squashed flat.
+    pub(super) fn new(tiling: Tiling, grid_to_world: Affine2) -> Option<Self> {
+        let (shape, to_world) = (tiling.shape, grid_to_world * tiling.to_grid);
+        is_invertible(to_world).then(|| Self { shape, to_world, to_tiles: to_world.inverse() })
+    }
+
+    /// The cell under a point in the world.
+    #[inline]
+    pub(crate) fn cell_at(&self, point: Vec2) -> IVec2 {
+        self.shape.tile_at(self.tile_point(point))
     }
 
     #[inline]

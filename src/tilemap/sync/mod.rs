@@ -1,0 +1,53 @@
+//! Keeps each grid's map true to its tilemaps and blockers, at a cost that follows what has changed.
+
+mod arrange;
+mod blockers;
+mod tilemaps;
+mod tiles;
+
+use bevy::{
+    ecs::{entity::EntityHashSet, schedule::ScheduleConfigs, system::ScheduleSystem},
+    prelude::*,
+};
+
+use super::{Grids, survey::Hierarchy};
+
+/// The entities with a [`NavGrid`](super::NavGrid) whose tilemaps have come, gone or moved.
+#[derive(Resource, Default, Deref, DerefMut)]
+struct Unsettled(EntityHashSet);
+
+pub(crate) fn add_observers(app: &mut App) {
+    app.init_resource::<Unsettled>().add_plugins((tiles::add_observers, tilemaps::add_observers));
+}
+
+pub(crate) fn read_map() -> ScheduleConfigs<ScheduleSystem> {
+    (
+        tiles::note_retextured_tiles,
+        tiles::read_changed_tiles,
+        tilemaps::read_tilemaps,
+        arrange::arrange_grids,
+        blockers::read_blockers,
+        write_cells,
+    )
+        .chain()
+}
+
+fn write_cells(mut grids: ResMut<Grids>, hierarchy: Hierarchy) {
+    let Grids { scenes, grids, layers, .. } = &mut *grids;
+    for (id, grid) in grids {
+        let (scene, mut result) = (&mut scenes[id], Ok(()));
+        // The map must hold the cells that go as well as those that come.
+        for bounds in [scene.map.bounds().union(grid.bounds), grid.bounds] {
+            if bounds != scene.map.bounds() {
+                result = result.and(scene.set_bounds(bounds));
+            }
+            result = result.and(grid.stack.flush(layers, scene));
+        }
+        if let Err(error) = result
+            && !std::mem::replace(&mut grid.is_reported, true)
+        {
+            let grid = hierarchy.describe(grid.entity);
+            error!("Some tiles of the `NavGrid` on {grid} count as walls: {error}");
+        }
+    }
+}
