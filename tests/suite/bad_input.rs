@@ -81,8 +81,7 @@ fn a_bad_cost_or_obstacle_is_ignored() {
 
 #[test]
 fn a_bad_tilemap_is_refused_until_it_is_mended() {
-    let faults: [(&str, fn(&mut EntityWorldMut)); 5] = [
-        ("hexagonal", |map| _ = map.insert(TilemapType::Hexagon(HexCoordSystem::Row))),
+    let faults: [(&str, fn(&mut EntityWorldMut)); 4] = [
         ("empty", |map| _ = map.insert(TilemapSize::new(0, 0))),
         ("too large", |map| _ = map.insert(TilemapSize::new(1 << 30, 1 << 30))),
         ("TilemapGridSize", |map| _ = map.insert(TilemapGridSize::new(0.0, f32::NAN))),
@@ -96,7 +95,6 @@ fn a_bad_tilemap_is_refused_until_it_is_mended() {
         assert_eq!(game.status(agent), PathStatus::Waiting(WaitReason::NoMap));
         logs::assert_one_line_with(&["ERROR", &tilemap.to_string(), word]);
         game.entity(tilemap).insert((
-            TilemapType::Square,
             TilemapSize::new(5, 1),
             TilemapGridSize::new(TILE, TILE),
             Transform::default(),

@@ -4,19 +4,6 @@ use crate::support::*;
 
 const LEVEL: &str = "S.#.... ..#.#.. ....#.G";
 
-/// Where `bevy_ecs_tilemap` draws the centre of a tile.
-fn drawn_centre(game: &Game, tile: Vec2) -> Vec2 {
-    let map = game.tilemap;
-    let local = TilePos::from(tile.as_uvec2()).center_in_world(
-        game.get(map),
-        game.get(map),
-        game.get(map),
-        game.get(map),
-        game.get(map),
-    );
-    game.get::<GlobalTransform>(map).transform_point(local.extend(0.0)).xy()
-}
-
 fn placements() -> [Transform; 5] {
     [
         Transform::default(),
@@ -46,7 +33,8 @@ fn an_agent_ends_on_the_drawn_centre_of_its_goal() {
         game.entity(tilemap).insert((own, anchor, sizes, ChildOf(map_parent)));
         game.step();
 
-        let [start, goal] = ['S', 'G'].map(|mark| drawn_centre(&game, game.mark(mark)));
+        let [start, goal] =
+            ['S', 'G'].map(|mark| game.drawn_centre(tilemap, game.mark(mark).as_uvec2()));
         let local = own.compute_affine().inverse().transform_point3(start.extend(9.0));
         for request in [PathRequest::to(goal), PathRequest::to_tile(game.mark('G').as_uvec2())] {
             let agent = game
@@ -105,50 +93,6 @@ fn the_feet_are_what_walks() {
 }
 
 #[test]
-fn a_ring_of_walls_holds_an_agent_in_each_isometric_layout_until_a_tile_opens() {
-    use bevy_ecs_tilemap::helpers::square_grid::neighbors::Neighbors;
-    let systems = [IsoCoordSystem::Diamond, IsoCoordSystem::Staggered];
-    let movements = [Movement::Free, Movement::TileLocked(Neighbours::Eight)];
-    for (system, movement) in
-        systems.into_iter().flat_map(|system| movements.map(|movement| (system, movement)))
-    {
-        let mut game = Game::new(Level::open(9, 12));
-        game.watches_walls = false;
-        let (tilemap, start, goal) = (game.tilemap, TilePos::new(4, 5), vec2(8.0, 11.0));
-        let sizes = (TilemapGridSize::new(32.0, 16.0), TilemapTileSize::new(32.0, 40.0));
-        game.entity(tilemap).insert((
-            TilemapType::Isometric(system),
-            TilemapAnchor::Center,
-            sizes,
-            placements()[3],
-        ));
-        game.step();
-        // Only the four that share an edge with it, which touch each other at corners.
-        let ring = match system {
-            IsoCoordSystem::Diamond => {
-                Neighbors::get_square_neighboring_positions(&start, game.get(tilemap), false)
-            }
-            IsoCoordSystem::Staggered => {
-                Neighbors::get_staggered_neighboring_positions(&start, game.get(tilemap), false)
-            }
-        };
-        let ring: Vec<_> = ring.iter().map(Vec2::from).collect();
-        ring.iter().for_each(|&wall| game.edit(wall, None));
-
-        let from = drawn_centre(&game, start.into()) / TILE;
-        let agent = game.spawn(
-            from,
-            (PathAgent { movement, ..with_radius(0.5) }, PathRequest::to_tile(goal.as_uvec2())),
-        );
-        game.trail_until(agent, PathStatus::Blocked(BlockReason::Unreachable), 0.5);
-        assert_near(game.position(agent), from, 0.01);
-        game.edit(ring[2], Some(1.0));
-        let trail = game.arrive(agent, drawn_centre(&game, goal) / TILE, 6.0);
-        assert!(trail.iter().any(|at| at.distance(drawn_centre(&game, ring[2]) / TILE) < 0.1));
-    }
-}
-
-#[test]
 fn speed_is_measured_on_the_ground_before_the_isometric_squash() {
     for goal in [uvec2(12, 4), uvec2(4, 12)] {
         let mut game = Game::new(Level::open(14, 14));
@@ -161,9 +105,9 @@ fn speed_is_measured_on_the_ground_before_the_isometric_squash() {
             sizes,
         ));
         game.step();
-        let agent =
-            game.spawn(drawn_centre(&game, Vec2::splat(4.0)) / TILE, PathRequest::to_tile(goal));
-        let frames = game.arrive(agent, drawn_centre(&game, goal.as_vec2()) / TILE, 2.1).len();
+        let agent = game
+            .spawn(game.drawn_centre(tilemap, UVec2::splat(4)) / TILE, PathRequest::to_tile(goal));
+        let frames = game.arrive(agent, game.drawn_centre(tilemap, goal) / TILE, 2.1).len();
         assert!((120..=122).contains(&frames), "{frames}");
     }
 }

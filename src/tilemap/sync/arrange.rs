@@ -87,6 +87,10 @@ impl<'a> Arrangement<'a> {
         if !misfits.is_empty() {
             self.report(&misfits, hierarchy);
         }
+        // Cells that are all but flat don't even line up with themselves.
+        if self.grids.grids[id].bounds == IRect::EMPTY {
+            self.grids.remove(self.root);
+        }
     }
 
     fn layers(&self) -> impl Iterator<Item = &Layer> + Clone {

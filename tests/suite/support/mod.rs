@@ -5,6 +5,7 @@ pub mod logs;
 #[expect(dead_code, reason = "the open field is for timing")]
 pub mod scenes;
 pub mod tally;
+mod tilemaps;
 
 pub use bevy::prelude::*;
 pub use bevy_ecs_tilemap::prelude::*;
@@ -12,6 +13,7 @@ pub use bevy_gbfs_pathing::prelude::*;
 pub use fastrand::Rng;
 pub use game::{Game, Heard, TILE, world};
 pub use level::Level;
+pub use tilemaps::{LAYOUTS, at, edge_neighbours, ring};
 
 #[track_caller]
 pub fn assert_near(actual: Vec2, expected: Vec2, tolerance: f32) {
