@@ -25,7 +25,10 @@ pub mod prelude {
         plugin::*,
         route::{NavPath, PathError, PathOptions, SearchArena},
         search::{GraphError, GraphPath, GraphSearch, SearchGraph, Strategy},
-        tilemap::{NavCost, NavGrid, NavWall},
+        tilemap::{
+            NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
+            TextureIndices,
+        },
     };
 }
 

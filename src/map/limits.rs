@@ -53,6 +53,6 @@ pub(super) fn check_bounds(bounds: IRect) -> Result<(), MapError> {
 }
 
 #[inline]
-pub(super) fn check_cost(cost: f32) -> Result<(), MapError> {
+pub(crate) fn check_cost(cost: f32) -> Result<(), MapError> {
     if (MIN_COST..=MAX_COST).contains(&cost) { Ok(()) } else { Err(MapError::InvalidCost(cost)) }
 }

@@ -142,13 +142,6 @@ impl NavMap {
         Self::of_cells(Cells::empty(Lattice::plain(shape), IRect::default()))
     }
 
-    pub(crate) fn unindexed(
-        size: UVec2,
-        is_walkable: impl FnMut(UVec2) -> bool,
-    ) -> Result<Self, MapError> {
-        Self::of_floor(Shape::Square, size, is_walkable)
-    }
-
     pub(crate) fn shape(&self) -> Shape {
         self.plain().cells.lattice.shape()
     }
@@ -293,6 +286,6 @@ impl NavMap {
 }
 
 /// A tile too far out for an `i32` is off the map either way.
-pub(crate) fn signed(tile: UVec2) -> IVec2 {
+fn signed(tile: UVec2) -> IVec2 {
     tile.min(UVec2::splat(limits::MAX_SIDE)).as_ivec2()
 }

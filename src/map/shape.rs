@@ -93,9 +93,3 @@ pub(crate) fn rounded(point: Vec2) -> IVec2 {
     let bits = |value: f32| (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32;
     IVec2::new(bits(point.x), bits(point.y))
 }
-
-/// The square tile under `point`.
-#[inline]
-pub(crate) fn tile_at(point: Vec2) -> IVec2 {
-    Shape::Square.tile_at(point)
-}

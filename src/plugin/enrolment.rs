@@ -3,8 +3,11 @@ use bevy::{
     prelude::*,
 };
 
-use super::{AgentRoute, AgentVelocity, InvalidValue, OnGrid, PathAgent, PathRequest, PathStatus};
-use crate::{agent::SceneId, tilemap::Grids};
+use super::{AgentRoute, AgentVelocity, InvalidValue, PathAgent, PathRequest, PathStatus};
+use crate::{
+    agent::SceneId,
+    tilemap::{Grids, OnGrid, Unloaded},
+};
 
 /// Ties an entity to its agent in a scene, and remembers what that agent was last told.
 #[derive(Component, Debug, Default)]
@@ -15,7 +18,7 @@ pub(super) struct Enrolment {
     /// Its feet in the world, likewise.
     pub(super) feet: Vec2,
     /// Where its goal last was, in the world.
-    pub(super) goal: Vec2,
+    pub(super) goal: Option<Vec2>,
     /// The [`Grids::layout`] that those were converted by.
     pub(super) layout: u32,
     /// The edition of the route that [`AgentRoute`] shows.
@@ -23,6 +26,8 @@ pub(super) struct Enrolment {
     /// The request as it was last read.
     pub(super) request: Option<SeenRequest>,
     pub(super) given_grid: Option<OnGrid>,
+    /// The tilemap that was taken from under it, while it waits there for another.
+    pub(super) stranded_on: Option<Box<Unloaded>>,
     pub(super) has_parent: bool,
     pub(super) is_turn_based: bool,
     /// Whether the agent in the scene has the request as its order.
@@ -65,6 +70,24 @@ impl Enrolment {
             |seen: SeenRequest| seen.value == **request && seen.reading.wrapping_add(1) == reading;
         !self.request.replace(now).is_some_and(is_repeat)
             || matches!(self.halted, Some(PathStatus::Failed(_)))
+    }
+
+    /// The grid that it is given, or stands on, or is nearest to. It has none while it is stranded.
+    pub(super) fn choose_grid(&mut self, grids: &Grids, has_been_moved: bool) -> Option<SceneId> {
+        let is_under = |&scene: &SceneId| grids.covers(scene, self.feet);
+        let current = self.place.map(|(scene, _)| scene);
+        let grid = match self.given_grid {
+            Some(OnGrid(grid)) => grids.of(grid),
+            None => current.filter(is_under).or_else(|| grids.nearest(self.feet)),
+        };
+        if grid.as_ref().is_some_and(is_under) {
+            self.stranded_on = None;
+        } else if current.is_some() {
+            self.stranded_on = grids.unloaded_at(self.feet).map(Box::new);
+        } else if has_been_moved {
+            self.stranded_on.take_if(|area| !area.contains(self.feet));
+        }
+        grid.filter(|_| self.stranded_on.is_none())
     }
 
     pub(super) fn leave(&mut self, grids: &mut Grids) {

@@ -16,9 +16,10 @@ pub struct NavQuery<'w> {
 pub struct GridQuery<'a>(Option<(&'a Scene, &'a GridSpace)>);
 
 impl NavQuery<'_> {
-    /// Asks about the grid on `tilemap`. The other methods ask about the one under the given point.
-    pub fn on(&self, tilemap: Entity) -> GridQuery<'_> {
-        self.grid(self.grids.of(tilemap))
+    /// Asks about the entity with a [`NavGrid`](crate::NavGrid). The other methods ask about the grid
+    /// under the given point.
+    pub fn on(&self, grid: Entity) -> GridQuery<'_> {
+        self.grid(self.grids.of(grid))
     }
 
     /// See [`GridQuery::is_free`].
@@ -41,9 +42,7 @@ impl GridQuery<'_> {
     /// player can step there.
     pub fn is_free(&self, point: Vec2) -> bool {
         point.is_finite()
-            && self.0.is_some_and(|(scene, space)| {
-                scene.is_free(scene.map.shape().tile_at(space.tile_point(point)))
-            })
+            && self.0.is_some_and(|(scene, space)| scene.is_free(space.cell_at(point)))
     }
 
     /// Where a body that the game steers, such as the player, ends up if it tries to move by `motion`

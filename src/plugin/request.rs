@@ -22,6 +22,7 @@ pub struct PathRequest {
 pub(super) enum Destination {
     Point(Vec2),
     Tile(UVec2),
+    TileOf(#[entities] Entity, UVec2),
     Entity(#[entities] Entity),
 }
 
@@ -32,8 +33,20 @@ impl PathRequest {
     }
 
     /// Go to the centre of a tile, given as a `TilePos` or a `UVec2`.
+    ///
+    /// It is a tile of the tilemap with the [`NavGrid`](crate::NavGrid). If that is on an ancestor,
+    /// tiles are numbered as in a tilemap that sits at the ancestor's origin, and on beyond its edges,
+    /// whichever chunks are loaded. For any other tilemap, use [`to_tile_of`](Self::to_tile_of).
     pub fn to_tile(tile: impl Into<TilePos>) -> Self {
         Self::new(Destination::Tile(tile.into().into()))
+    }
+
+    /// Go to the centre of a tile of one tilemap, such as a chunk.
+    ///
+    /// The agent waits until the tilemap has its components. If it is despawned after that, the goal
+    /// stays where it was.
+    pub fn to_tile_of(tilemap: Entity, tile: impl Into<TilePos>) -> Self {
+        Self::new(Destination::TileOf(tilemap, tile.into().into()))
     }
 
     /// Follow an entity with a `Transform` wherever it goes, and catch it by touching it.

@@ -4,12 +4,14 @@ use bevy::{
 };
 
 use super::{
-    AgentRoute, AgentVelocity, NavObstacle, OnGrid, PathAgent, PathArrived, PathBlocked,
-    PathBudget, PathFailed, PathRequest, PathStatus, TurnBased, enrolment, events::Outbox, systems,
+    AgentRoute, AgentVelocity, NavObstacle, PathAgent, PathArrived, PathBlocked, PathBudget,
+    PathFailed, PathRequest, PathStatus, TurnBased, enrolment, events::Outbox, systems,
 };
-use crate::tilemap::{self, Grids, NavCost, NavGrid, NavWall};
+use crate::tilemap::{
+    self, Grids, NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
+};
 
-/// Moves every entity with a [`PathRequest`] over the tilemap with a [`NavGrid`], in `Update`.
+/// Moves every entity with a [`PathRequest`] over the tilemaps of a [`NavGrid`], in `Update`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct GbfsPathingPlugin;
 
@@ -33,7 +35,7 @@ pub struct ScheduledPathingPlugin(InternedScheduleLabel);
 /// The plugin's stages, which run in this order.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PathingSystems {
-    /// Reads new tilemaps and changed tiles. Edit the map before this for it to count in this frame.
+    /// Reads tilemaps, tiles and blockers. Edit the map before this for it to count in this frame.
     ReadMap,
     /// Reads orders and positions. Give orders and move targets before this.
     ReadAgents,
@@ -48,7 +50,8 @@ pub enum PathingSystems {
 impl Plugin for ScheduledPathingPlugin {
     fn build(&self, app: &mut App) {
         use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
-        app.register_type::<(NavGrid, NavWall, NavCost, NavObstacle, OnGrid, PathBudget)>()
+        app.register_type::<(NavGrid, NavLayer, NavTextures, NavWall, NavCost, NavTerrain)>()
+            .register_type::<(NavBlocker, NavObstacle, OnGrid, PathBudget)>()
             .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity, TurnBased)>()
             .init_resource::<Grids>()
             .init_resource::<Outbox>()
@@ -61,7 +64,7 @@ impl Plugin for ScheduledPathingPlugin {
             .add_systems(
                 self.0,
                 (
-                    tilemap::read_tilemaps.in_set(ReadMap),
+                    tilemap::read_map().in_set(ReadMap),
                     (systems::read_agents, systems::read_obstacles, systems::warn_of_missing_grid)
                         .chain()
                         .in_set(ReadAgents),

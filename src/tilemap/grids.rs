@@ -52,7 +52,7 @@ impl Grids {
 
     /// Whether `point` is inside one of the grid's tilemaps.
     pub(crate) fn covers(&self, id: SceneId, point: Vec2) -> bool {
-        self.grids[id].stack.covers(self.spaces[id].cell_at(point))
+        self.grids.get(id).is_some_and(|grid| grid.stack.covers(self.spaces[id].cell_at(point)))
     }
 
     /// The grid that `point` is on, or else the one that it is nearest to.

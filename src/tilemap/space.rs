@@ -7,6 +7,9 @@ use bevy::{
 use super::tiling::{Tiling, is_invertible};
 use crate::map::Shape;
 
+/// Farther goals and positions count as being this many tiles away.
+const FARTHEST: f32 = 1e6;
+
 /// The two-way map between a grid's ground coordinates and the world.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct GridSpace {
@@ -37,6 +40,13 @@ impl GridSpace {
     #[inline]
     pub(crate) fn tile_point(&self, point: Vec2) -> Vec2 {
         self.to_tiles.transform_vector2(point - self.to_world.translation)
+    }
+
+    /// The same, brought in from as far out as a finite point can be.
+    pub(crate) fn finite_tile_point(&self, point: Vec2) -> Vec2 {
+        // A sum of products that overflowed may be NaN.
+        let finite = |value: f32| if value.is_nan() { FARTHEST } else { value };
+        self.tile_point(point).map(finite).clamp(Vec2::splat(-FARTHEST), Vec2::splat(FARTHEST))
     }
 }
 

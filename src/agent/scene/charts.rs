@@ -30,19 +30,6 @@ impl Scene {
         Ok(())
     }
 
-    pub(crate) fn set_floor(&mut self, at: IVec2, floor: bool) {
-        let cost = self.map.plain().cells.cost(at);
-        _ = self.set_tile(at, if floor { Tile::Floor { cost, terrain: None } } else { Tile::Wall });
-    }
-
-    pub(crate) fn set_cost(&mut self, at: IVec2, cost: f32) -> Result<(), MapError> {
-        if self.map.is_solid(at) {
-            Ok(())
-        } else {
-            self.set_tile(at, Tile::Floor { cost, terrain: None })
-        }
-    }
-
     pub(crate) fn set_traits(
         &mut self,
         agent: usize,

@@ -1,5 +1,6 @@
 //! One system for each stage: copy in, plan, steer, copy out.
 
+mod goals;
 mod places;
 mod read_agents;
 mod read_obstacles;
@@ -44,8 +45,9 @@ pub(super) fn warn_of_missing_grid(
         *waited += time.delta_secs();
         if *waited >= GRID_EXPECTED_WITHIN {
             warn!(
-                "A `PathRequest` is waiting for a map. Insert `NavGrid::default()` on a tilemap entity \
-                 that has `TilemapSize`, `TilemapGridSize`, `TilemapType`, `TileStorage` and `Transform`."
+                "A `PathRequest` is waiting for a map. Insert `NavGrid::default()` on a tilemap, or on an \
+                 ancestor of one. The tilemap needs tiles, `TilemapSize`, `TilemapGridSize`, \
+                 `TilemapType`, `TileStorage` and `Transform`."
             );
         }
     }

@@ -1,28 +1,25 @@
 //! Tells the scenes what the game has changed: settings, positions, orders and targets.
 
-use bevy::{
-    ecs::{entity_disabling::Disabled, query::QueryData},
-    prelude::*,
-};
+use bevy::{ecs::query::QueryData, prelude::*};
 
-use super::places::Places;
+use super::{
+    goals::{Goals, Targets, invalid},
+    places::Places,
+};
 use crate::{
-    agent::{Goal, Order, SceneId, Traits},
-    map::Shape,
+    agent::{Goal, SceneId, Traits},
     plugin::{
-        AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, NavObstacle, OnGrid,
-        PathAgent, PathRequest, PathStatus, TurnBased, WaitReason,
+        AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, PathAgent, PathRequest,
+        PathStatus, TurnBased,
         enrolment::Enrolment,
         events::{Notice, Outbox},
         request::Destination,
     },
-    tilemap::{GridSpace, Grids, WorldTransforms},
+    tilemap::{Grids, OnGrid, WorldTransforms},
 };
 
 /// A difference of fewer tiles than this is rounding, from moving along with a parent.
 const ROUNDING: f32 = 1e-3;
-/// Farther goals and positions count as being this many tiles away.
-const FARTHEST: f32 = 1e6;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -37,34 +34,17 @@ pub(in crate::plugin) struct Agent {
     enrolment: &'static mut Enrolment,
 }
 
-#[derive(QueryData)]
-pub(in crate::plugin) struct TargetData {
-    transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
-    agent: Option<&'static PathAgent>,
-    obstacle: Option<&'static NavObstacle>,
-    is_disabled: Has<Disabled>,
-}
-
-#[derive(Clone, Copy)]
-struct Target {
-    feet: Vec2,
-    radius: f32,
-}
-
 struct Reader<'a, 'w, 's> {
     grids: &'a mut Grids,
     places: Places<'a, 'w, 's>,
-    targets: &'a Query<'w, 's, TargetData>,
+    goals: Goals<'a, 'w, 's>,
     reading: u32,
-    /// Chasers of one target come together.
-    last_target: Option<(Entity, Result<Target, PathStatus>)>,
 }
 
 pub(in crate::plugin) fn read_agents(
     mut agents: Query<Agent>,
     mut outputs: Query<(&mut PathStatus, &mut AgentRoute, &mut AgentVelocity)>,
-    (targets, transforms): (Query<TargetData>, WorldTransforms),
+    (targets, transforms): (Targets, WorldTransforms),
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
     mut readings: Local<u32>,
@@ -73,8 +53,7 @@ pub(in crate::plugin) fn read_agents(
     let mut reader = Reader {
         grids: &mut grids,
         places: Places::new(&transforms),
-        targets: &targets,
-        last_target: None,
+        goals: Goals::new(&targets, &transforms),
         reading: *readings,
     };
     for mut agent in &mut agents {
@@ -148,7 +127,10 @@ impl Reader<'_, '_, '_> {
                     if !matches!(enrolment.halted, Some(PathStatus::Failed(_))) =>
                 {
                     enrolment.is_ordered
-                        && self.target(target).is_ok_and(|target| target.feet == enrolment.goal)
+                        && self
+                            .goals
+                            .target(target)
+                            .is_ok_and(|target| Some(target.feet) == enrolment.goal)
                 }
                 _ => true,
             },
@@ -167,7 +149,7 @@ impl Reader<'_, '_, '_> {
         let enrolment = &mut *agent.enrolment;
         let is_new_order = enrolment.read_request(agent.request.as_ref(), self.reading);
         if is_new_order || agent.request.is_none() {
-            (enrolment.halted, enrolment.has_arrived) = (None, false);
+            (enrolment.halted, enrolment.has_arrived, enrolment.goal) = (None, false, None);
         }
         let over = enrolment.halted.filter(|status| matches!(status, PathStatus::Failed(_)));
 
@@ -190,13 +172,12 @@ impl Reader<'_, '_, '_> {
             enrolment.leave(self.grids);
             return Err(over.unwrap_or(invalid(InvalidValue::Kind)));
         }
-        let space = place
-            .map(|(scene, _)| (self.grids.spaces[scene], self.grids.scenes[scene].map.shape()));
+        let grid = place.map(|(scene, _)| (&*self.grids, scene));
         let order = match (over, &agent.request) {
             (Some(status), _) => Err(status),
             (None, None) => Ok(None),
             (None, Some(request)) => {
-                self.order(agent.entity, request, traits, space, &mut enrolment.goal).map(Some)
+                self.goals.order(agent.entity, request, traits, grid, &mut enrolment.goal).map(Some)
             }
         };
         if let Some((scene, number)) = place {
@@ -236,8 +217,8 @@ impl Reader<'_, '_, '_> {
     ) -> Option<(SceneId, usize)> {
         let (enrolment, grids) = (&mut *agent.enrolment, &mut *self.grids);
         let translation = agent.transform.translation.xy();
-        let has_moved =
-            translation != enrolment.translation || feet != enrolment.feet || has_grid_moved;
+        let has_been_moved = translation != enrolment.translation;
+        let has_moved = has_been_moved || feet != enrolment.feet || has_grid_moved;
         (enrolment.translation, enrolment.feet) = (translation, feet);
         enrolment.has_parent = agent.parent.is_some();
         if has_grid_moved {
@@ -249,19 +230,12 @@ impl Reader<'_, '_, '_> {
         if current.is_some() && is_same_choice && !has_moved {
             return current;
         }
-        let is_on = |&(scene, _): &(SceneId, usize)| {
-            let map = &grids.scenes[scene].map;
-            map.bounds().contains(map.shape().tile_at(grids.spaces[scene].tile_point(feet)))
-        };
-        let grid = match agent.grid {
-            Some(&OnGrid(tilemap)) => grids.of(tilemap),
-            None => current.filter(is_on).map(|(scene, _)| scene).or_else(|| grids.nearest(feet)),
-        };
+        let grid = enrolment.choose_grid(grids, has_been_moved);
         if grid != enrolment.place.map(|(scene, _)| scene) {
             enrolment.leave(grids);
         }
         let (grid, scene) = (grid?, &mut grids.scenes[grid?]);
-        let position = in_tiles(&grids.spaces[grid], feet);
+        let position = grids.spaces[grid].finite_tile_point(feet);
         match enrolment.place {
             None => {
                 enrolment.place =
@@ -277,87 +251,4 @@ impl Reader<'_, '_, '_> {
         }
         enrolment.place
     }
-
-    fn order(
-        &mut self,
-        agent: Entity,
-        request: &PathRequest,
-        traits: Traits,
-        space: Option<(GridSpace, Shape)>,
-        goal_in_world: &mut Vec2,
-    ) -> Result<Order, PathStatus> {
-        let mut stopping_distance = request.stopping_distance;
-        InvalidValue::StoppingDistance
-            .check(stopping_distance.is_finite() && stopping_distance >= 0.0)
-            .map_err(invalid)?;
-        let mut goal = Goal::Place;
-        *goal_in_world = match request.destination {
-            Destination::Point(point) => point,
-            Destination::Tile(_) => Vec2::ZERO,
-            Destination::Entity(entity) => {
-                InvalidValue::Goal.check(entity != agent).map_err(invalid)?;
-                let target = self.target(entity)?;
-                goal = Goal::Target(entity.index_u32());
-                let shape = space.map_or(Shape::Square, |(_, shape)| shape);
-                stopping_distance =
-                    stopping_distance.max(traits.catching_distance(target.radius, shape));
-                target.feet
-            }
-        };
-        InvalidValue::Goal.check(goal_in_world.is_finite()).map_err(invalid)?;
-        let (space, shape) = space.ok_or(PathStatus::Waiting(WaitReason::NoMap))?;
-        let point = match request.destination {
-            Destination::Tile(tile) => shape.centre(space.layout.cell(tile)),
-            _ => in_tiles(&space, *goal_in_world),
-        };
-        Ok(Order {
-            goal,
-            point,
-            stopping_distance,
-            fails_if_unreachable: request.fails_if_unreachable,
-        })
-    }
-
-    #[inline]
-    fn target(&mut self, entity: Entity) -> Result<Target, PathStatus> {
-        match self.last_target {
-            Some((known, target)) if known == entity => target,
-            _ => {
-                let target = self.find_target(entity);
-                self.last_target.insert((entity, target)).1
-            }
-        }
-    }
-
-    fn find_target(&mut self, entity: Entity) -> Result<Target, PathStatus> {
-        let target =
-            self.targets.get(entity).map_err(|_| PathStatus::Failed(FailReason::TargetGone))?;
-        if target.is_disabled {
-            return Err(PathStatus::Waiting(WaitReason::TargetDisabled));
-        }
-        let as_agent = target
-            .agent
-            .filter(|agent| agent.traits().is_ok())
-            .map(|agent| (agent.feet_offset, agent.radius));
-        let as_obstacle = target
-            .obstacle
-            .filter(|body| body.has_valid_radius())
-            .map(|body| (body.feet_offset, body.radius));
-        let (feet_offset, radius) = as_agent.or(as_obstacle).unwrap_or_default();
-        Ok(Target {
-            feet: self.places.locate(target.transform, target.parent) + feet_offset,
-            radius,
-        })
-    }
-}
-
-fn invalid(field: InvalidValue) -> PathStatus {
-    PathStatus::Failed(field.into())
-}
-
-fn in_tiles(space: &GridSpace, point: Vec2) -> Vec2 {
-    // A sum of products that overflowed may be NaN.
-    space
-        .tile_point(point)
-        .map(|value| if value.is_nan() { FARTHEST } else { value.clamp(-FARTHEST, FARTHEST) })
 }

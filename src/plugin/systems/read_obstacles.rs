@@ -4,8 +4,8 @@ use super::places::Places;
 use crate::{
     agent::Obstacle,
     crowd::Groups,
-    plugin::{NavObstacle, OnGrid, PathAgent, obstacle::ObstacleTrack},
-    tilemap::{Grids, WorldTransforms},
+    plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
+    tilemap::{Grids, OnGrid, WorldTransforms},
 };
 
 /// An obstacle that moves farther than this many tiles in a frame has jumped, and has no velocity.
@@ -53,14 +53,16 @@ pub(in crate::plugin) fn read_obstacles(
             continue;
         }
         let motion = feet - track.feet.replace(feet).unwrap_or(feet);
-        let given = given.map(|&OnGrid(tilemap)| grids.of(tilemap));
+        let given = given.map(|&OnGrid(grid)| grids.of(grid));
         let Grids { scenes, spaces, .. } = &mut *grids;
         for (id, scene) in
             scenes.iter_mut().filter(|&(id, _)| given.is_none_or(|given| given == Some(id)))
         {
             let (position, motion) =
                 (spaces[id].tile_point(feet), spaces[id].to_tiles.transform_vector2(motion));
-            if scene.map.bounds().as_rect().inflate(obstacle.radius + 1.0).contains(position) {
+            // Rows of hexagons are less than a tile apart.
+            let reach = (1.2 * obstacle.radius) as i32 + 2;
+            if scene.map.bounds().inflate(reach).contains(spaces[id].cell_at(feet)) {
                 let has_velocity = time.delta_secs() > 0.0 && motion.length() < JUMP;
                 scene.obstacles.push(Obstacle {
                     position,

@@ -113,7 +113,7 @@ fn check_rule(rule: On<Insert, NavTextures>, tiles: Tiles, hierarchy: Hierarchy)
 
 /// A write through `&mut` calls no observer, and leaves no trace but the tile's own change tick.
 pub(super) fn note_retextured_tiles(
-    textures: Query<(Entity, Ref<TileTextureIndex>), Allow<Disabled>>,
+    textures: Query<(Entity, Ref<TileTextureIndex>, Has<Disabled>)>,
     rules: Query<(), (With<NavTextures>, Allow<Disabled>)>,
     positions: Positions,
     grids: Res<Grids>,
@@ -133,7 +133,7 @@ pub(super) fn note_retextured_tiles(
         // The game has a disabling component of its own, in a sparse set.
         return textures.iter().filter(|tile| tile.1.is_changed()).for_each(|tile| note(tile.0));
     };
-    for (entities, textures) in tables {
+    for (entities, textures, _) in tables {
         let now = textures.this_run_tick().get();
         let age = |tick: Tick| now.wrapping_sub(tick.get());
         let is_new = |tick: Tick| age(tick) < age(textures.last_run_tick());

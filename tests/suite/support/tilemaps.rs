@@ -134,7 +134,9 @@ impl Game {
 
     /// Which points of the world are plain floor of `grid`.
     pub fn are_free(&mut self, grid: Entity, points: Vec<Vec2>) -> Vec<bool> {
-        let ask = move |nav: NavQuery| points.iter().map(|&at| nav.on(grid).is_free(at)).collect();
+        let ask = move |nav: NavQuery| {
+            points.iter().map(|&at| nav.on(grid).is_free(at)).collect::<Vec<_>>()
+        };
         self.app.world_mut().run_system_once(ask).unwrap()
     }
 
