@@ -1,6 +1,6 @@
 //! A headless game on a real tilemap, with one world unit to a tile.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_ecs_tilemap::prelude::*;
@@ -52,6 +52,26 @@ pub fn settle(app: &mut App) {
 /// The milliseconds of one whole frame.
 pub fn frame(app: &mut App) -> f64 {
     timed(|| app.update()).1
+}
+
+#[derive(Resource)]
+struct Stopwatch(Instant, f64);
+
+/// Times one of the plugin's stages in each frame, for [`time_in_set`].
+pub fn time_set(app: &mut App, set: PathingSystems) {
+    use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
+    let sets = [ReadMap, ReadAgents, Plan, Steer, Apply];
+    let place = sets.iter().position(|&other| other == set).expect("those are all of them");
+    let start = |mut stopwatch: ResMut<Stopwatch>| stopwatch.0 = Instant::now();
+    let stop = |mut stopwatch: ResMut<Stopwatch>| stopwatch.1 = stopwatch.0.elapsed().as_secs_f64() * 1e3;
+    let start = sets[..place].iter().fold(start.before(set), |start, &earlier| start.after(earlier));
+    let stop = sets[place + 1..].iter().fold(stop.after(set), |stop, &later| stop.before(later));
+    app.insert_resource(Stopwatch(Instant::now(), 0.0)).add_systems(Update, (start, stop));
+}
+
+/// In milliseconds, in the last frame.
+pub fn time_in_set(app: &App) -> f64 {
+    app.world().resource::<Stopwatch>().1
 }
 
 pub fn at(tile: Vec2) -> Transform {

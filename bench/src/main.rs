@@ -36,7 +36,8 @@ struct Args {
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
     Paths,
-    Costs,
+    Variants,
+    Edits,
     Burst,
     Budget,
     Crowd,
@@ -55,7 +56,8 @@ fn main() -> anyhow::Result<()> {
     for part in if args.part.is_empty() { Part::value_variants() } else { &args.part } {
         match part {
             Part::Paths => parts::paths::run(&scenarios)?,
-            Part::Costs => parts::costs::run(&scenarios)?,
+            Part::Variants => parts::variants::run(&scenarios)?,
+Part::Edits => parts::edits::run(&scenarios)?,
             Part::Burst => parts::burst::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
             Part::Crowd => parts::crowd::run(),

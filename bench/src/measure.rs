@@ -17,6 +17,11 @@ pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     (values.map(f64::ln).sum::<f64>() / count).exp()
 }
 
+pub fn median_and_worst(mut times: Vec<f64>) -> String {
+    times.sort_by(f64::total_cmp);
+    times.last().map_or("none".into(), |worst| format!("{:.2}, {worst:.2}", times[times.len() / 2]))
+}
+
 /// Starts a Markdown table, whose column names are parted by `|`.
 pub fn print_header(title: &str, columns: &str) {
     println!("\n## {title}\n\n| {columns} |\n|{}", "---|".repeat(columns.split('|').count()));

@@ -35,7 +35,10 @@ impl Walker {
             None => self.route.walk(from, stride(), radius, cells),
         };
         self.move_to(to, step.seconds);
-        self.is_off_line |= steering.position.is_some();
+        if steering.position.is_some() {
+            self.is_off_line = true;
+            self.route.note_step([from, self.position], radius, cells);
+        }
         (self.claim, self.swerve) = (steering.claim, steering.swerve);
         let is_slow = self.velocity.length_squared() < self.traits.speed * self.traits.speed / 16.0;
         self.progress.stalled = if is_slow { self.progress.stalled + step.seconds } else { 0.0 };

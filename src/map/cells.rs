@@ -191,7 +191,6 @@ impl Cells {
         self.costs[page].resize(PAGE_TILES, 1.0);
         self.costs[page][bit(0, tile)] = cost;
         self.count(page, old != 1.0, cost != 1.0);
-        self.rejoin(tile);
 
         if let Entry::Occupied(mut count) = self.cost_counts.entry(old.to_bits()) {
             *count.get_mut() -= 1;
@@ -204,6 +203,7 @@ impl Cells {
         }
         let lowest = self.cost_counts.keys().next();
         self.lowest_cost = lowest.map_or(1.0, |&bits| f32::from_bits(bits).min(1.0));
+        self.rejoin(tile);
         true
     }
 

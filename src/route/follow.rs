@@ -13,6 +13,8 @@ use crate::{
 const USUAL_CORNERS: usize = 32;
 /// A corner this close has been reached.
 const ON_CORNER: f32 = 0.01;
+/// A steered body may end a step this far beyond a corner.
+const BY_CORNER: f32 = 0.15;
 /// A body that is off its line may turn a corner from this far.
 const TURNING_RANGE: f32 = 3.5;
 /// It must see this far along the next leg.
@@ -175,6 +177,18 @@ impl Route {
             if !can_turn {
                 break;
             }
+            self.pass();
+        }
+    }
+
+    /// Passes a corner that a steered body has stepped over, or it would step back and forth for ever.
+    #[inline]
+    pub(crate) fn note_step(&mut self, [from, to]: [Vec2; 2], radius: f32, cells: &Cells) {
+        if to.distance_squared(self.next) < BY_CORNER * BY_CORNER
+            && (self.next - from).dot(self.next - to) < 0.0
+            && let [.., after, next] = self.corners[..]
+            && cells.sees(to, next.move_towards(after, ROUND_CORNER), grazing(radius, cells))
+        {
             self.pass();
         }
     }

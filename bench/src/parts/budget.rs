@@ -1,19 +1,13 @@
 //! How long a full default budget takes, for each kind of work that it pays for.
 
-use std::time::Instant;
-
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 use bevy_gbfs_pathing::prelude::*;
 use fastrand::Rng;
 
-use crate::{game, measure::print_header, scenario::Scenario};
+use crate::{game, measure::{median_and_worst, print_header}, scenario::Scenario};
 
 const FRAMES: usize = 40;
-
-/// The milliseconds of planning in each frame that used up its budget.
-#[derive(Resource)]
-struct Stopwatch(Instant, Vec<f64>);
 
 pub fn run(scenarios: &[Scenario]) {
     print_header(
@@ -24,16 +18,13 @@ pub fn run(scenarios: &[Scenario]) {
         let Scenario { name, grid, .. } = scenario;
         let rng = &mut Rng::with_seed(1);
         let mut app = game::headless_app();
-        app.add_plugins(GbfsPathingPlugin).insert_resource(Stopwatch(Instant::now(), Vec::new()));
-        app.add_systems(
-            Update,
-            start.after(PathingSystems::ReadAgents).before(PathingSystems::Plan),
-        );
-        app.add_systems(Update, stop.after(PathingSystems::Plan).before(PathingSystems::Steer));
+        app.add_plugins(GbfsPathingPlugin);
+game::time_set(&mut app, PathingSystems::Plan);
         let tilemap = game::spawn_tilemap(app.world_mut(), grid);
         app.world_mut().entity_mut(tilemap).insert(NavGrid::default());
+        let index: Vec<_> = std::iter::from_fn(|| full_frame(&mut app)).collect();
         game::settle(&mut app);
-        print!("| {name} | {} |", summary(&mut app));
+        print!("| {name} | {} |", median_and_worst(index));
 
         let near = |start: UVec2, rng: &mut Rng| {
             let near = std::iter::repeat_with(|| {
@@ -52,11 +43,11 @@ pub fn run(scenarios: &[Scenario]) {
                     (game::at(start.as_vec2()), agent, PathRequest::to_tile(goal(start, rng)));
                 agents.push(app.world_mut().spawn(order).id());
             }
-            (0..FRAMES).for_each(|_| app.update());
-            print!(" {} |", summary(&mut app));
+            print!(" {} |", median_and_worst((0..FRAMES).filter_map(|_| full_frame(&mut app)).collect()));
             agents.into_iter().for_each(|agent| _ = app.world_mut().despawn(agent));
         }
 
+let mut times = Vec::new();
         for _ in 0..FRAMES {
             for _ in 0..500 {
                 let storage =
@@ -69,25 +60,15 @@ pub fn run(scenarios: &[Scenario]) {
                     tile.insert(NavWall)
                 };
             }
-            app.update();
+            times.extend(full_frame(&mut app));
         }
-        println!(" {} |", summary(&mut app));
+        println!(" {} |", median_and_worst(times));
     }
 }
 
-fn start(mut stopwatch: ResMut<Stopwatch>) {
-    stopwatch.0 = Instant::now();
-}
-
-fn stop(mut stopwatch: ResMut<Stopwatch>, budget: Res<PathBudget>) {
-    let time = stopwatch.0.elapsed().as_secs_f64() * 1e3;
-    stopwatch.1.extend((budget.spent() >= budget.work_per_frame.into()).then_some(time));
-}
-
-fn summary(app: &mut App) -> String {
-    let mut times = std::mem::take(&mut app.world_mut().resource_mut::<Stopwatch>().1);
-    times.sort_by(f64::total_cmp);
-    times
-        .last()
-        .map_or("never full".into(), |worst| format!("{:.2}, {worst:.2}", times[times.len() / 2]))
+/// Runs a frame, and gives the milliseconds of its planning if that used up the budget.
+fn full_frame(app: &mut App) -> Option<f64> {
+    app.update();
+    let budget = app.world().resource::<PathBudget>();
+    (budget.spent() >= budget.work_per_frame.into()).then(|| game::time_in_set(app))
 }

@@ -2,8 +2,9 @@
 
 pub mod budget;
 pub mod burst;
-pub mod costs;
 pub mod crowd;
+pub mod edits;
 pub mod paths;
 pub mod scenes;
 pub mod tile_locked;
+pub mod variants;

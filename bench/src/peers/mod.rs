@@ -2,4 +2,5 @@
 
 pub mod astar;
 pub mod dodgy;
+pub mod hierarchical;
 pub mod northstar;

@@ -12,10 +12,19 @@ pub fn build(map: &scenario::Grid) -> OrdinalGrid {
         .build();
     let mut grid = OrdinalGrid::new(&settings);
     for (tile, is_floor) in map.tiles() {
-        grid.set_nav(tile.extend(0), if is_floor { Nav::Passable(1) } else { Nav::Impassable });
+        grid.set_nav(tile.extend(0), nav(is_floor));
     }
     grid.build();
     grid
+}
+
+pub fn set_floor(grid: &mut OrdinalGrid, tile: UVec2, is_floor: bool) {
+    grid.set_nav(tile.extend(0), nav(is_floor));
+    grid.build();
+}
+
+fn nav(is_floor: bool) -> Nav {
+    if is_floor { Nav::Passable(1) } else { Nav::Impassable }
 }
 
 pub fn find(grid: &OrdinalGrid, start: UVec2, goal: UVec2) -> Option<Path> {

@@ -31,6 +31,8 @@ struct Glide {
     from: Option<IVec2>,
     /// The agent that was leaving the tile ahead when this step began.
     leader: Option<u32>,
+    /// It starts only once the tiles ahead are empty. Only small bodies can follow each other closely.
+    waits: bool,
     /// From 0 to 1.
     progress: f32,
 }
@@ -45,6 +47,8 @@ struct Stepper {
     spare: f32,
     /// The frames since it was last at rest. The higher goes first, so it wins until it arrives.
     age: u32,
+    /// Seconds until it may go back to its place, since a wide agent that it made room for takes long to pass.
+    lingers: f32,
     /// The last round in which it chose a step.
     round: u64,
     glided_in: u64,
@@ -126,6 +130,7 @@ impl Traffic {
             } else {
                 stepper.age.saturating_add(1)
             };
+            stepper.lingers -= step.seconds;
             stepper.shown = walker.position;
             stepper.is_roused = false;
         }
@@ -163,6 +168,7 @@ impl Traffic {
         step: &Step,
     ) -> bool {
         let Self { agents, active, steppers, layers, standing, round } = self;
+        layers.iter_mut().for_each(|layer| layer.wanted.clear());
         standing.clear();
         standing.extend(
             active.iter().filter(|&&agent| {
@@ -218,6 +224,7 @@ impl Traffic {
             start: self.steppers[agent].shown,
             from: None,
             leader: None,
+            waits: false,
             progress: 0.0,
         });
         true
@@ -261,6 +268,11 @@ impl Traffic {
         let (Some(mut glide), Some(to)) = (self.steppers[agent].glide, walker.foothold) else {
             return false;
         };
+        let is_in_use = |tile| self.layers[walker.layer()].leaver(tile).is_some();
+        if glide.waits && walker.lattice.footprint(to).any(is_in_use) {
+            return false;
+        }
+        glide.waits = false;
         let leader = self.leader_of(agent, to);
         let limit = leader.map_or(1.0, |(_, leader)| leader.progress - LAG).max(glide.progress);
         let end = walker.lattice.centre(to);

@@ -31,7 +31,8 @@ pub(super) struct Round<'a> {
 impl Round<'_> {
     pub(super) fn choose(&mut self, agent: usize) {
         let walker = &self.walkers[agent];
-        let is_going = walker.foothold.is_none() || walker.is_free_to_go();
+        let lingers = self.steppers[agent].lingers > 0.0 && walker.is_going_back();
+        let is_going = walker.foothold.is_none() || walker.is_free_to_go() && !lingers;
         if self.is_undecided(agent) && !(is_going && self.move_on(agent, None, 0)) {
             self.walkers[agent].end_turn();
         }
@@ -41,21 +42,30 @@ impl Round<'_> {
         self.steppers[agent].round != self.number && self.steppers[agent].glide.is_none()
     }
 
-    /// Returns whether `agent` has set off.
-    fn move_on(&mut self, agent: usize, pusher: Option<usize>, depth: usize) -> bool {
+    /// Returns whether `agent` has set off. A pusher comes with the cell that it wants.
+    fn move_on(&mut self, agent: usize, pusher: Option<(usize, IVec2)>, depth: usize) -> bool {
         let walker = &self.walkers[agent];
         let (tile, is_seated) = (walker.tile(), walker.foothold.is_some());
         let mut choices = choices(tile, &walker.route, self.step.cells(walker));
         if !is_seated {
             choices.sort_by_key(|&(choice, _)| choice != tile);
-        } else if let Some(pusher) = pusher {
+        } else if let Some((pusher, wanted)) = pusher {
             choices.retain(|(choice, _)| *choice != tile);
             // It goes on if it can, and otherwise gets off the pusher's route.
             let behind = &self.walkers[pusher];
+            if behind.lattice.is_wide() {
+                self.steppers[agent].lingers =
+                    (2.0 * behind.lattice.core() + 2.0) / behind.traits.speed.max(0.5);
+            }
             let may_lead = !will_plug(&walker.route, &behind.route);
             choices.sort_by_key(|&(choice, way_on)| {
                 let gains = way_on < 0.0;
-                (if gains && may_lead { 0 } else { intrusion(walker, choice, behind) }, !gains)
+                let is_still_there = walker
+                    .lattice
+                    .footprint(choice)
+                    .any(|tile| behind.lattice.covers(wanted, tile));
+                let leads = gains && may_lead && !is_still_there;
+                (if leads { 0 } else { intrusion(walker, choice, behind) }, is_still_there, !gains)
             });
         }
         let wanted = choices.first().map(|&(choice, _)| choice);
@@ -97,27 +107,39 @@ impl Round<'_> {
                 return false;
             }
         }
-        if self.reservations.is_crossed(from, to) {
+        // One that is being pushed may have to step along the pusher's front to get out of its way.
+        let is_wanted =
+            |tile: IVec2| self.reservations.wanted.get(&tile).is_some_and(|&by| by != agent);
+        let is_in_front =
+            !self.reservations.wanted.is_empty() && lattice.footprint(from).any(is_wanted);
+        // A tile that is only swept past can have one user.
+        let is_taken = |tile: IVec2| {
+            is_wanted(tile) && !is_in_front
+                || lattice.is_wide()
+                    && self.reservations.leaver(tile).is_some()
+                    && !lattice.covers(to, tile)
+        };
+        if self.reservations.is_crossed(from, to) || tiles.clone().any(is_taken) {
             return false;
         }
-        let mut has_pushed = false;
-        for tile in tiles.clone() {
-            if let Some(holder) = self.reservations.holder(tile) {
-                let is_movable = self.is_undecided(holder) && depth < LONGEST_CHAIN;
-                if !(is_movable && self.move_on(holder, Some(agent), depth + 1)) {
-                    return false;
-                }
-                has_pushed = true;
+        if tiles.clone().all(|tile| self.reservations.holder(tile).is_none()) {
+            return true;
+        }
+        if lattice.is_wide() {
+            self.reservations.wanted.extend(tiles.clone().map(|tile| (tile, agent)));
+        }
+        for tile in tiles.clone().filter(|_| depth < LONGEST_CHAIN) {
+            if let Some(holder) =
+                self.reservations.holder(tile).filter(|&holder| self.is_undecided(holder))
+            {
+                self.move_on(holder, Some((agent, to)), depth + 1);
             }
         }
-        // Only small bodies can follow each other closely without touching.
-        let may_follow =
-            |leaver: usize| !(lattice.is_wide() || self.walkers[leaver].lattice.is_wide());
-        let is_free = |tile| {
-            (!has_pushed || self.reservations.holder(tile).is_none())
-                && self.reservations.leaver(tile).is_none_or(may_follow)
+        let is_free = |tile: IVec2| {
+            self.reservations.holder(tile).is_none()
+                && (lattice.covers(to, tile) || self.reservations.leaver(tile).is_none())
         };
-        !(has_pushed && self.reservations.is_crossed(from, to)) && tiles.clone().all(is_free)
+        !self.reservations.is_crossed(from, to) && tiles.clone().all(is_free)
     }
 
     /// The holder of `wanted`, if pushing it on would only shut it in, and backing out would let it by.
@@ -144,13 +166,15 @@ impl Round<'_> {
     }
 
     fn set_off(&mut self, agent: usize, to: IVec2) {
+        let is_wide = |agent: usize| self.walkers[agent].lattice.is_wide();
+        let waits = is_wide(agent) || self.reservations.leaver(to).is_some_and(is_wide);
         let (walker, stepper) = (&mut self.walkers[agent], &mut self.steppers[agent]);
         let (from, leader) =
             (walker.foothold.replace(to), self.reservations.leaver(to).map(|leader| leader as u32));
         self.reservations.take(agent, from, to, walker.traits.groups, walker.lattice);
         let start = from.map_or(walker.position, |from| walker.lattice.centre(from));
         (stepper.glide, stepper.round) =
-            (Some(Glide { start, from, leader, progress: 0.0 }), self.number);
+            (Some(Glide { start, from, leader, waits, progress: 0.0 }), self.number);
         stepper.shown = start;
         walker.step_to(walker.lattice.cell_at(start), to, self.step.cells(walker));
         if !self.awake.contains(agent) && !std::mem::replace(&mut stepper.is_roused, true) {

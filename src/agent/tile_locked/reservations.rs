@@ -21,6 +21,9 @@ pub(super) struct Reservations {
     /// The agent that is stepping off each tile.
     leavers: HashMap<IVec2, usize>,
     obstructed: HashSet<IVec2>,
+    /// The tiles that wide agents are pushing others off, in this round. A wide agent needs several
+    /// at once, and would never get them if others could take each as it came free.
+    pub(super) wanted: HashMap<IVec2, usize>,
 }
 
 impl Reservations {

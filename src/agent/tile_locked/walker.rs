@@ -104,6 +104,14 @@ impl Walker {
         }
     }
 
+    /// A wide chaser's side meets its target while its centre still has a way to go.
+    fn bumps_into_target(&self, way_left: f32) -> bool {
+        let (offset, reach) = (self.footing() - self.order.point, self.order.stopping_distance);
+        self.order.is_chase()
+            && self.lattice.is_wide()
+            && way_left.max(offset.abs().max_element()) <= reach
+    }
+
     /// Takes stock after the frame's steps, and returns the lane that it should join, if any.
     pub(in crate::agent) fn after_steps(
         &mut self,
@@ -113,7 +121,9 @@ impl Walker {
     ) -> Option<Lane> {
         let tile = self.tile();
         let (is_gliding, is_walled_in) = (traffic.is_gliding(agent), traffic.is_walled_in(agent));
-        self.calm += step.seconds;
+        // One that waits in the middle of a step must not fall asleep there.
+        let is_waiting = is_gliding && self.velocity == Vec2::ZERO;
+        self.calm = if is_waiting { 0.0 } else { self.calm + step.seconds };
         if self.traits.is_paused || self.is_resting() && is_gliding {
             return None;
         }
@@ -126,6 +136,10 @@ impl Walker {
         }
         if next != tile && !step.cells(self).can_step(tile, next) {
             self.basis = None;
+            return None;
+        }
+        if is_walled_in && !is_gliding && self.bumps_into_target(way_left) {
+            self.arrive(0.0, step);
             return None;
         }
         let meets_gathering =

@@ -1,6 +1,7 @@
 mod game;
 mod level;
 pub mod logs;
+mod reference;
 #[path = "../../../examples/crowd/scenes.rs"]
 #[expect(dead_code, reason = "the open field is for timing")]
 pub mod scenes;
@@ -13,6 +14,7 @@ pub use bevy_gbfs_pathing::prelude::*;
 pub use fastrand::Rng;
 pub use game::{Game, Heard, TILE, world};
 pub use level::Level;
+pub use reference::Reference;
 pub use tilemaps::{LAYOUTS, at, edge_neighbours, ring};
 
 #[track_caller]
