@@ -11,7 +11,7 @@ use bevy::{camera::ScalingMode, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 
 pub use actors::Art;
-pub use tiles::{Look, Pointer, TILE, centre_of, spawn_tilemap};
+pub use tiles::{Look, Pointer, TILE, centre_of, spawn_layer, spawn_tilemap};
 
 /// The strip at the top of the window that holds the caption, as a share of its height.
 const CAPTION_SHARE: f32 = 1.0 / 15.0;
@@ -42,6 +42,17 @@ pub fn look_at(view: UVec2) -> impl Bundle {
     let projection =
         OrthographicProjection { scaling_mode, ..OrthographicProjection::default_2d() };
     (Projection::from(projection), Transform::from_xyz(0.0, size.y * CAPTION_SHARE / 2.0, 0.0))
+}
+
+/// Draws a line from an agent through the corners ahead of it.
+pub fn draw_route(
+    gizmos: &mut Gizmos,
+    agent: &Transform,
+    corners: &[Vec2],
+    colour: impl Into<Color>,
+) {
+    let points = [agent.translation.xy()].into_iter().chain(corners.iter().copied());
+    gizmos.linestrip_2d(points, colour.into().with_alpha(0.6));
 }
 
 /// The direction that WASD or the arrows point in, for the keys that `is_down` accepts.

@@ -6,7 +6,7 @@ use super::Art;
 /// World units, and pixels of the art, in a tile.
 pub const TILE: f32 = 12.0;
 
-/// The pictures in `tiles.png`, in order.
+/// The pictures in `tiles.png`, in order. The other shapes of tile have the same.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Look {
     Flagstone,
@@ -25,8 +25,8 @@ pub enum Look {
     Road,
     Mud,
     Door,
-    Teleporter,
-    Blank,
+    Planks,
+    Gate,
 }
 
 impl Look {
@@ -47,14 +47,39 @@ pub fn spawn_tilemap<'a>(
     size: UVec2,
     mut dress: impl FnMut(UVec2, &mut EntityCommands),
 ) -> EntityCommands<'a> {
+    spawn(commands, art.tiles.clone(), size, |at, tile, commands| {
+        let mut tile = commands.spawn(tile);
+        dress(at, &mut tile);
+        Some(tile.id())
+    })
+}
+
+/// Spawns a tilemap centred on the origin, with a tile wherever `look` gives one.
+pub fn spawn_layer<'a>(
+    commands: &'a mut Commands,
+    pictures: Handle<Image>,
+    size: UVec2,
+    look: impl Fn(UVec2) -> Option<Look>,
+) -> EntityCommands<'a> {
+    spawn(commands, pictures, size, |at, (tile, parent), commands| {
+        Some(commands.spawn((TileBundle { texture_index: look(at)?.index(), ..tile }, parent)).id())
+    })
+}
+
+fn spawn<'a>(
+    commands: &'a mut Commands,
+    pictures: Handle<Image>,
+    size: UVec2,
+    mut spawn_tile: impl FnMut(UVec2, (TileBundle, ChildOf), &mut Commands) -> Option<Entity>,
+) -> EntityCommands<'a> {
     let tilemap = commands.spawn_empty().id();
     let mut storage = TileStorage::empty(size.into());
     for at in (0..size.y).flat_map(|y| (0..size.x).map(move |x| uvec2(x, y))) {
         let bundle =
             TileBundle { position: at.into(), tilemap_id: TilemapId(tilemap), ..default() };
-        let mut tile = commands.spawn((bundle, ChildOf(tilemap)));
-        dress(at, &mut tile);
-        storage.set(&at.into(), tile.id());
+        if let Some(tile) = spawn_tile(at, (bundle, ChildOf(tilemap)), commands) {
+            storage.set(&at.into(), tile);
+        }
     }
     let mut tilemap = commands.entity(tilemap);
     tilemap.insert(TilemapBundle {
@@ -62,7 +87,7 @@ pub fn spawn_tilemap<'a>(
         storage,
         grid_size: TilemapGridSize::new(TILE, TILE),
         tile_size: TilemapTileSize::new(TILE, TILE),
-        texture: TilemapTexture::Single(art.tiles.clone()),
+        texture: TilemapTexture::Single(pictures),
         anchor: TilemapAnchor::Center,
         ..default()
     });
