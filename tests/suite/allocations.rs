@@ -40,6 +40,27 @@ fn a_warmed_up_frame_allocates_nothing() {
     assert_eq!(allocations, 0);
 }
 
+/// Layers on a drifting grid, a texture that flickers, and a blocker that goes to and fro.
+#[test]
+fn nor_does_following_textures_and_blockers() {
+    let mut game = Game::without_map(GbfsPathingPlugin::in_schedule(Pathing));
+    let grid = game.spawn(Vec2::ZERO, (NavGrid::default(), NavTextures::default().walls(1)));
+    let picture = format!("{} ", "0".repeat(20)).repeat(20);
+    let layers = [0.0, 10.0].map(|x| game.add_tilemap(grid, &picture, at(x, 0.0, x)));
+    let cart = game.spawn(Vec2::ZERO, (ChildOf(grid), NavBlocker::circle(1.5 * TILE)));
+    let (mut allocations, mut closed) = (0, 0);
+    for frame in 0..600_u32 {
+        let drift = frame as f32 / 100.0;
+        game.teleport(grid, Vec2::X * drift);
+        game.teleport(cart, vec2((frame % 100).abs_diff(50) as f32 / 2.0, 9.0));
+        game.tile_of(layers[0], 3, 3).get_mut::<TileTextureIndex>().unwrap().0 = frame % 2;
+        let counted = allocation_counter::measure(|| game.app.world_mut().run_schedule(Pathing));
+        allocations += if frame >= 400 { counted.count_total } else { 0 };
+        closed += u32::from(!game.are_free(grid, vec![world(vec2(3.0 + drift, 3.0))])[0]);
+    }
+    assert_eq!((allocations, closed), (0, 300));
+}
+
 /// Holds the plugin's systems and nothing else.
 #[derive(bevy::ecs::schedule::ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
 struct Pathing;

@@ -1,6 +1,7 @@
 //! Gives each grid its tiling, and lays its tilemaps on that.
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use smallvec::SmallVec;
 
 use super::Unsettled;
 use crate::{
@@ -143,11 +144,13 @@ impl<'a> Arrangement<'a> {
             return &self.grids.layers[&self.root];
         }
         let mut best = (&self.grids.layers[&self.tilemaps[0]], (0, 0.0));
-        for (height, candidate) in self.layers().enumerate().filter(|(_, it)| it.has_tiles()) {
+        let mut tried = SmallVec::<[&Layer; 4]>::new();
+        for candidate in self.layers().filter(|layer| layer.has_tiles()) {
             let agrees = |layer: &&Layer| layer.has_tiles() && layer.fit(&candidate.tiling).is_ok();
-            if self.layers().take(height).any(|lower| agrees(&lower)) {
+            if tried.iter().any(agrees) {
                 continue;
             }
+            tried.push(candidate);
             let (mut layers, mut tiles, mut last_z) = (0, 0, None);
             for layer in self.layers().filter(agrees) {
                 layers += usize::from(last_z.replace(layer.z()) != Some(layer.z()));

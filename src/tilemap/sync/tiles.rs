@@ -113,6 +113,7 @@ fn check_rule(rule: On<Insert, NavTextures>, tiles: Tiles, hierarchy: Hierarchy)
 
 /// A write through `&mut` calls no observer, and leaves no trace but the tile's own change tick.
 pub(super) fn note_retextured_tiles(
+    // `Allow<Disabled>` would rule out contiguous iteration.
     textures: Query<(Entity, Ref<TileTextureIndex>, Has<Disabled>)>,
     rules: Query<(), (With<NavTextures>, Allow<Disabled>)>,
     positions: Positions,
