@@ -104,7 +104,11 @@ fn check_trip(
         let length = (to_ground * (step[1] - step[0])).length() / 8.0;
         (0..8).map(move |piece| (step[0].lerp(step[1], (piece as f32 + 0.5) / 8.0), length))
     });
-    let cost: f32 = pieces.map(|(at, length)| length * cost_at(at).unwrap_or(1.0)).sum();
+    // A way along the border of two tiles is on the cheaper, whichever rounding puts it on.
+    let nudges = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|way| to_ground.inverse() * way * 2e-3);
+    let least_at =
+        |at: Vec2| nudges.iter().filter_map(|nudge| cost_at(at + nudge)).reduce(f32::min);
+    let cost: f32 = pieces.map(|(at, length)| length * least_at(at).unwrap_or(1.0)).sum();
     assert!(cost <= 1.25 * best + 0.01, "{cost} against {best}: {case}");
     true
 }
