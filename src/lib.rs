@@ -19,6 +19,10 @@ pub use prelude::*;
 
 /// Everything that a game uses.
 pub mod prelude {
+    #[cfg(feature = "ldtk")]
+    pub use crate::tilemap::loaders::LdtkNav;
+    #[cfg(feature = "tiled")]
+    pub use crate::tilemap::loaders::TiledNav;
     pub use crate::{
         agent::BlockReason,
         map::{MapError, NavMap, NavProfile, Neighbours},
@@ -38,4 +42,5 @@ pub mod prelude {
 #[doc = include_str!("../docs/orders.md")]
 #[doc = include_str!("../docs/crowds.md")]
 #[doc = include_str!("../docs/graphs.md")]
+#[cfg_attr(all(feature = "tiled", feature = "ldtk"), doc = include_str!("../docs/loaders.md"))]
 struct Manual;

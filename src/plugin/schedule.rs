@@ -50,6 +50,8 @@ pub enum PathingSystems {
 impl Plugin for ScheduledPathingPlugin {
     fn build(&self, app: &mut App) {
         use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
+        #[cfg(any(feature = "tiled", feature = "ldtk"))]
+        app.add_plugins(tilemap::loaders::add_observers);
         app.register_type::<(NavGrid, NavLayer, NavTextures, NavWall, NavCost, NavTerrain)>()
             .register_type::<(NavBlocker, NavObstacle, OnGrid, PathBudget)>()
             .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity, TurnBased)>()

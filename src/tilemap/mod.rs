@@ -5,6 +5,8 @@ mod components;
 mod grids;
 mod layer;
 mod layout;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+pub(crate) mod loaders;
 mod space;
 mod stack;
 mod survey;

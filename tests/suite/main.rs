@@ -18,6 +18,8 @@ mod hostile_game;
 mod layers;
 mod layouts;
 mod lifecycle;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+mod loaders;
 mod map_changes;
 mod orders;
 mod profiles;

@@ -1,0 +1,27 @@
+//! Levels that bevy_ecs_ldtk has spawned.
+
+mod level;
+mod rule;
+
+use bevy::prelude::*;
+use bevy_ecs_ldtk::prelude::*;
+
+use super::watch;
+pub use rule::LdtkNav;
+
+pub(super) fn add_observers(app: &mut App) {
+    watch::add_observers::<LdtkNav>(app);
+    app.register_type::<LdtkNav>().add_observer(read_new_level);
+}
+
+/// The loader takes `Respawn` off a level as soon as it has filled it. Its messages come later.
+fn read_new_level(
+    filled: On<Remove, Respawn>,
+    levels: Query<(), With<LevelIid>>,
+    mut commands: Commands,
+) {
+    let level = filled.entity;
+    if levels.contains(level) {
+        commands.queue(move |world: &mut World| watch::read::<LdtkNav>(world, level));
+    }
+}

@@ -1,0 +1,102 @@
+//! The outlines of objects and collision shapes, in pixels with y up.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+use bevy_ecs_tiled::prelude::{
+    geo::{Distance, Euclidean},
+    tiled::{ObjectData, Tile},
+    *,
+};
+
+use super::TiledNav;
+
+pub(super) type Outline = Vec<Vec2>;
+
+/// Turns Tiled's y, which points down, into Bevy's.
+pub(super) const Y_UP: Vec2 = vec2(1.0, -1.0);
+
+const ELLIPSE_CORNERS: u8 = 64;
+
+/// A shape that comes this near a point covers it, so that rounding does not decide for a half tile.
+const TOUCHING: f32 = 0.01;
+
+/// The shape from its own origin, before its rotation. Each stretch of a line is a band of `line_width`.
+pub(super) fn outlines(object: &ObjectData, line_width: f32) -> Vec<Outline> {
+    let mut outlines: Vec<Outline> = match TiledObject::from_object_data(object) {
+        TiledObject::Point | TiledObject::Text { .. } => Vec::new(),
+        TiledObject::Ellipse { width, height } => {
+            let radii = vec2(width, -height) / 2.0;
+            let way =
+                |corner| Vec2::from_angle(TAU * f32::from(corner) / f32::from(ELLIPSE_CORNERS));
+            vec![(0..ELLIPSE_CORNERS).map(|corner| radii + radii * way(corner)).collect()]
+        }
+        TiledObject::Polyline { vertices } if vertices.first() == vertices.last() => vec![vertices],
+        TiledObject::Polyline { vertices } => {
+            vertices.windows(2).map(|ends| band(ends[0], ends[1], line_width)).collect()
+        }
+        shape => {
+            let corners = shape.vertices(&default(), false, &default(), &default(), Vec2::ZERO);
+            vec![corners.into_iter().map(|it| vec2(it.x, it.y)).collect()]
+        }
+    };
+    let has_area = |it: &Outline| it.len() > 2 && it.iter().any(|&point| point != it[0]);
+    outlines.retain(|it| has_area(it) && it.iter().all(|point| point.is_finite()));
+    outlines
+}
+
+fn band(from: Vec2, to: Vec2, width: f32) -> Outline {
+    let along = (to - from).normalize_or_zero() * width / 2.0;
+    let (from, to, across) = (from - along, to + along, along.perp());
+    vec![from - across, to - across, to + across, from + across]
+}
+
+pub(super) fn rotation(object: &ObjectData) -> Rot2 {
+    Rot2::degrees(-object.rotation)
+}
+
+pub(super) fn moved(mut outlines: Vec<Outline>, to: impl Fn(Vec2) -> Vec2) -> Vec<Outline> {
+    outlines.iter_mut().flatten().for_each(|point| *point = to(*point));
+    outlines
+}
+
+pub(super) fn collision_shapes<'a>(tile: &'a Tile) -> impl Iterator<Item = &'a ObjectData> {
+    tile.collision.iter().flat_map(|it| it.object_data())
+}
+
+/// The collision shapes of a tile that `counts` accepts, where its picture is the square from 0 to 1.
+pub(super) fn of_tile(
+    tile: &Tile,
+    flip: TileFlip,
+    line_width: f32,
+    counts: impl Fn(&ObjectData) -> bool,
+) -> Vec<Outline> {
+    let size = Vec2::from(tile_size(tile));
+    let shapes = collision_shapes(tile).filter(|it| counts(it));
+    let placed = shapes.flat_map(|shape| {
+        moved(outlines(shape, line_width), |point| {
+            let at = (vec2(shape.x, shape.y) + rotation(shape) * point * Y_UP) / size;
+            let at = if flip.d { at.yx() } else { at };
+            Vec2::select(BVec2::new(flip.x, !flip.y), 1.0 - at, at)
+        })
+    });
+    placed.collect()
+}
+
+/// How far the tileset has its tiles drawn from their places.
+pub(super) fn drawing_offset(tile: &Tile) -> Vec2 {
+    ivec2(tile.tileset().offset_x, -tile.tileset().offset_y).as_vec2()
+}
+
+/// Returns a test for whether `outline` covers a point.
+pub(super) fn cover(outline: &Outline) -> impl Fn(Vec2) -> bool + use<> {
+    let polygon = geo::Polygon::new(outline.iter().map(Vec2::to_array).collect(), Vec::new());
+    move |point| Euclidean.distance(&geo::Point::new(point.x, point.y), &polygon) < TOUCHING
+}
+
+impl TiledNav {
+    pub(super) fn counts_shape(&self, shape: &ObjectData) -> bool {
+        let is_called = |name: &String| *name == shape.name || *name == shape.user_type;
+        self.shapes.iter().any(|wanted| wanted.as_ref().is_none_or(is_called))
+    }
+}
