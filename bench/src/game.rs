@@ -63,8 +63,10 @@ pub fn time_set(app: &mut App, set: PathingSystems) {
     let sets = [ReadMap, ReadAgents, Plan, Steer, Apply];
     let place = sets.iter().position(|&other| other == set).expect("those are all of them");
     let start = |mut stopwatch: ResMut<Stopwatch>| stopwatch.0 = Instant::now();
-    let stop = |mut stopwatch: ResMut<Stopwatch>| stopwatch.1 = stopwatch.0.elapsed().as_secs_f64() * 1e3;
-    let start = sets[..place].iter().fold(start.before(set), |start, &earlier| start.after(earlier));
+    let stop =
+        |mut stopwatch: ResMut<Stopwatch>| stopwatch.1 = stopwatch.0.elapsed().as_secs_f64() * 1e3;
+    let start =
+        sets[..place].iter().fold(start.before(set), |start, &earlier| start.after(earlier));
     let stop = sets[place + 1..].iter().fold(stop.after(set), |stop, &later| stop.before(later));
     app.insert_resource(Stopwatch(Instant::now(), 0.0)).add_systems(Update, (start, stop));
 }

@@ -57,7 +57,7 @@ fn main() -> anyhow::Result<()> {
         match part {
             Part::Paths => parts::paths::run(&scenarios)?,
             Part::Variants => parts::variants::run(&scenarios)?,
-Part::Edits => parts::edits::run(&scenarios)?,
+            Part::Edits => parts::edits::run(&scenarios)?,
             Part::Burst => parts::burst::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
             Part::Crowd => parts::crowd::run(),

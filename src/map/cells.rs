@@ -35,6 +35,8 @@ pub(crate) struct Cells {
     floor_by_column: FixedBitSet,
     /// By row: the tile is in the same [`Run`] as the one to its left.
     joined: FixedBitSet,
+    /// By row: the tile costs other than 1.
+    costed: FixedBitSet,
     /// By page. Empty for a page of plain floor.
     costs: Vec<Vec<f32>>,
     /// How many tiles have each cost other than 1, by the cost's bits.
@@ -58,6 +60,7 @@ impl Cells {
             floor_by_row: FixedBitSet::with_capacity(PAGE_TILES),
             floor_by_column: FixedBitSet::with_capacity(PAGE_TILES),
             joined: FixedBitSet::with_capacity(PAGE_TILES),
+            costed: FixedBitSet::with_capacity(PAGE_TILES),
             costs: vec![Vec::new()],
             cost_counts: BTreeMap::new(),
             lowest_cost: 1.0,
@@ -190,6 +193,7 @@ impl Cells {
         let page = self.claim(tile);
         self.costs[page].resize(PAGE_TILES, 1.0);
         self.costs[page][bit(0, tile)] = cost;
+        self.costed.set(bit(page, tile), cost != 1.0);
         self.count(page, old != 1.0, cost != 1.0);
 
         if let Entry::Occupied(mut count) = self.cost_counts.entry(old.to_bits()) {
@@ -268,14 +272,19 @@ impl Cells {
     /// The floor of 8×8 tiles, by rows, from one whose coordinates are multiples of 8.
     #[inline]
     pub(super) fn floor_square(&self, first: IVec2) -> u64 {
-        let rows = &self.floor_by_row.as_slice()[line(self.page_of(first), first.y)..][..8];
-        u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> (first.x & IN_PAGE)) as u8))
+        self.square_of(&self.floor_by_row, first)
     }
 
-    /// Whether a tile in the same page as `tile` has ever had a cost.
+    /// Likewise, the tiles that cost other than 1.
     #[inline]
-    pub(super) fn has_costs_near(&self, tile: IVec2) -> bool {
-        self.has_costs() && !self.costs[self.page_of(tile)].is_empty()
+    pub(super) fn costed_square(&self, first: IVec2) -> u64 {
+        if self.has_costs() { self.square_of(&self.costed, first) } else { 0 }
+    }
+
+    #[inline]
+    fn square_of(&self, bits: &FixedBitSet, first: IVec2) -> u64 {
+        let rows = &bits.as_slice()[line(self.page_of(first), first.y)..][..8];
+        u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> (first.x & IN_PAGE)) as u8))
     }
 
     /// The slot of the page that holds `tile`. It stays the same until the page is released.
@@ -317,7 +326,12 @@ impl Cells {
     fn claim(&mut self, tile: IVec2) -> usize {
         if self.page_of(tile) == 0 {
             self.pages.claim(tile >> PAGE_SHIFT);
-            for bits in [&mut self.floor_by_row, &mut self.floor_by_column, &mut self.joined] {
+            for bits in [
+                &mut self.floor_by_row,
+                &mut self.floor_by_column,
+                &mut self.joined,
+                &mut self.costed,
+            ] {
                 bits.grow(self.pages.len() * PAGE_TILES);
             }
             self.costs.resize(self.pages.len(), Vec::new());

@@ -28,7 +28,8 @@ impl Lattice {
     pub(crate) fn new(shape: Shape, neighbours: Neighbours, radius: f32) -> Self {
         let width = Self::width_for(radius);
         let between = if shape == Shape::Square { 0.5 } else { 1.0 / 3.0 };
-        let offset = shape.to_ground(Vec2::splat(if width % 2 == 0 { between } else { 0.0 }));
+        let offset =
+            shape.to_ground(Vec2::splat(if width.is_multiple_of(2) { between } else { 0.0 }));
         Self { neighbours: neighbours.on(shape), width, offset }
     }
 

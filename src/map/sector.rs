@@ -49,14 +49,14 @@ impl Sector {
 
     /// The lowest and the highest cost of its floor.
     pub(crate) fn cost_range(self, cells: &Cells) -> (f32, f32) {
-        if !cells.has_costs_near(self.first_tile()) {
+        if cells.costed_square(self.first_tile()) == 0 {
             return (1.0, 1.0);
         }
         let costs = self.tiles(self.floor(cells)).map(|tile| cells.cost(tile));
         costs.fold((f32::INFINITY, 0.0), |(least, most), cost| (least.min(cost), most.max(cost)))
     }
 
-    /// Whether the box that two tiles of one sector span is sure to be all floor of one cost.
+    /// Whether the box that two tiles of one sector span is all floor of cost 1.
     #[inline]
     pub(crate) fn is_open_between(a: IVec2, b: IVec2, cells: &Cells) -> bool {
         let span = |a: i32, b: i32, unit: i32, all: u64| {
@@ -64,7 +64,7 @@ impl Sector {
             all << (first * unit) & all >> ((7 - last) * unit)
         };
         let the_box = (span(a.x, b.x, 1, 0xff) * FIRST_COLUMN) & span(a.y, b.y, 8, u64::MAX);
-        the_box & !Self::of(a).floor(cells) == 0 && !cells.has_costs_near(a)
+        the_box & (!Self::of(a).floor(cells) | cells.costed_square(Self::of(a).first_tile())) == 0
     }
 
     /// Its place in a table of [`slots`](Self::slots) entries. Sectors of empty pages share theirs.

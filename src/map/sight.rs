@@ -114,11 +114,20 @@ impl Cells {
     /// The length of the line in each tile that it crosses, times that tile's cost, summed.
     #[inline]
     pub(crate) fn cost_along(&self, a: Vec2, b: Vec2) -> f32 {
-        a.distance(b) * if self.has_costs() { self.mean_cost_along(a, b) } else { 1.0 }
+        self.cost_within(a, b, f32::INFINITY).unwrap_or(f32::INFINITY)
     }
 
-    /// Goes from cell to cell, each time over the edge that the line meets first.
-    fn mean_cost_along(&self, a: Vec2, b: Vec2) -> f32 {
+    /// The same, unless it is over `limit`.
+    #[inline]
+    pub(crate) fn cost_within(&self, a: Vec2, b: Vec2, limit: f32) -> Option<f32> {
+        let length = a.distance(b);
+        let mean = if self.has_costs() { self.mean_cost_along(a, b, limit / length)? } else { 1.0 };
+        Some(length * mean).filter(|&cost| cost <= limit)
+    }
+
+    /// Goes from cell to cell, each time over the edge that the line meets first. It may give up once
+    /// the mean must pass `limit`.
+    fn mean_cost_along(&self, a: Vec2, b: Vec2, limit: f32) -> Option<f32> {
         let (shape, mut cell) = (self.lattice.shape(), self.lattice.cell_at(a));
         let (span, to_centre) = (b - a, self.lattice.centre(cell) - a);
         // For each pair of edges: the step over the one ahead, and the share of the line up to it.
@@ -138,9 +147,12 @@ impl Cells {
         loop {
             let share = shares.min_element();
             if share >= 1.0 {
-                return sum + (1.0 - done) * self.cost(cell);
+                return Some(sum + (1.0 - done) * self.cost(cell));
             }
             sum += (share - done) * self.cost(cell);
+            if sum + (1.0 - share) * self.lowest_cost() > limit {
+                return None;
+            }
             let pair = shares.cmpeq(Vec4::splat(share)).bitmask().trailing_zeros() as usize % 4;
             (done, cell, shares) = (share, cell + steps[pair], shares + gains[pair]);
         }

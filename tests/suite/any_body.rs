@@ -21,7 +21,8 @@ struct Case {
 impl Case {
     fn new(seed: u64, rng: &mut Rng, radius: f32, steps: Option<Neighbours>) -> Self {
         let (is_hex, has_costs) = (seed % 4 >= 2, seed % 2 == 1);
-        let mut level = Level::random(rng, if seed % 9 == 0 { 120 } else { 45 }, has_costs);
+        let mut level =
+            Level::random(rng, if seed.is_multiple_of(9) { 120 } else { 45 }, has_costs);
         if radius > 0.5 {
             // A wide body needs more room than most random maps leave.
             for tile in level.tiles() {

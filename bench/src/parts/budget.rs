@@ -5,7 +5,11 @@ use bevy_ecs_tilemap::prelude::*;
 use bevy_gbfs_pathing::prelude::*;
 use fastrand::Rng;
 
-use crate::{game, measure::{median_and_worst, print_header}, scenario::Scenario};
+use crate::{
+    game,
+    measure::{median_and_worst, print_header},
+    scenario::Scenario,
+};
 
 const FRAMES: usize = 40;
 
@@ -19,7 +23,7 @@ pub fn run(scenarios: &[Scenario]) {
         let rng = &mut Rng::with_seed(1);
         let mut app = game::headless_app();
         app.add_plugins(GbfsPathingPlugin);
-game::time_set(&mut app, PathingSystems::Plan);
+        game::time_set(&mut app, PathingSystems::Plan);
         let tilemap = game::spawn_tilemap(app.world_mut(), grid);
         app.world_mut().entity_mut(tilemap).insert(NavGrid::default());
         let index: Vec<_> = std::iter::from_fn(|| full_frame(&mut app)).collect();
@@ -43,11 +47,14 @@ game::time_set(&mut app, PathingSystems::Plan);
                     (game::at(start.as_vec2()), agent, PathRequest::to_tile(goal(start, rng)));
                 agents.push(app.world_mut().spawn(order).id());
             }
-            print!(" {} |", median_and_worst((0..FRAMES).filter_map(|_| full_frame(&mut app)).collect()));
+            print!(
+                " {} |",
+                median_and_worst((0..FRAMES).filter_map(|_| full_frame(&mut app)).collect())
+            );
             agents.into_iter().for_each(|agent| _ = app.world_mut().despawn(agent));
         }
 
-let mut times = Vec::new();
+        let mut times = Vec::new();
         for _ in 0..FRAMES {
             for _ in 0..500 {
                 let storage =

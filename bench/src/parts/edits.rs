@@ -29,8 +29,13 @@ pub fn run(scenarios: &[Scenario]) -> Result<()> {
     let [close, open] = [0, 1].map(|edit| geometric_mean(leads.iter().map(|lead| lead[edit])));
     println!("| **Geometric mean** | | | | {close:.0}, {open:.0} |");
 
-    print_header("Queries after 5,000 edits", "Map | Time beside a fresh index | Length: mean | worst");
-    scenarios.iter().try_for_each(|scenario| worn_index(scenario).with_context(|| scenario.name.clone()))?;
+    print_header(
+        "Queries after 5,000 edits",
+        "Map | Time beside a fresh index | Length: mean | worst",
+    );
+    scenarios
+        .iter()
+        .try_for_each(|scenario| worn_index(scenario).with_context(|| scenario.name.clone()))?;
 
     print_header(
         "Frames under 1,000 walking agents, in ms, as median and worst",
@@ -44,7 +49,9 @@ fn one_edit(Scenario { name, grid, .. }: &Scenario) -> Result<[f64; 2]> {
     let rng = &mut Rng::with_seed(1);
     let tiles: Vec<_> = (0..TIMED_EDITS).map(|_| grid.any(true, rng)).collect();
     let time = |set: &mut dyn FnMut(UVec2, bool)| {
-        [false, true].map(|floor| timed(|| tiles.iter().for_each(|&tile| set(tile, floor))).1 * 1e3 / TIMED_EDITS as f64)
+        [false, true].map(|floor| {
+            timed(|| tiles.iter().for_each(|&tile| set(tile, floor))).1 * 1e3 / TIMED_EDITS as f64
+        })
     };
     let mut map = NavMap::from_walkable(grid.size, |tile| grid.is_floor(tile.as_ivec2()))?;
     let (mut star, mut hierarchical) = (northstar::build(grid), Hierarchical::new(grid));
@@ -69,15 +76,24 @@ fn worn_index(scenario @ Scenario { name, grid, .. }: &Scenario) -> Result<()> {
     let grid = Grid::from_fn(grid.size, |tile| worn.is_walkable(tile));
     let fresh = NavMap::from_walkable(grid.size, |tile| worn.is_walkable(tile))?;
     let solve = |trip: Trip| {
-        let optimum = grid.is_floor(trip.start.as_ivec2()).then(|| astar::length(&grid, trip.start, trip.goal))??;
+        let optimum = grid
+            .is_floor(trip.start.as_ivec2())
+            .then(|| astar::length(&grid, trip.start, trip.goal))??;
         Some(Trip { optimum, ..trip })
     };
     let trips: Vec<_> = scenario.sample(TIMED_TRIPS).into_iter().filter_map(solve).collect();
-    let [(paths, slow), (_, quick)] =
-        [&worn, &fresh].map(|map| time_trips(&trips, |trip| map.find_path(&mut arena, trip.start, trip.goal).ok()));
-    let ratios = trips.iter().zip(&paths).map(|(trip, path)| check::ratio(&grid, trip, path.as_ref().map(NavPath::waypoints)));
+    let [(paths, slow), (_, quick)] = [&worn, &fresh].map(|map| {
+        time_trips(&trips, |trip| map.find_path(&mut arena, trip.start, trip.goal).ok())
+    });
+    let ratios = trips
+        .iter()
+        .zip(&paths)
+        .map(|(trip, path)| check::ratio(&grid, trip, path.as_ref().map(NavPath::waypoints)));
     let ratios = ratios.collect::<Result<Vec<_>>>()?;
-    let (mean, worst) = (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.iter().copied().fold(0.0, f64::max));
+    let (mean, worst) = (
+        ratios.iter().sum::<f64>() / ratios.len() as f64,
+        ratios.iter().copied().fold(0.0, f64::max),
+    );
     println!("| {name} | {:.2} | {mean:.3} | {worst:.3} |", slow / quick);
     Ok(())
 }
@@ -86,33 +102,50 @@ fn busy_game(scenario @ Scenario { name, grid, .. }: &Scenario) {
     let (rng, mut app) = (&mut Rng::with_seed(1), game::on(grid));
     game::time_set(&mut app, PathingSystems::ReadMap);
     let world = app.world_mut();
-    let (tilemap, storage) = world.query::<(Entity, &TileStorage)>().single(world).expect("there is one tilemap");
+    let (tilemap, storage) =
+        world.query::<(Entity, &TileStorage)>().single(world).expect("there is one tilemap");
     let storage = storage.clone();
-    let agents: Vec<_> = scenario.sample(1000).iter().map(|trip| (world.spawn(game::at(trip.start.as_vec2())).id(), trip.goal)).collect();
+    let agents: Vec<_> = scenario
+        .sample(1000)
+        .iter()
+        .map(|trip| (world.spawn(game::at(trip.start.as_vec2())).id(), trip.goal))
+        .collect();
     let order = |world: &mut World| {
-        agents.iter().for_each(|&(agent, goal)| _ = world.entity_mut(agent).insert(PathRequest::to(goal.as_vec2())))
+        agents.iter().for_each(|&(agent, goal)| {
+            _ = world.entity_mut(agent).insert(PathRequest::to(goal.as_vec2()))
+        })
     };
     order(world);
     (0..120).for_each(|_| app.update());
     let [quiet, _] = frames(&mut app, |_| {});
 
     let mut rocks = VecDeque::new();
-    agents.iter().for_each(|&(agent, _)| _ = app.world_mut().entity_mut(agent).remove::<PathRequest>());
+    agents
+        .iter()
+        .for_each(|&(agent, _)| _ = app.world_mut().entity_mut(agent).remove::<PathRequest>());
     app.update();
     order(app.world_mut());
     let [edited, read] = frames(&mut app, |world| {
         rocks.extend((0..50).filter_map(|_| storage.get(&grid.any(true, rng).into())));
         rocks.iter().rev().take(50).for_each(|&rock| _ = world.entity_mut(rock).insert(NavWall));
-        rocks.drain(..rocks.len().saturating_sub(50)).for_each(|rock| _ = world.entity_mut(rock).remove::<NavWall>());
+        rocks
+            .drain(..rocks.len().saturating_sub(50))
+            .for_each(|rock| _ = world.entity_mut(rock).remove::<NavWall>());
     });
     let served = game::count(&mut app, |status| !matches!(status, PathStatus::Waiting(_)));
 
-    let (chunk, mut loaded, mut place) = (Grid::from_fn(UVec2::splat(CHUNK), |_| rng.f32() > 0.1), VecDeque::new(), 0);
+    let (chunk, mut loaded, mut place) =
+        (Grid::from_fn(UVec2::splat(CHUNK), |_| rng.f32() > 0.1), VecDeque::new(), 0);
     let [streamed, read_chunk] = frames(&mut app, |world| {
         if loaded.len() < 8 {
             place += 1;
-            let (entity, at) = (game::spawn_tilemap(world, &chunk), ivec2(-1 - place / 16, place % 16) * CHUNK as i32);
-            loaded.push_back(world.entity_mut(entity).insert((ChildOf(tilemap), game::at(at.as_vec2()))).id());
+            let (entity, at) = (
+                game::spawn_tilemap(world, &chunk),
+                ivec2(-1 - place / 16, place % 16) * CHUNK as i32,
+            );
+            loaded.push_back(
+                world.entity_mut(entity).insert((ChildOf(tilemap), game::at(at.as_vec2()))).id(),
+            );
         } else if let Some(oldest) = loaded.pop_front() {
             world.despawn(oldest);
         }

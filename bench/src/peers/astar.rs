@@ -2,7 +2,10 @@
 
 use bevy::math::{IVec2, UVec2};
 
-use crate::{check, scenario::{Grid, tiles}};
+use crate::{
+    check,
+    scenario::{Grid, tiles},
+};
 
 const STRAIGHT: u32 = 10_000;
 const DIAGONAL: u32 = 14_142;
@@ -37,7 +40,8 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(size: UVec2, is_hex: bool, cost: impl Fn(UVec2) -> Option<f32>) -> Self {
-        let costs: Vec<_> = tiles(size).map(|tile| (100.0 * cost(tile).unwrap_or(0.0)).round() as u16).collect();
+        let costs: Vec<_> =
+            tiles(size).map(|tile| (100.0 * cost(tile).unwrap_or(0.0)).round() as u16).collect();
         let lowest = costs.iter().copied().filter(|&cost| cost > 0).min().unwrap_or(0).into();
         Self { size, is_hex, costs, lowest }
     }
@@ -46,24 +50,33 @@ impl Problem {
     pub fn cost(&self, start: UVec2, goal: UVec2) -> Option<f64> {
         let cost = |tile: IVec2| {
             let is_on_map = tile.as_uvec2().cmplt(self.size).all();
-            if is_on_map { u64::from(self.costs[(tile.y * self.size.x as i32 + tile.x) as usize]) } else { 0 }
+            if is_on_map {
+                u64::from(self.costs[(tile.y * self.size.x as i32 + tile.x) as usize])
+            } else {
+                0
+            }
         };
         let successors = |&from: &u32| {
             let from = tile(from);
             STEPS.into_iter().filter_map(move |(x, y)| {
                 let (to, is_straight) = (from + IVec2::new(x, y), x == 0 || y == 0);
                 let has_room = || cost(from.with_x(to.x)) > 0 && cost(to.with_x(from.x)) > 0;
-                let is_open = cost(to) > 0 && (is_straight || if self.is_hex { x != y } else { has_room() });
-                let length = u64::from(if is_straight || self.is_hex { STRAIGHT } else { DIAGONAL });
+                let is_open =
+                    cost(to) > 0 && (is_straight || if self.is_hex { x != y } else { has_room() });
+                let length =
+                    u64::from(if is_straight || self.is_hex { STRAIGHT } else { DIAGONAL });
                 is_open.then(|| (node(to.as_uvec2()), length * (cost(from) + cost(to)) / 2))
             })
         };
         let estimate = |&from: &u32| {
             let offset = tile(from) - goal.as_ivec2();
-            let by_hexagons = STRAIGHT * offset.extend(offset.element_sum()).abs().max_element() as u32;
+            let by_hexagons =
+                STRAIGHT * offset.extend(offset.element_sum()).abs().max_element() as u32;
             self.lowest * u64::from(if self.is_hex { by_hexagons } else { octile(offset) })
         };
-        let (_, cost) = pathfinding::prelude::astar(&node(start), successors, estimate, |&at| at == node(goal))?;
+        let (_, cost) = pathfinding::prelude::astar(&node(start), successors, estimate, |&at| {
+            at == node(goal)
+        })?;
         Some(cost as f64 / f64::from(100 * STRAIGHT))
     }
 }

@@ -14,7 +14,12 @@ impl Hierarchical {
     pub fn new(grid: &Grid) -> Self {
         let (width, height) = grid.size.as_usizevec2().into();
         let neighbours = MooreNeighborhood::new(width, height);
-        let cache = PathCache::new((width, height), cost(grid), neighbours, PathCacheConfig::with_chunk_size(32));
+        let cache = PathCache::new(
+            (width, height),
+            cost(grid),
+            neighbours,
+            PathCacheConfig::with_chunk_size(32),
+        );
         Self { grid: Grid { size: grid.size, floor: grid.floor.clone() }, cache }
     }
 

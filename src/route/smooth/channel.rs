@@ -45,14 +45,17 @@ impl Channel {
             self.runs.push(cells.run_at(tiles[*next]));
             *next += 1;
         }
+        let cost = cells.cost(tiles[*next - 1]);
         while let Some(&tile) = tiles.get(*next) {
             ready!(budget.poll());
             let from = tiles[*next - 1];
             budget.spend(TILE_WORK + RUN_WORK * tile.y.abs_diff(from.y) as usize);
             // A diagonal step past other ground is kept too: going round would lengthen it.
-            let passed = [tile, tile.with_x(from.x), tile.with_y(from.y)];
+            let is_alike = |tile| cells.cost(tile) == cost;
             let is_even = !cells.has_costs()
-                || passed.iter().all(|&tile| cells.cost(tile) == cells.cost(from));
+                || is_alike(tile)
+                    && (tile.cmpeq(from).any()
+                        || is_alike(tile.with_x(from.x)) && is_alike(tile.with_y(from.y)));
             if !is_even || !self.reach(tile, cells) {
                 break;
             }

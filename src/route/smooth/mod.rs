@@ -28,7 +28,8 @@ enum Stage {
     #[default]
     Widen,
     Pull,
-    Shorten,
+    /// With the cost of the stretch in hand, if the walk is cut into stretches.
+    Shorten(Option<f32>),
 }
 
 /// A smoothing pass in progress.
@@ -44,6 +45,8 @@ pub(super) struct Smoother {
     funnel: Funnel,
     /// How many of the funnel's corners are in the path.
     shortened: usize,
+    /// The corner at which the stretch in hand begins.
+    first_of_stretch: usize,
     path: Path,
 }
 
@@ -73,33 +76,36 @@ impl Smoother {
                 {
                     self.add_turns(tiles, cells);
                     budget.spend(tiles.len());
-                    Stage::Shorten
+                    Stage::Shorten(None)
                 }
                 Stage::Widen => {
                     ready!(self.channel.widen(tiles, &mut self.stretch.end, cells, budget));
                     let [from, to] = self.stretch_ends(tiles, cells);
                     self.channel.set_ends(from, to, self.margin, cells);
                     self.funnel.add_straight(from);
+                    self.first_of_stretch = self.funnel.corners().len() - 1;
                     Stage::Pull
                 }
                 Stage::Pull => {
                     ready!(self.channel.pull(&mut self.funnel, self.margin, budget));
                     self.channel.clear();
-                    self.stretch.start = self.stretch.end;
-                    if self.stretch.end < tiles.len() {
-                        Stage::Widen
-                    } else {
+                    if self.stretch.end == tiles.len() {
                         self.funnel.add_straight(self.end);
-                        Stage::Shorten
                     }
+                    Stage::Shorten(Some(cells.cost(tiles[self.stretch.start])))
                 }
-                Stage::Shorten => {
+                Stage::Shorten(cost) => {
                     while let Some(&corner) = self.funnel.corners().get(self.shortened) {
                         ready!(budget.poll());
-                        self.path.extend_to(corner, self.margin, cells, budget);
+                        let cost = cost.filter(|_| self.shortened > self.first_of_stretch);
+                        self.path.extend_to(corner, cost, self.margin, cells, budget);
                         self.shortened += 1;
                     }
-                    return Poll::Ready(&mut self.path);
+                    if cost.is_none() || self.stretch.end == tiles.len() {
+                        return Poll::Ready(&mut self.path);
+                    }
+                    self.stretch.start = self.stretch.end;
+                    Stage::Widen
                 }
             };
         }

@@ -75,26 +75,31 @@ impl Path {
         }
     }
 
-    /// Adds a corner, and drops the ones before it that a clear line costs no more than.
+    /// Adds a corner, and drops the ones before it that a clear line costs no more than. `ground` is
+    /// what each tile on the way to it costs, if that is known.
     pub(super) fn extend_to(
         &mut self,
         corner: Vec2,
+        ground: Option<f32>,
         margin: Margin,
         cells: &Cells,
         budget: &mut Budget,
     ) {
-        let mut leg = self.corners.last().map_or(0.0, |&last| cells.cost_along(last, corner));
+        let mut leg = self.corners.last().map_or(0.0, |&last| {
+            ground
+                .map_or_else(|| cells.cost_along(last, corner), |cost| cost * last.distance(corner))
+        });
         while let ([.., from, _], Some(&last_leg)) = (&self.corners[..], self.legs.last())
             && from.distance_squared(corner) < LONGEST_SHORTCUT * LONGEST_SHORTCUT
         {
             budget.spend(cells.sight_work(*from, corner));
-            if !cells.sees(*from, corner, margin) {
+            let limit = (last_leg + leg) * ROUNDING;
+            let is_clear = cells.sees(*from, corner, margin);
+            let Some(shortcut) =
+                is_clear.then(|| cells.cost_within(corner, *from, limit)).flatten()
+            else {
                 break;
-            }
-            let shortcut = cells.cost_along(*from, corner);
-            if shortcut > (last_leg + leg) * ROUNDING {
-                break;
-            }
+            };
             self.corners.pop();
             self.legs.pop();
             self.cost -= f64::from(last_leg);
