@@ -25,7 +25,7 @@ pub mod prelude {
     pub use crate::tilemap::loaders::TiledNav;
     pub use crate::{
         agent::BlockReason,
-        map::{MapError, NavMap, NavProfile, Neighbours},
+        map::{CustomHeuristic, Heuristic, MapError, NavMap, NavProfile, Neighbours},
         plugin::*,
         route::{NavPath, PathError, PathOptions, SearchArena},
         search::{GraphError, GraphPath, GraphSearch, SearchGraph, Strategy},

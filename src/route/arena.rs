@@ -1,6 +1,6 @@
 use std::task::Poll;
 
-use bevy::math::Vec2;
+use bevy::math::{IVec2, Vec2};
 
 use super::{Ask, Found, PathError, trip::Trip};
 use crate::{
@@ -38,6 +38,13 @@ impl SearchArena {
     /// The path of a trip that was found, from its start to its end.
     pub(crate) fn corners(&self) -> &[Vec2] {
         self.trips[usize::from(self.is_marked)].corners()
+    }
+
+    /// The tiles that the last search of the current trip has expanded. A gate counts as its tile.
+    #[allow(dead_code, reason = "only the debug view reads it")]
+    pub(crate) fn expanded_tiles(&self, chart: &Chart) -> impl Iterator<Item = IVec2> {
+        let trip = &self.trips[usize::from(self.is_marked)];
+        self.frontier.expanded().filter_map(move |node| trip.tile_of(node, chart))
     }
 
     /// Sets the current trip aside, whole, until [`release`](Self::release).

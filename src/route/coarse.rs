@@ -7,13 +7,9 @@ use bevy::math::{IRect, IVec2};
 use super::Ask;
 use crate::{
     map::{Chart, GoalDistances, Ground, PlainDistance, Port, Sector, Tree},
-    search::{Budget, Frontier, Graph, Node, Outcome, Priority, Reached, Search},
+    search::{Budget, Frontier, Graph, Guard, Guided, Node, Reached, Strategy},
 };
 
-/// Greedy's route stands if it costs at most this times the lower bound.
-const GUARD: f32 = 1.15;
-/// Otherwise weighted A* searches again, with this weight.
-const GUARD_WEIGHT: f32 = 1.25;
 /// Greedy may expand a gate for every so many tiles of the lower bound, and a few more.
 const TILES_PER_EXPANSION: f32 = 3.0;
 const SPARE_EXPANSIONS: u32 = 16;
@@ -115,8 +111,7 @@ impl Graph for GateGraph<'_> {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 enum Stage {
     #[default]
-    Greedy,
-    Guard,
+    Search,
     /// Collecting the route's ports, from this slot back to the start.
     Backtrack(usize),
     Walk,
@@ -131,7 +126,7 @@ pub(super) struct Coarse {
     /// The nearest goal in the start's own region, and the tree that leads to it.
     direct: Option<(IVec2, Tree)>,
     obstructed: Option<IRect>,
-    search: Search,
+    pub(super) guided: Guided,
     stage: Stage,
     /// The ports still to be walked to, last first, each with the cost up to it.
     ports: Vec<(Port, f32)>,
@@ -154,7 +149,7 @@ impl Coarse {
     ) {
         let Chart { cells, index } = chart;
         let (start, obstructed) = (cells.lattice.cell_at(ask.start), ask.obstructed);
-        (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Greedy);
+        (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Search);
         self.aim_at(goals, chart);
         let graph = GateGraph { chart, goals: &self.goals, obstructed };
 
@@ -174,19 +169,26 @@ impl Coarse {
         self.direct = direct.map(|(way, _)| way);
         self.starts.extend(direct.map(|(_, cost)| (graph.goal_node(), cost)));
 
-        let greedy = Search::begin(&graph, frontier, Priority::GREEDY, self.starts.iter().copied());
-        let tiles = greedy.lower_bound() / cells.lowest_cost();
-        self.is_head_only = ask.is_head_only && tiles > LONG_ROUTE;
-        let (guard, patience) = if self.is_head_only { (GUARD_OF_HEAD, 4.0) } else { (GUARD, 1.0) };
-        let expansions =
-            ((patience * tiles / TILES_PER_EXPANSION) as u32).saturating_add(SPARE_EXPANSIONS);
-        self.search = greedy.limited_to(guard * greedy.lower_bound(), expansions);
+        let starts = self.starts.iter().copied();
+        self.guided.begin(&graph, frontier, Strategy::GuardedGreedy, starts, |lower_bound| {
+            let tiles = lower_bound / cells.lowest_cost();
+            self.is_head_only = ask.is_head_only && tiles > LONG_ROUTE;
+            let patience = if self.is_head_only { 4.0 } else { 1.0 };
+            let expansions = (patience * tiles / TILES_PER_EXPANSION) as u32;
+            let guard = Guard::within(expansions.saturating_add(SPARE_EXPANSIONS));
+            if self.is_head_only { Guard { ratio: GUARD_OF_HEAD, ..guard } } else { guard }
+        });
         budget.spend(BEGIN_WORK + PORT_WORK * (self.starts.len() + self.goals.exits.len()));
     }
 
     /// No route over the gates costs less.
     pub(super) fn lower_bound(&self) -> f32 {
-        self.search.lower_bound()
+        self.guided.lower_bound()
+    }
+
+    /// The tile of a node, unless it stands for the goal.
+    pub(super) fn tile(node: Node, Chart { index, .. }: &Chart) -> Option<IVec2> {
+        ((Port(node).gate() as usize) < index.gates.len()).then(|| index.gates.tile(Port(node)))
     }
 
     fn aim_at(&mut self, tiles: &[IVec2], Chart { cells, index }: &Chart) {
@@ -219,20 +221,13 @@ impl Coarse {
         let mut graph = GateGraph { chart, goals: &self.goals, obstructed: self.obstructed };
         loop {
             self.stage = match self.stage {
-                Stage::Greedy | Stage::Guard => {
-                    match ready!(self.search.advance(&mut graph, frontier, budget)) {
-                        Outcome::Exhausted => return Poll::Ready(false),
-                        Outcome::Found(slot) => {
-                            self.ports.clear();
-                            Stage::Backtrack(slot)
-                        }
-                        Outcome::GaveUp => {
-                            let (order, starts) =
-                                (Priority::weighted(GUARD_WEIGHT), self.starts.iter());
-                            self.search = Search::begin(&graph, frontier, order, starts.copied());
-                            Stage::Guard
-                        }
-                    }
+                Stage::Search => {
+                    let Some(slot) = ready!(self.guided.advance(&mut graph, frontier, budget))
+                    else {
+                        return Poll::Ready(false);
+                    };
+                    self.ports.clear();
+                    Stage::Backtrack(slot)
                 }
                 Stage::Backtrack(slot) => {
                     ready!(budget.poll());

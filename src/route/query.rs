@@ -4,10 +4,10 @@ use bevy::math::{UVec2, Vec2};
 use smallvec::SmallVec;
 use thiserror::Error;
 
-use super::{Ask, Purpose, SearchArena};
+use super::{Ask, Effort, Purpose, SearchArena};
 use crate::{
-    map::{Lattice, MapError, Margin, NavMap, NavProfile, Neighbours},
-    search::Budget,
+    map::{Heuristic, Lattice, MapError, Margin, NavMap, NavProfile, Neighbours},
+    search::{Budget, Strategy},
 };
 
 /// A smoothed path in tile coordinates: see [`NavMap::centre`].
@@ -16,6 +16,7 @@ pub struct NavPath {
     waypoints: SmallVec<[Vec2; 8]>,
     cost: f32,
     is_partial: bool,
+    effort: Effort,
 }
 
 impl NavPath {
@@ -38,6 +39,17 @@ impl NavPath {
     pub fn is_partial(&self) -> bool {
         self.is_partial
     }
+
+    /// How many nodes were expanded to find it: gates and tiles for the default strategy, and tiles
+    /// for the others. None were if the straight line was taken.
+    pub fn expanded(&self) -> u32 {
+        self.effort.expanded
+    }
+
+    /// Whether guarded greedy gave up, so that this is the path of weighted A*.
+    pub fn guard_took_over(&self) -> bool {
+        self.effort.guard_took_over
+    }
 }
 
 /// The options of [`NavMap::find_path_with`].
@@ -46,6 +58,8 @@ pub struct PathOptions<'a> {
     radius: f32,
     profile: Option<&'a NavProfile>,
     neighbours: Option<Neighbours>,
+    strategy: Strategy,
+    heuristic: Option<Heuristic>,
     or_nearest: bool,
     max_work: Option<u32>,
 }
@@ -70,6 +84,18 @@ impl<'a> PathOptions<'a> {
     #[must_use]
     pub fn by_steps(self, neighbours: Neighbours) -> Self {
         Self { neighbours: Some(neighbours), ..self }
+    }
+
+    /// Searches by `strategy`. Any but the default runs on raw tiles, which is slower.
+    #[must_use]
+    pub fn with_strategy(self, strategy: Strategy) -> Self {
+        Self { strategy, ..self }
+    }
+
+    /// Searches on raw tiles with `heuristic`, whatever the strategy.
+    #[must_use]
+    pub fn with_heuristic(self, heuristic: Heuristic) -> Self {
+        Self { heuristic: Some(heuristic), ..self }
     }
 
     /// Where the goal can't be reached, gives a path to the nearest tile that can, and no error.
@@ -101,6 +127,9 @@ pub enum PathError {
     /// The radius is not from 0 to [`NavMap::MAX_RADIUS`].
     #[error("a radius must be from 0 to {max} tiles, but is {0}", max = NavMap::MAX_RADIUS)]
     InvalidRadius(f32),
+    /// The weight of [`Strategy::WeightedAStar`] is negative, infinite or NaN.
+    #[error("a weight must be finite and not negative, but is {0}")]
+    InvalidWeight(f32),
     /// A cost in the profile is out of range.
     #[error("the profile can't be used: {0}")]
     InvalidProfile(#[from] MapError),
@@ -174,6 +203,8 @@ impl NavMap {
             margin: if is_stepped { Margin::FULL } else { lattice.margin(options.radius) },
             is_stepped,
             purpose: if options.or_nearest { Purpose::Approach } else { Purpose::Reach },
+            strategy: options.strategy,
+            heuristic: options.heuristic,
             ..Ask::default()
         });
         let found = match options.max_work {
@@ -184,6 +215,11 @@ impl NavMap {
             },
         }?;
         let waypoints = SmallVec::from_slice(arena.corners());
-        Ok(NavPath { waypoints, cost: found.cost, is_partial: found.is_partial })
+        Ok(NavPath {
+            waypoints,
+            cost: found.cost,
+            is_partial: found.is_partial,
+            effort: found.effort,
+        })
     }
 }

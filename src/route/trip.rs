@@ -10,10 +10,14 @@ use super::{
     coarse::Coarse,
     nearest::{Among, Nearest},
     smooth::{Path, Smoother},
+    tile_search::TileSearch,
 };
 use crate::{
-    map::{Cells, Chart, Ground, Margin, Neighbours, PlainDistance, Sector, TileGraph, Window},
-    search::{Budget, Frontier, Outcome, Priority, Search},
+    map::{
+        Cells, Chart, Ground, Heuristic, Margin, Neighbours, PlainDistance, Sector, TileGraph,
+        Window,
+    },
+    search::{Budget, Frontier, Guided, Node, Outcome, Priority, Search, Strategy},
 };
 
 /// The straight line is taken if it costs at most this times the least that anything could.
@@ -59,6 +63,32 @@ pub(crate) struct Ask {
     pub(crate) is_stepped: bool,
     /// The cost of a way that is known. A trip that can't do much better ends with no path.
     pub(crate) to_beat: Option<f32>,
+    pub(crate) strategy: Strategy,
+    pub(crate) heuristic: Option<Heuristic>,
+    /// The goal is known to be in reach, and the index, which lags, is not to be asked.
+    pub(crate) shuns_index: bool,
+}
+
+impl Ask {
+    /// Whether the game has chosen how to search, so that no straight line or gate stands in for that.
+    fn has_own_search(&self) -> bool {
+        matches!(self.purpose, Purpose::Reach | Purpose::Approach)
+            && (self.strategy != Strategy::default() || self.heuristic.is_some())
+    }
+}
+
+/// What the searches of a trip took.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Effort {
+    /// Gates and tiles together.
+    pub(crate) expanded: u32,
+    pub(crate) guard_took_over: bool,
+}
+
+impl Effort {
+    fn of(search: &Guided) -> Self {
+        Self { expanded: search.expanded(), guard_took_over: search.guard_took_over() }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -68,6 +98,15 @@ pub(crate) struct Found {
     pub(crate) cost_beyond: f32,
     /// The way ends short of the goal.
     pub(crate) is_partial: bool,
+    pub(crate) effort: Effort,
+}
+
+/// What the nodes in the frontier are.
+#[derive(Debug, Clone, Copy)]
+enum Searched {
+    Gates,
+    Window(Window),
+    AllTiles,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -76,6 +115,7 @@ enum Stage {
     Start,
     Nearest,
     Coarse,
+    AllTiles,
     Tiles(Window, Search),
     Smooth {
         needs_check: bool,
@@ -93,6 +133,9 @@ pub(super) struct Trip {
     goals: SmallVec<[IVec2; 8]>,
     nearest: Nearest,
     coarse: Coarse,
+    all_tiles: TileSearch,
+    searched: Option<Searched>,
+    effort: Effort,
     tiles: Vec<IVec2>,
     smoother: Smoother,
     stepped: Path,
@@ -104,7 +147,16 @@ impl Trip {
     pub(super) fn begin(&mut self, ask: Ask) {
         (self.ask, self.stage, self.is_partial) = (ask, Stage::Start, false);
         self.path.clear();
-        self.cost_beyond = 0.0;
+        (self.cost_beyond, self.searched, self.effort) = (0.0, None, Effort::default());
+    }
+
+    /// The tile of a node of its last search.
+    pub(super) fn tile_of(&self, node: Node, chart: &Chart) -> Option<IVec2> {
+        match self.searched? {
+            Searched::Gates => Coarse::tile(node, chart),
+            Searched::Window(window) => Some(window.tile(node)),
+            Searched::AllTiles => Some(self.all_tiles.tile(node)),
+        }
     }
 
     pub(super) fn corners(&self) -> &[Vec2] {
@@ -130,8 +182,20 @@ impl Trip {
                 Stage::Coarse => {
                     if ready!(self.coarse.advance(&mut self.tiles, chart, frontier, budget)) {
                         self.cost_beyond = self.coarse.cost_beyond;
+                        self.effort = Effort::of(&self.coarse.guided);
                         self.smooth(self.cost_beyond == 0.0, chart)
                     } else {
+                        Stage::Done
+                    }
+                }
+                Stage::AllTiles => {
+                    let (tiles, cells) = (&mut self.tiles, &chart.cells);
+                    let is_found = ready!(self.all_tiles.advance(tiles, cells, frontier, budget));
+                    self.effort = Effort::of(&self.all_tiles.guided);
+                    if is_found && !self.ask.is_stepped {
+                        self.smooth(false, chart)
+                    } else {
+                        self.path.set_steps(tiles.iter().copied(), cells, budget);
                         Stage::Done
                     }
                 }
@@ -141,6 +205,7 @@ impl Trip {
                         frontier,
                         budget
                     ));
+                    self.effort.expanded += search.expanded();
                     if let Outcome::Found(goal) = outcome {
                         let back = std::iter::successors(Some(goal), |&slot| {
                             frontier.reached(slot)?.parent
@@ -185,6 +250,7 @@ impl Trip {
                         cost: self.path.cost(),
                         cost_beyond: self.cost_beyond,
                         is_partial: self.is_partial,
+                        effort: self.effort,
                     }));
                 }
             };
@@ -201,6 +267,9 @@ impl Trip {
         let [start, goal] =
             [self.ask.start, self.ask.goal].map(|point| cells.lattice.cell_at(point));
         budget.spend(BEGIN_WORK);
+        if let Some(weight) = self.ask.strategy.invalid_weight() {
+            return Err(PathError::InvalidWeight(weight));
+        }
         if self.ask.purpose == Purpose::Escape {
             self.nearest.begin(start, Among::AllFloor, chart, frontier);
             return Ok(Stage::Nearest);
@@ -228,6 +297,9 @@ impl Trip {
         if self.ask.purpose == Purpose::Detour {
             return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, chart, frontier));
         }
+        if self.ask.shuns_index {
+            return Ok(self.search(chart, frontier, budget));
+        }
 
         let reachable = index.component_at(start, cells).map_or_else(
             || {
@@ -237,11 +309,11 @@ impl Trip {
             |component| Among::Component(component, start),
         );
         if reachable.includes(goal, chart) {
-            Ok(self.search_gates(chart, frontier, budget))
+            Ok(self.search(chart, frontier, budget))
         } else if let Some((cell, point)) = self.stand_in_for_goal(reachable, chart) {
             (self.goals[0], self.ask.goal) = (cell, point);
             let is_straight = self.go_straight(point, chart, budget);
-            Ok(if is_straight { Stage::Done } else { self.search_gates(chart, frontier, budget) })
+            Ok(if is_straight { Stage::Done } else { self.search(chart, frontier, budget) })
         } else if self.ask.purpose == Purpose::Approach {
             self.is_partial = true;
             self.nearest.begin(goal, reachable, chart, frontier);
@@ -271,6 +343,9 @@ impl Trip {
 
     /// Takes the straight line to `end` if it is clear and nothing else could be much cheaper.
     fn go_straight(&mut self, end: Vec2, Chart { cells, .. }: &Chart, budget: &mut Budget) -> bool {
+        if self.ask.has_own_search() {
+            return false;
+        }
         let start = self.ask.start;
         budget.spend(cells.sight_work(start, end) / 2);
         if !cells.sees(start, end, self.ask.margin) {
@@ -308,15 +383,25 @@ impl Trip {
         if self.goals.len() == 1 && self.go_straight(lattice.centre(first), chart, budget) {
             return Ok(Stage::Done);
         }
-        Ok(self.search_gates(chart, frontier, budget))
+        Ok(self.search(chart, frontier, budget))
     }
 
-    fn search_gates(
-        &mut self,
-        chart: &Chart,
-        frontier: &mut Frontier,
-        budget: &mut Budget,
-    ) -> Stage {
+    fn search(&mut self, chart: &Chart, frontier: &mut Frontier, budget: &mut Budget) -> Stage {
+        if self.ask.has_own_search() || self.ask.shuns_index {
+            let (Ask { start, strategy, heuristic, .. }, cells) = (self.ask, &chart.cells);
+            let start = cells.lattice.cell_at(start);
+            self.all_tiles.begin(
+                start,
+                &self.goals,
+                (strategy, heuristic),
+                cells,
+                frontier,
+                budget,
+            );
+            self.searched = Some(Searched::AllTiles);
+            return Stage::AllTiles;
+        }
+        self.searched = Some(Searched::Gates);
         self.coarse.begin(&self.ask, &self.goals, chart, frontier, budget);
         // On a short trip, gates misjudge too much to tell.
         let is_hopeless = self.ask.to_beat.is_some_and(|cost| {
@@ -326,7 +411,7 @@ impl Trip {
     }
 
     fn search_tiles(
-        &self,
+        &mut self,
         cost: f32,
         expansions: u32,
         chart: &Chart,
@@ -337,6 +422,7 @@ impl Trip {
             (start + self.goals.first().unwrap_or(&start) - TILE_WINDOW) / 2,
             TILE_WINDOW,
         );
+        self.searched = Some(Searched::Window(window));
         let graph = tile_graph(&self.ask, &self.goals, window, chart);
         let search =
             Search::begin(&graph, frontier, TILE_ORDER, window.node(start).map(|node| (node, 0.0)));
@@ -351,7 +437,7 @@ impl Trip {
         Stage::Smooth { needs_check }
     }
 
-    fn check_if_short(&self, chart: &Chart, frontier: &mut Frontier) -> Stage {
+    fn check_if_short(&mut self, chart: &Chart, frontier: &mut Frontier) -> Stage {
         // Among several goals, the nearest by a small margin is still the right one.
         let to_beat = self.path.cost() / if self.goals.len() > 1 { 1.0 } else { SHORT_TRIP_SLACK };
         let least = PlainDistance::to(&self.goals, &chart.cells)

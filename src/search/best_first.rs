@@ -116,7 +116,7 @@ impl Search {
             if graph.is_goal(node) {
                 return Poll::Ready(Outcome::Found(slot));
             }
-            if G::GROWS {
+            if G::GROWS && graph.slots() > records.len() {
                 frontier.grow(graph.slots());
                 (_, records, open) = frontier.parts();
             }
@@ -139,7 +139,7 @@ impl Search {
                     open.push(order.of(cost, estimate), G::slot(next));
                 },
             );
-            budget.spend(edges * G::EDGE_WORK);
+            budget.spend(edges * graph.edge_work());
         }
     }
 }

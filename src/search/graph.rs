@@ -9,6 +9,12 @@ pub(crate) trait Graph {
     /// Whether [`is_goal`](Self::is_goal) may add slots, for the successors of its node.
     const GROWS: bool = false;
 
+    /// The same, for a graph whose edges cost more in some searches.
+    #[inline]
+    fn edge_work(&self) -> usize {
+        Self::EDGE_WORK
+    }
+
     /// One more than the highest slot.
     fn slots(&self) -> usize;
 

@@ -15,6 +15,13 @@ pub(crate) struct Guard {
     pub(crate) weight: f32,
 }
 
+impl Guard {
+    /// The usual ratio and weight.
+    pub(crate) const fn within(expansions: u32) -> Self {
+        Self { ratio: 1.15, expansions, weight: 1.25 }
+    }
+}
+
 /// A search in progress, whose nodes are in the [`Frontier`] that it began on. Keep it from one
 /// search to the next, and it allocates nothing.
 #[derive(Debug, Clone, Default)]
@@ -71,6 +78,11 @@ impl Guided {
     /// The expansions so far, by greedy and its guard together.
     pub(crate) fn expanded(&self) -> u32 {
         self.search.expanded().saturating_add(self.given_up_after.unwrap_or(0))
+    }
+
+    /// No path costs less than this.
+    pub(crate) fn lower_bound(&self) -> f32 {
+        self.search.lower_bound()
     }
 
     pub(crate) fn guard_took_over(&self) -> bool {

@@ -3,77 +3,16 @@
 
 use crate::support::*;
 
-const RULES: [Neighbours; 3] =
-    [Neighbours::Four, Neighbours::Eight, Neighbours::EightCuttingCorners];
-/// The cost of the ground that the map knows as a terrain, which only the profile crosses.
-const WATER: f32 = 2.0;
-
-struct Case {
-    seed: u64,
-    level: Level,
-    map: NavMap,
-    is_hex: bool,
-    radius: f32,
-    steps: Option<Neighbours>,
-    profile: NavProfile,
-}
-
 impl Case {
-    fn new(seed: u64, rng: &mut Rng, radius: f32, steps: Option<Neighbours>) -> Self {
-        let (is_hex, has_costs) = (seed % 4 >= 2, seed % 2 == 1);
-        let mut level =
-            Level::random(rng, if seed.is_multiple_of(9) { 120 } else { 45 }, has_costs);
-        if radius > 0.5 {
-            // A wide body needs more room than most random maps leave.
-            for tile in level.tiles() {
-                let is_cleared = level.cost(tile.as_ivec2()).is_none()
-                    && rng.f32() < 1.0 - 0.15 / (radius * radius);
-                level.set(tile, if is_cleared { Some(1.0) } else { level.cost(tile.as_ivec2()) });
-            }
-        }
-        let cost = |tile: UVec2| level.cost(tile.as_ivec2());
-        let map = if is_hex {
-            NavMap::hexagonal(level.size, cost)
-        } else {
-            NavMap::from_costs(level.size, cost)
-        }
-        .unwrap();
-        let profile = NavProfile::default();
-        let profile =
-            if has_costs && rng.bool() { profile.crossing("water", WATER) } else { profile };
-        let radius = if is_hex { radius.min(1.5) } else { radius };
-        Self { seed, level, map, is_hex, radius, steps, profile }
-    }
-
-    fn edit(&mut self, rng: &mut Rng) {
-        let (mut tile, cost) =
-            (self.level.any_tile(rng), Level::any_ground(rng, self.seed % 2 == 1));
-        let step = [uvec2(1, 0), uvec2(0, 1), uvec2(1, self.level.size.y - 1)][rng.usize(..3)];
-        for _ in 0..rng.u32(1..40) {
-            self.level.set(tile, cost);
-            self.map.set_walkable(tile, cost.is_some());
-            let is_water = cost == Some(WATER) && self.profile != default();
-            self.map.set_cost(tile, cost.filter(|_| !is_water).unwrap_or(1.0)).unwrap();
-            if is_water {
-                self.map.set_terrain(tile, "water").unwrap();
-            }
-            tile = (tile + step) % self.level.size;
-        }
-    }
-
     fn check(&self, arena: &mut SearchArena, rng: &mut Rng) {
-        let Self { seed, level, map, is_hex, radius, steps, profile } = self;
-        let neighbours = steps.unwrap_or(Neighbours::Eight);
-        let reference = Reference { level, is_hex: *is_hex, neighbours, radius: *radius };
-        let fits = |tile: &UVec2| reference.cost_at(reference.node_of(*tile)).is_some();
-        let Some(start) = (0..50).map(|_| level.any_tile(rng)).find(fits) else { return };
+        let Self { seed, level, map, radius, steps, .. } = self;
+        let (reference, options) = (self.reference(), self.options());
+        let Some(start) = self.any_start(rng) else { return };
         let best = reference.dijkstra(reference.node_of(start));
         let mut is_covered = vec![false; level.tiles().count()];
         for tile in best.keys().flat_map(|&node| reference.tiles_under(node, radius.max(0.01))) {
             is_covered[level.index(tile.as_uvec2())] = true;
         }
-        let options = PathOptions::default().with_radius(*radius).with_profile(profile);
-        let options = steps.map_or(options, |steps| options.by_steps(steps));
         for goal in (0..12).map(|_| level.any_tile(rng)) {
             let context = format!("seed {seed}, {start} to {goal}, radius {radius}, {steps:?}");
             let exact = map.find_path_with(arena, start, goal, options);
@@ -111,38 +50,6 @@ impl Case {
                 assert!(path.cost() <= 1.25 * least + slack, "{context}: {path:?} against {least}");
             }
         }
-    }
-
-    fn cost_of_steps(&self, reference: &Reference, points: &[Vec2], context: &str) -> f32 {
-        let tiles: Vec<_> = points.iter().map(|&point| reference.tile_at(point)).collect();
-        for (&tile, &point) in tiles.iter().zip(points) {
-            assert_near(point, reference.centre(tile), 1e-4);
-        }
-        let cost = |step: &[IVec2]| reference.step(step[0], step[1], |tile| self.level.cost(tile));
-        tiles
-            .windows(2)
-            .map(|step| cost(step).unwrap_or_else(|| panic!("{context}: {step:?} is no step")))
-            .sum()
-    }
-
-    /// The least and the most, since a line along the edge between two tiles may count as on either.
-    fn cost_of_line(&self, reference: &Reference, points: &[Vec2], context: &str) -> Vec2 {
-        let may_cut = self.steps == Some(Neighbours::EightCuttingCorners) && !self.is_hex;
-        let legs = points.windows(2).flat_map(|leg| {
-            let (length, parts) =
-                (leg[0].distance(leg[1]), (30.0 * leg[0].distance(leg[1])).ceil());
-            (0..parts as u32)
-                .map(move |part| (leg[0].lerp(leg[1], (part as f32 + 0.5) / parts), length / parts))
-        });
-        let cost = |(index, (point, length)): (usize, (Vec2, f32))| {
-            let depth =
-                if index % 4 == 0 && !may_cut { reference.depth_in_walls(point) } else { 0.0 };
-            assert!(depth < 0.004, "{context}: {depth} in a wall at {point} of {points:?}");
-            let [one, other] = [1e-3, -1e-3]
-                .map(|nudge| self.level.cost(reference.tile_at(point + nudge)).unwrap_or(1.0));
-            length * vec2(0.98 * one.min(other), 1.02 * one.max(other))
-        };
-        legs.enumerate().map(cost).sum()
     }
 }
 

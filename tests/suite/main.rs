@@ -27,6 +27,7 @@ mod properties;
 mod run_time_changes;
 mod several_grids;
 mod stacks;
+mod strategies;
 mod support;
 mod texture_rules;
 mod tile_locked;

@@ -7,8 +7,6 @@ use super::{
 use crate::search::{Budget, Frontier, Guard, Guided, Node, Strategy};
 
 const DEFAULT_MAX_EXPANSIONS: u32 = 500_000;
-const GUARD_RATIO: f32 = 1.15;
-const GUARD_WEIGHT: f32 = 1.25;
 
 /// A search on any [`SearchGraph`] with nodes of type `N`, and the memory that it runs on.
 ///
@@ -72,8 +70,7 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
         };
         let starts = start.iter().flatten().map(|&start| (start, 0.0));
         let explorer = Explorer { graph, explored: &mut self.explored, error: None };
-        let guard =
-            Guard { ratio: GUARD_RATIO, expansions: self.max_expansions / 2, weight: GUARD_WEIGHT };
+        let guard = Guard::within(self.max_expansions / 2);
         self.guided.begin(&explorer, &mut self.frontier, strategy, starts, |_| guard);
         self.end = start.map_or_else(|error| Poll::Ready(Err(error)), |_| Poll::Pending);
         self.stopped_at = None;

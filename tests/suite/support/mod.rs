@@ -1,3 +1,4 @@
+mod case;
 mod game;
 mod level;
 pub mod logs;
@@ -11,6 +12,7 @@ mod tilemaps;
 pub use bevy::prelude::*;
 pub use bevy_ecs_tilemap::prelude::*;
 pub use bevy_gbfs_pathing::prelude::*;
+pub use case::{Case, RULES};
 pub use fastrand::Rng;
 pub use game::{Game, Heard, TILE, world};
 pub use level::Level;
