@@ -29,6 +29,9 @@ pub(super) struct Edits {
     areas: VecDeque<Area>,
     /// The latest that is in none of the areas.
     forgotten: u64,
+    /// How many revisions stand for edits to other maps, and how many such edits there have been.
+    borrowed: u64,
+    elsewhere: u64,
 }
 
 /// The least that a way by any edit can be long, and that a way by any opening can.
@@ -57,6 +60,25 @@ impl Edits {
             self.forgotten = self.areas.pop_front().map_or(0, |area| area.revision);
         }
         self.areas.push_back(area);
+    }
+
+    /// Something has changed that may make any route better or worse.
+    pub(super) fn note_anywhere(&mut self) {
+        self.revision += 1;
+        (self.last_opening, self.forgotten) = (self.revision, self.revision);
+    }
+
+    /// The revisions of this map itself.
+    pub(super) fn own(&self) -> u64 {
+        self.revision - self.borrowed
+    }
+
+    /// Notes the sum of the other maps' own revisions. Routes that stay on this map are not concerned.
+    pub(super) fn note_others(&mut self, revisions: u64) {
+        if std::mem::replace(&mut self.elsewhere, revisions) != revisions {
+            (self.revision, self.borrowed) = (self.revision + 1, self.borrowed + 1);
+            self.last_opening = self.revision;
+        }
     }
 
     /// For ways between two `ends`, by the edits since `revision`. Also how many areas that took.

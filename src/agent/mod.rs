@@ -2,6 +2,7 @@
 
 mod delay;
 mod edits;
+mod errand;
 mod escape;
 mod gatherings;
 mod intent;
@@ -19,9 +20,10 @@ mod step;
 mod tile_locked;
 mod walker;
 
+pub(crate) use errand::{Errand, Manner};
 pub(crate) use order::{Goal, Order, Traits};
 pub(crate) use planner::Planner;
 pub use report::BlockReason;
 pub(crate) use report::{Activity, News};
-pub(crate) use scene::{Obstacle, Scene, SceneId, Scenes};
+pub(crate) use scene::{Obstacle, Scene, SceneId, Scenes, name_of, scene_named};
 pub(crate) use walker::Walker;

@@ -1,8 +1,10 @@
 use bevy::math::Vec2;
 
+use super::SceneId;
 use crate::{
     crowd::{GoalKey, Groups},
     map::{Lattice, Neighbours, Shape},
+    route::Method,
 };
 
 const RING_WIDTH: f32 = 1.5;
@@ -52,6 +54,16 @@ pub(crate) enum Goal {
     Target(u32),
 }
 
+impl Goal {
+    pub(super) fn key(self, point: Vec2, shape: Shape) -> GoalKey {
+        match self {
+            Self::Home => GoalKey::NONE,
+            Self::Place => GoalKey::of_tile(shape.tile_at(point)),
+            Self::Target(number) => GoalKey::of_target(number),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Order {
     pub(crate) goal: Goal,
@@ -60,6 +72,11 @@ pub(crate) struct Order {
     /// How far short of that it stops, along the way.
     pub(crate) stopping_distance: f32,
     pub(crate) fails_if_unreachable: bool,
+    /// The higher is planned first.
+    pub(crate) priority: i8,
+    /// The other scene that the goal is in, and where. `point` is then the place over or under it.
+    pub(crate) elsewhere: Option<(SceneId, Vec2)>,
+    pub(crate) method: Method,
 }
 
 impl Order {
@@ -75,10 +92,21 @@ impl Order {
     pub(super) fn key(&self, shape: Shape) -> GoalKey {
         // Archers and swordsmen with one goal stop in different places, and are no one gathering.
         let ring = (self.stopping_distance / RING_WIDTH) as u32;
-        match self.goal {
-            Goal::Home => GoalKey::NONE,
-            Goal::Place => GoalKey::of_tile(shape.tile_at(self.point)).in_ring(ring),
-            Goal::Target(number) => GoalKey::of_target(number).in_ring(ring),
-        }
+        self.goal.key(self.point, shape).in_ring(ring)
+    }
+
+    /// The scene that the goal is in, for an agent in `own`, and where.
+    pub(super) fn destination(&self, own: SceneId) -> (SceneId, Vec2) {
+        self.elsewhere.unwrap_or((own, self.point))
+    }
+
+    /// The other scene that the goal is in.
+    pub(super) fn other_scene(&self) -> Option<SceneId> {
+        self.elsewhere.map(|(scene, _)| scene)
+    }
+
+    /// Whether it will do with the first part of a way that a horde shares.
+    pub(super) fn may_share(&self) -> bool {
+        self.goal != Goal::Home && self.priority <= 0 && self.method == Method::default()
     }
 }

@@ -1,5 +1,8 @@
 use std::collections::VecDeque;
 
+/// How many that came before it an agent passes, for each step of priority that it is above them.
+const PASSED_PER_PRIORITY: i64 = 200_000;
+
 /// Why an agent waits for the planner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Lane {
@@ -24,32 +27,44 @@ impl Lane {
     }
 }
 
-/// Agents that wait for the planner. Each lane is first come, first served, and gets its share of the
-/// work, so nobody starves.
+/// Agents that wait for the planner. Each lane gets its share of the work. Within one, each step of
+/// priority lets an agent pass only so many others, so nobody starves.
 #[derive(Debug, Default)]
 pub(super) struct Queue {
-    lanes: [VecDeque<u32>; 3],
+    /// Each agent with its number in line, in that order.
+    lanes: [VecDeque<(i64, u32)>; 3],
+    joined: i64,
     /// How far each lane is ahead of its share.
     tolls: [u64; 3],
-    /// By agent: the lanes that hold it, as bits.
-    waiting: Vec<u8>,
+    /// By agent: the priority with which each lane holds it.
+    waiting: Vec<[Option<i8>; 3]>,
 }
 
 impl Queue {
     /// Makes room for all of `agents` at once, so that no later frame has to.
     pub(super) fn make_room(&mut self, agents: usize) {
         if self.waiting.len() < agents {
-            self.waiting.resize(agents, 0);
-            self.lanes.iter_mut().for_each(|lane| lane.reserve(agents - lane.len()));
+            self.waiting.resize(agents, [None; 3]);
+            self.lanes.iter_mut().for_each(|lane| lane.reserve(agents.saturating_sub(lane.len())));
         }
     }
 
     #[inline]
-    pub(super) fn push(&mut self, agent: usize, lane: Lane) {
-        let bit = 1 << lane as u8;
-        if self.waiting[agent] & bit == 0 {
-            self.waiting[agent] |= bit;
-            self.lanes[lane as usize].push_back(agent as u32);
+    pub(super) fn push(&mut self, agent: usize, lane: Lane, priority: i8) {
+        let lane = match lane {
+            Lane::Routine if priority > 0 => Lane::Urgent,
+            _ => lane,
+        };
+        let (held, line) =
+            (&mut self.waiting[agent][lane as usize], &mut self.lanes[lane as usize]);
+        if *held < Some(priority) {
+            (*held, self.joined) = (Some(priority), self.joined + 1);
+            let entry = (self.joined - PASSED_PER_PRIORITY * i64::from(priority), agent as u32);
+            let is_last = line.back().is_none_or(|&last| last < entry);
+            line.insert(
+                if is_last { line.len() } else { line.partition_point(|&other| other < entry) },
+                entry,
+            );
         }
     }
 
@@ -71,8 +86,8 @@ impl Queue {
     }
 
     pub(super) fn pop_from(&mut self, lane: Lane) -> Option<usize> {
-        let agent = self.lanes[lane as usize].pop_front()? as usize;
-        self.waiting[agent] &= !(1 << lane as u8);
+        let agent = self.lanes[lane as usize].pop_front()?.1 as usize;
+        self.waiting[agent][lane as usize] = None;
         Some(agent)
     }
 

@@ -9,6 +9,8 @@ pub enum BlockReason {
     Unreachable,
     /// Other agents or obstacles are in the way, and there is no way round them.
     Crowd,
+    /// It flees, is not yet safe, and can get no farther from the threat.
+    Cornered,
 }
 
 /// Something that has just happened to an agent's order.

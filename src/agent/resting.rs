@@ -37,6 +37,7 @@ impl Walker {
         self.order.is_chase()
             && self.position.distance_squared(self.order.point) < reach * reach
             && !self.is_tile_locked()
+            && self.order.elsewhere.is_none()
             && cells.sees(self.position, self.order.point, Margin::for_radius(0.0))
     }
 
@@ -61,6 +62,9 @@ impl Walker {
             self.route.is_partial && basis.revision.is_none() || self.route.unplanned > 0.0;
         if is_unsure || self.has_drifted(&basis) && self.is_at_end(way_left) {
             return;
+        }
+        if self.note_arrival() {
+            return self.rest(end, step.gatherings);
         }
         self.tell(if self.route.is_partial {
             News::Blocked(BlockReason::Unreachable)
@@ -131,7 +135,9 @@ impl Walker {
             && self.told == Some(News::Arrived);
         let needs_a_tile = self.traits.neighbours.is_some() && self.foothold.is_none();
         self.is_resting()
-            && !(is_watching || needs_a_tile)
+            && !(is_watching
+                || needs_a_tile
+                || self.errand.as_ref().is_some_and(|errand| errand.keeps_awake(self.told)))
             && self.calm > SLEEP_AFTER
             && self.velocity == Vec2::ZERO
             && self.news.is_none()

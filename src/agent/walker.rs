@@ -3,11 +3,11 @@
 use bevy::math::{IVec2, Vec2};
 
 use super::{
-    Activity, BlockReason, Goal, News, Order, Traits,
+    Activity, BlockReason, Errand, Goal, News, Order, Traits,
     delay::{Siding, Squeeze},
     gatherings::{Gatherings, Seat},
     progress::Progress,
-    replanning::Basis,
+    replanning::{Basis, Onward},
     setbacks::Setbacks,
 };
 use crate::{
@@ -52,6 +52,8 @@ pub(crate) struct Walker {
     pub(super) order: Order,
     /// How far short of the goal its route ends, because it is too wide to get nearer.
     pub(super) shortfall: f32,
+    pub(crate) errand: Option<Box<Errand>>,
+    pub(super) onward: Onward,
     pub(super) key: GoalKey,
     pub(super) phase: Phase,
     /// What the game was last told of this order.
@@ -154,7 +156,10 @@ impl Walker {
     /// The way left until it stops.
     #[inline]
     pub(super) fn way_left(&self) -> f32 {
-        let short = if self.route.is_partial || matches!(self.phase, Phase::Aside(_)) {
+        let short = if self.route.is_partial
+            || matches!(self.phase, Phase::Aside(_))
+            || self.link_ahead().is_some()
+        {
             0.0
         } else {
             (self.order.stopping_distance - self.shortfall).max(0.0)
@@ -172,7 +177,9 @@ impl Walker {
 
     /// It keeps walking its old route until the new one is there.
     pub(super) fn take_order(&mut self, order: Order, gatherings: &mut Gatherings) {
-        let is_same_goal = Order { point: order.point, ..self.order } == order
+        let is_same_goal = Order { point: order.point, elsewhere: order.elsewhere, ..self.order }
+            == order
+            && self.order.other_scene() == order.other_scene()
             && self.order.point.distance(order.point) < 1.0;
         self.has_arrived = false;
         let was_blocked = matches!(self.told, Some(News::Blocked(_)));
@@ -216,6 +223,7 @@ impl Walker {
 
     /// Ends its order, and makes the place where it stands its home.
     pub(super) fn stop(&mut self, gatherings: &mut Gatherings) {
+        self.errand = None;
         self.take_order(Order::stay_at(self.footing()), gatherings);
     }
 

@@ -24,7 +24,7 @@ pub(crate) struct ChartId(Option<u8>);
 /// Agents of one profile, width and neighbour rule, and their chart.
 #[derive(Debug, Clone)]
 pub(super) struct Kind {
-    profile: NavProfile,
+    pub(super) profile: NavProfile,
     pub(super) chart: Chart,
     /// How many of the tiles' sectors it has read. `None` once it has read them all.
     read: Option<usize>,

@@ -3,7 +3,7 @@ use std::task::Poll;
 use bevy::math::{IRect, IVec2, UVec2, Vec2};
 
 use super::{
-    Cells, Chart, ChartId, Lattice, MapError, NavProfile, Shape, Tile,
+    Cells, Chart, ChartId, Lattice, Link, MapError, NavProfile, Shape, Tile,
     kinds::{Kind, Kinds},
     limits,
     tiles::Tiles,
@@ -21,6 +21,8 @@ const REFRESH_PER_EDIT: u32 = 10_000;
 pub struct NavMap {
     tiles: Tiles,
     kinds: Kinds,
+    /// Those that leave it.
+    pub(crate) links: Vec<Link>,
 }
 
 impl NavMap {
@@ -190,6 +192,10 @@ impl NavMap {
         self.kinds.get_mut(id).map_or(&mut self.tiles.plain, |kind| &mut kind.chart)
     }
 
+    pub(crate) fn profile_of(&self, id: ChartId) -> &NavProfile {
+        self.kinds.get(id).map_or(NavProfile::PLAIN, |kind| &kind.profile)
+    }
+
     /// Whether a chart's cells show the whole map yet.
     #[inline]
     pub(crate) fn is_read(&self, id: ChartId) -> bool {
@@ -235,7 +241,7 @@ impl NavMap {
     }
 
     fn of_cells(cells: Cells) -> Self {
-        Self { tiles: Tiles::new(Chart::new(cells)), kinds: Kinds::default() }
+        Self { tiles: Tiles::new(Chart::new(cells)), kinds: Kinds::default(), links: Vec::new() }
     }
 
     fn of_floor(

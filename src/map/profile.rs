@@ -24,6 +24,8 @@ pub struct NavProfile {
 }
 
 impl NavProfile {
+    pub(crate) const PLAIN: &Self = &Self { terrains: Vec::new(), shuns_floor: false };
+
     /// Crosses `terrain` at `cost`, and not plain floor.
     pub fn only(terrain: impl Into<Cow<'static, str>>, cost: f32) -> Self {
         Self { shuns_floor: true, ..default() }.crossing(terrain, cost)

@@ -3,9 +3,11 @@ use bevy::{
     prelude::*,
 };
 
-use super::{AgentRoute, AgentVelocity, InvalidValue, PathAgent, PathRequest, PathStatus};
+use super::{
+    AgentRoute, AgentVelocity, CrossingLink, InvalidValue, PathAgent, PathRequest, PathStatus,
+};
 use crate::{
-    agent::SceneId,
+    agent::{Errand, SceneId},
     tilemap::{Grids, OnGrid, Unloaded},
 };
 
@@ -17,8 +19,12 @@ pub(super) struct Enrolment {
     pub(super) translation: Vec2,
     /// Its feet in the world, likewise.
     pub(super) feet: Vec2,
-    /// Where its goal last was, in the world.
-    pub(super) goal: Option<Vec2>,
+    /// Where its goal last was: in the world, and on which grid if it names one.
+    pub(super) goal: (Option<Vec2>, Option<Entity>),
+    /// Which of the request's goals that was.
+    pub(super) goal_number: usize,
+    /// Its errand, while it is in no scene.
+    pub(super) errand: Option<Box<Errand>>,
     /// The [`Grids::layout`] that those were converted by.
     pub(super) layout: u32,
     /// The edition of the route that [`AgentRoute`] shows.
@@ -94,7 +100,7 @@ impl Enrolment {
         if let Some((scene, agent)) = self.place.take()
             && let Some(scene) = grids.scenes.get_mut(scene)
         {
-            scene.dismiss(agent);
+            self.errand = scene.dismiss(agent).or(self.errand.take());
         }
         (self.is_ordered, self.route_shown) = (false, None);
     }
@@ -102,23 +108,31 @@ impl Enrolment {
 
 pub(super) fn add_observers(app: &mut App) {
     app.add_observer(withdraw::<Remove, (PathAgent, Transform, Enrolment)>)
-        .add_observer(withdraw::<Add, Disabled>);
+        .add_observer(withdraw::<Add, (Disabled, CrossingLink)>);
 }
 
 fn withdraw<E: EntityEvent, B: Bundle>(
     event: On<E, B>,
     mut agents: Query<
-        (&mut Enrolment, Option<(&mut AgentRoute, &mut AgentVelocity, &mut PathStatus)>),
+        (
+            &mut Enrolment,
+            Has<CrossingLink>,
+            Option<(&mut AgentRoute, &mut AgentVelocity, &mut PathStatus)>,
+        ),
         Allow<Disabled>,
     >,
     mut grids: ResMut<Grids>,
 ) {
-    if let Ok((mut enrolment, output)) = agents.get_mut(event.event_target()) {
+    if let Ok((mut enrolment, is_crossing, output)) = agents.get_mut(event.event_target()) {
         enrolment.leave(&mut grids);
         if let Some((mut route, mut velocity, mut status)) = output {
             route.clear();
             velocity.0 = Vec2::ZERO;
-            *status = enrolment.halted.unwrap_or_default();
+            *status = enrolment.halted.unwrap_or(if is_crossing {
+                PathStatus::CrossingLink
+            } else {
+                PathStatus::Idle
+            });
         }
     }
 }

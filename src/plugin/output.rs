@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{route::Route, tilemap::GridSpace};
+use crate::{agent::Walker, route::Route, tilemap::GridSpace};
 
 /// An agent's velocity in world units a second, for facing and animation. With
 /// [`Mover::Game`](super::Mover::Game), it is what the game should move the agent by.
@@ -18,10 +18,13 @@ pub struct AgentRoute {
     passed: usize,
     length_left: f32,
     is_partial: bool,
+    goal: Option<Vec2>,
+    chosen: Option<usize>,
 }
 
 impl AgentRoute {
-    /// The corners ahead in world space, from the next one to the end.
+    /// The corners ahead in world space, from the next one on. They end at the next link, and for one
+    /// of a horde that is still far from its goal, a few seconds ahead.
     pub fn corners(&self) -> &[Vec2] {
         self.corners.get(self.passed..).unwrap_or_default()
     }
@@ -36,15 +39,40 @@ impl AgentRoute {
         self.is_partial
     }
 
+    /// Where the goal was when the route was planned, in world space.
+    pub fn goal(&self) -> Option<Vec2> {
+        self.goal
+    }
+
+    /// Which of the request's goals it is for, for the nearest of many and for a patrol.
+    pub fn chosen(&self) -> Option<usize> {
+        self.chosen
+    }
+
     pub(super) fn clear(&mut self) {
         self.corners.clear();
         (self.passed, self.length_left, self.is_partial) = (0, 0.0, false);
+        (self.goal, self.chosen) = (None, None);
     }
 
     pub(super) fn copy_corners(&mut self, route: &Route, space: &GridSpace) {
         self.corners.clear();
         self.corners.reserve(route.capacity());
         self.corners.extend(route.corners().map(|corner| space.world_point(corner)));
+    }
+
+    /// What [`goal`](Self::goal) and [`chosen`](Self::chosen) should be.
+    #[inline]
+    pub(super) fn aims(walker: &Walker, space: &GridSpace) -> (Option<Vec2>, Option<usize>) {
+        (
+            walker.aim().map(|goal| space.world_point(goal)),
+            walker.errand.as_ref().and_then(|errand| errand.current()),
+        )
+    }
+
+    #[inline]
+    pub(super) fn set_aims(&mut self, aims: (Option<Vec2>, Option<usize>)) {
+        (self.goal, self.chosen) = aims;
     }
 
     #[inline]

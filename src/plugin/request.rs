@@ -1,7 +1,8 @@
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use bevy_ecs_tilemap::tiles::TilePos;
 
 use super::PathAgent;
+use crate::{agent::Manner, map::Heuristic, route::Method, search::Strategy};
 
 /// A standing order to go somewhere. Insert another to replace it, and remove it to stop the agent.
 ///
@@ -14,22 +15,58 @@ use super::PathAgent;
 pub struct PathRequest {
     #[entities]
     pub(super) destination: Destination,
+    #[entities]
+    pub(super) grid: Option<Entity>,
     pub(super) stopping_distance: f32,
+    pub(super) pause: f32,
     pub(super) fails_if_unreachable: bool,
+    pub(super) priority: i8,
+    pub(super) method: Method,
 }
 
-#[derive(Reflect, bevy::ecs::entity::MapEntities, Debug, Clone, PartialEq)]
+#[derive(Reflect, MapEntities, Debug, Clone, PartialEq)]
 pub(super) enum Destination {
+    One(#[entities] PathGoal),
+    Errand(#[entities] Vec<PathGoal>, Manner),
+}
+
+/// Somewhere to go. A `Vec2`, a `TilePos` and an `Entity` each convert into one.
+#[derive(Reflect, MapEntities, Debug, Clone, Copy, PartialEq)]
+#[reflect(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum PathGoal {
+    /// As for [`PathRequest::to`].
     Point(Vec2),
+    /// As for [`PathRequest::to_tile`].
     Tile(UVec2),
+    /// As for [`PathRequest::to_tile_of`].
     TileOf(#[entities] Entity, UVec2),
+    /// As for [`PathRequest::chase`].
     Entity(#[entities] Entity),
+}
+
+impl From<Vec2> for PathGoal {
+    fn from(point: Vec2) -> Self {
+        Self::Point(point)
+    }
+}
+
+impl From<TilePos> for PathGoal {
+    fn from(tile: TilePos) -> Self {
+        Self::Tile(tile.into())
+    }
+}
+
+impl From<Entity> for PathGoal {
+    fn from(entity: Entity) -> Self {
+        Self::Entity(entity)
+    }
 }
 
 impl PathRequest {
     /// Go to a point in the world.
     pub fn to(point: Vec2) -> Self {
-        Self::new(Destination::Point(point))
+        Self::new(Destination::One(point.into()))
     }
 
     /// Go to the centre of a tile, given as a `TilePos` or a `UVec2`.
@@ -38,7 +75,7 @@ impl PathRequest {
     /// tiles are numbered as in a tilemap that sits at the ancestor's origin, and on beyond its edges,
     /// whichever chunks are loaded. For any other tilemap, use [`to_tile_of`](Self::to_tile_of).
     pub fn to_tile(tile: impl Into<TilePos>) -> Self {
-        Self::new(Destination::Tile(tile.into().into()))
+        Self::new(Destination::One(tile.into().into()))
     }
 
     /// Go to the centre of a tile of one tilemap, such as a chunk.
@@ -46,12 +83,46 @@ impl PathRequest {
     /// The agent waits until the tilemap has its components. If it is despawned after that, the goal
     /// stays where it was.
     pub fn to_tile_of(tilemap: Entity, tile: impl Into<TilePos>) -> Self {
-        Self::new(Destination::TileOf(tilemap, tile.into().into()))
+        Self::new(Destination::One(PathGoal::TileOf(tilemap, tile.into().into())))
     }
 
     /// Follow an entity with a `Transform` wherever it goes, and catch it by touching it.
     pub fn chase(target: Entity) -> Self {
-        Self::new(Destination::Entity(target))
+        Self::new(Destination::One(target.into()))
+    }
+
+    /// Go to whichever of some points, tiles or entities is nearest by the way walked.
+    ///
+    /// [`AgentRoute::chosen`](super::AgentRoute::chosen) and [`PathArrived`](super::PathArrived) tell
+    /// which that is. On its way the agent thinks again twice a second, if goals or walls have changed.
+    /// It leaves out entities that are gone, and fails when all are.
+    pub fn to_nearest(goals: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
+        Self::errand(goals, Manner::Nearest)
+    }
+
+    /// Keep `safe_distance` tiles from an entity, in a straight line.
+    ///
+    /// The agent runs only where it gets before the threat could, and into a dead end only if there is
+    /// nothing else. It has arrived whenever it is safe, and is
+    /// [`Cornered`](crate::BlockReason::Cornered) when it can get no farther.
+    pub fn flee(threat: Entity, safe_distance: f32) -> Self {
+        Self::errand([threat], Manner::Flee { safe_distance })
+    }
+
+    /// Go to each stop in turn, and from the last to the first, for ever. It arrives at each.
+    pub fn patrol(stops: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
+        Self::errand(stops, Manner::Patrol { turns_back: false })
+    }
+
+    /// As [`patrol`](Self::patrol), but it goes back from the last stop the way it came.
+    pub fn patrol_back_and_forth(stops: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
+        Self::errand(stops, Manner::Patrol { turns_back: true })
+    }
+
+    /// Go from one random tile to the next, within `radius` tiles of a place or an entity. It arrives
+    /// at each. The same seed gives the same tiles, so give each agent its own.
+    pub fn wander(centre: impl Into<PathGoal>, radius: f32, seed: u64) -> Self {
+        Self::errand([centre], Manner::Wander { radius, seed })
     }
 
     /// Arrive this many tiles short of the goal, measured along the way and never through a wall.
@@ -60,13 +131,57 @@ impl PathRequest {
         Self { stopping_distance: tiles, ..self }
     }
 
+    /// Rest this long at each stop of a patrol or a wander.
+    #[must_use]
+    pub fn with_pause(self, seconds: f32) -> Self {
+        Self { pause: seconds, ..self }
+    }
+
     /// Fail as soon as the goal can't be reached, and don't walk to the nearest place instead.
     #[must_use]
     pub fn fail_if_unreachable(self) -> Self {
         Self { fails_if_unreachable: true, ..self }
     }
 
+    /// Be planned before requests of a lower priority, such as the player's click before a horde. The
+    /// default is 0. For right of way in a crowd, see [`PathAgent::priority`].
+    #[must_use]
+    pub fn with_priority(self, priority: i8) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Names the grid that the goals are on, where grids overlap. An entity's own
+    /// [`OnGrid`](crate::OnGrid) counts first. The agent gets there by [`NavLink`](super::NavLink)s.
+    #[must_use]
+    pub fn on_grid(self, grid: Entity) -> Self {
+        Self { grid: Some(grid), ..self }
+    }
+
+    /// Plan by another strategy than guarded greedy. The agent then joins no horde.
+    #[must_use]
+    pub fn with_strategy(self, strategy: Strategy) -> Self {
+        Self { method: Method { strategy, ..self.method }, ..self }
+    }
+
+    /// Search on tiles with this heuristic. The agent then joins no horde.
+    #[must_use]
+    pub fn with_heuristic(self, heuristic: Heuristic) -> Self {
+        Self { method: Method { heuristic: Some(heuristic), ..self.method }, ..self }
+    }
+
+    fn errand(goals: impl IntoIterator<Item = impl Into<PathGoal>>, manner: Manner) -> Self {
+        Self::new(Destination::Errand(goals.into_iter().map(Into::into).collect(), manner))
+    }
+
     fn new(destination: Destination) -> Self {
-        Self { destination, stopping_distance: 0.0, fails_if_unreachable: false }
+        Self {
+            destination,
+            grid: None,
+            stopping_distance: 0.0,
+            pause: 0.0,
+            fails_if_unreachable: false,
+            priority: 0,
+            method: Method::default(),
+        }
     }
 }

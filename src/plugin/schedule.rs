@@ -4,8 +4,9 @@ use bevy::{
 };
 
 use super::{
-    AgentRoute, AgentVelocity, NavObstacle, PathAgent, PathArrived, PathBlocked, PathBudget,
-    PathFailed, PathRequest, PathStatus, TurnBased, enrolment, events::Outbox, systems,
+    AgentRoute, AgentVelocity, CrossingLink, LinkEntered, NavLink, NavObstacle, PathAgent,
+    PathArrived, PathBlocked, PathBudget, PathFailed, PathRequest, PathStatus, TurnBased,
+    enrolment, events::Outbox, systems,
 };
 use crate::tilemap::{
     self, Grids, NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
@@ -35,7 +36,7 @@ pub struct ScheduledPathingPlugin(InternedScheduleLabel);
 /// The plugin's stages, which run in this order.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PathingSystems {
-    /// Reads tilemaps, tiles and blockers. Edit the map before this for it to count in this frame.
+    /// Reads tilemaps, tiles, blockers and links. Edit the map before this for it to count in this frame.
     ReadMap,
     /// Reads orders and positions. Give orders and move targets before this.
     ReadAgents,
@@ -53,7 +54,7 @@ impl Plugin for ScheduledPathingPlugin {
         #[cfg(any(feature = "tiled", feature = "ldtk"))]
         app.add_plugins(tilemap::loaders::add_observers);
         app.register_type::<(NavGrid, NavLayer, NavTextures, NavWall, NavCost, NavTerrain)>()
-            .register_type::<(NavBlocker, NavObstacle, OnGrid, PathBudget)>()
+            .register_type::<(NavBlocker, NavLink, CrossingLink, NavObstacle, OnGrid, PathBudget)>()
             .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity, TurnBased)>()
             .init_resource::<Grids>()
             .init_resource::<Outbox>()
@@ -61,13 +62,15 @@ impl Plugin for ScheduledPathingPlugin {
             .add_message::<PathArrived>()
             .add_message::<PathBlocked>()
             .add_message::<PathFailed>()
+.add_message::<LinkEntered>()
+.add_observer(systems::leave_link)
             .add_plugins((tilemap::add_observers, enrolment::add_observers))
             .configure_sets(self.0, (ReadMap, ReadAgents, Plan, Steer, Apply).chain())
             .add_systems(
                 self.0,
                 (
-                    tilemap::read_map().in_set(ReadMap),
-                    (systems::read_agents, systems::read_obstacles, systems::warn_of_missing_grid)
+                    (tilemap::read_map(), systems::read_links).chain().in_set(ReadMap),
+                    (systems::cross_links, systems::read_agents, systems::read_obstacles, systems::warn_of_missing_grid)
                         .chain()
                         .in_set(ReadAgents),
                     systems::plan.in_set(Plan),

@@ -22,6 +22,8 @@ pub enum PathStatus {
     MovingToNearest,
     /// It is in a wall, and is leaving by the shortest way.
     LeavingWall,
+    /// It is on a [`NavLink`](super::NavLink), and has [`CrossingLink`](super::CrossingLink).
+    CrossingLink,
     /// [`PathAgent::paused`](super::PathAgent::paused) is set.
     Paused,
     /// It has reached its goal, or has caught its target and the target is still near.
@@ -89,10 +91,16 @@ pub enum InvalidValue {
         "its position must be finite, and each ancestor needs a `Transform` with a scale that is not zero"
     )]
     Position,
-    #[error("its goal must be a finite place, and not the agent itself")]
+    #[error("it needs a goal, which must be a finite place and not the agent itself")]
     Goal,
     #[error("its stopping distance must be finite and not negative")]
     StoppingDistance,
+    #[error("its safe distance, or the radius that it wanders in, must be finite and not negative")]
+    Range,
+    #[error("its pause must be finite and not negative")]
+    Pause,
+    #[error("the weight of its strategy must be finite and not negative")]
+    Weight,
 }
 
 impl InvalidValue {

@@ -2,9 +2,9 @@ use std::task::Poll;
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Ask, Found, PathError, trip::Trip};
+use super::{Ask, Found, PathError, refuge::Refuge, trip::Trip};
 use crate::{
-    map::Chart,
+    map::{Cells, Chart},
     search::{Budget, Frontier},
 };
 
@@ -18,6 +18,7 @@ pub struct SearchArena {
     /// The trip in hand, and above it one that runs while that one is paused.
     trips: [Trip; 2],
     is_marked: bool,
+    refuge: Refuge,
 }
 
 impl SearchArena {
@@ -45,6 +46,20 @@ impl SearchArena {
     pub(crate) fn expanded_tiles(&self, chart: &Chart) -> impl Iterator<Item = IVec2> {
         let trip = &self.trips[usize::from(self.is_marked)];
         self.frontier.expanded().filter_map(move |node| trip.tile_of(node, chart))
+    }
+
+    /// Forgets the current trip, and looks for a place that is `safe` tiles from `threat`.
+    pub(crate) fn begin_refuge(&mut self, start: Vec2, threat: Vec2, safe: f32, cells: &Cells) {
+        self.refuge.begin(cells.lattice.cell_at(start), threat, safe, cells, &mut self.frontier);
+    }
+
+    /// Ready with the best cell to flee to, which is the start if there is none better.
+    pub(crate) fn advance_refuge(
+        &mut self,
+        cells: &Cells,
+        budget: &mut Budget,
+    ) -> Poll<Option<IVec2>> {
+        self.refuge.advance(cells, &mut self.frontier, budget)
     }
 
     /// Sets the current trip aside, whole, until [`release`](Self::release).

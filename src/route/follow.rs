@@ -87,6 +87,12 @@ impl Route {
         }
     }
 
+    /// The length up to the last corner.
+    #[inline]
+    pub(crate) fn planned_from(&self, position: Vec2) -> f32 {
+        self.length_from(position) - self.unplanned
+    }
+
     pub(crate) fn clear(&mut self) {
         self.corners.clear();
         self.edition = self.edition.wrapping_add(1);

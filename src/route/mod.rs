@@ -2,16 +2,25 @@
 
 mod arena;
 mod coarse;
+mod contest;
+mod field;
 mod follow;
 mod keep_off;
+mod method;
 mod nearest;
 mod query;
+mod refuge;
+mod shortcut;
 mod smooth;
 mod tile_search;
 mod trip;
 
 pub use arena::SearchArena;
+pub(crate) use contest::Contest;
+pub(crate) use field::{Field, Lead, Spot, Way};
 pub(crate) use follow::{Review, Route, corners_ahead, grazing};
 pub(crate) use keep_off::KeepOff;
+pub(crate) use method::Method;
 pub use query::{NavPath, PathError, PathOptions};
+pub(crate) use shortcut::links_may_help;
 pub(crate) use trip::{Ask, Effort, Found, Purpose};

@@ -57,6 +57,8 @@ pub(crate) struct Ask {
     pub(crate) purpose: Purpose,
     /// Whether the first few corners of a long path are enough.
     pub(crate) is_head_only: bool,
+    /// Whether a short path may be a few tiles too long, to save the search that would show it.
+    pub(crate) is_rough: bool,
     /// Where the cells have walls that are there for this trip alone.
     pub(crate) obstructed: Option<IRect>,
     /// Whether the path is to go from cell to cell, and list each.
@@ -183,7 +185,7 @@ impl Trip {
                     if ready!(self.coarse.advance(&mut self.tiles, chart, frontier, budget)) {
                         self.cost_beyond = self.coarse.cost_beyond;
                         self.effort = Effort::of(&self.coarse.guided);
-                        self.smooth(self.cost_beyond == 0.0, chart)
+                        self.smooth(self.cost_beyond == 0.0 && !self.ask.is_rough, chart)
                     } else {
                         Stage::Done
                     }

@@ -50,6 +50,10 @@ impl Grids {
         self.by_entity.get(&grid).copied()
     }
 
+    pub(crate) fn entity_of(&self, id: SceneId) -> Entity {
+        self.grids[id].entity
+    }
+
     /// Whether `point` is inside one of the grid's tilemaps.
     pub(crate) fn covers(&self, id: SceneId, point: Vec2) -> bool {
         self.grids.get(id).is_some_and(|grid| grid.stack.covers(self.spaces[id].cell_at(point)))
@@ -64,6 +68,14 @@ impl Grids {
             (outside.as_i64vec2().length_squared(), !grid.stack.covers(cell), is_solid)
         };
         self.scenes.keys().min_by_key(distance)
+    }
+
+    /// The grid that `point` is on, which is `own` unless only another is under it.
+    pub(crate) fn under(&self, point: Vec2, own: SceneId) -> SceneId {
+        if self.scenes.len() == 1 || self.covers(own, point) {
+            return own;
+        }
+        self.nearest(point).filter(|&other| self.covers(other, point)).unwrap_or(own)
     }
 
     /// The tilemap that has just been taken from under `point`.

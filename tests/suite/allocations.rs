@@ -18,6 +18,12 @@ fn a_warmed_up_frame_allocates_nothing() {
     let patrol = |movement| game.spawn(anywhere(&game), PathAgent { movement, ..default() });
     let patrols: Vec<_> = movements.take(50).map(patrol).collect();
 
+    // An agent keeps the room that its longest route has needed, so each begins with the longest.
+    for &patrol in &patrols {
+        game.teleport(patrol, vec2(63.0, 63.0));
+        game.entity(patrol).insert(PathRequest::to(Vec2::ZERO));
+    }
+
     let (mut allocations, mut work) = (0, 0);
     for frame in 0..4200_u32 {
         game.teleport(player, vec2(1.0 + (frame % 2400).abs_diff(1200) as f32 / 20.0, 1.0));

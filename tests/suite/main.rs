@@ -13,11 +13,14 @@ mod crowd_scenes;
 mod crowds;
 mod direct_queries;
 mod edits;
+mod errands;
 mod hex_crowds;
+mod hordes;
 mod hostile_game;
 mod layers;
 mod layouts;
 mod lifecycle;
+mod links;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod loaders;
 mod map_changes;

@@ -25,7 +25,9 @@ pub fn run(scenarios: &[Scenario]) {
         // In the files' order, the peer's last frame would get all the long trips.
         let mut trips = scenario.sample(REQUESTS);
         fastrand::Rng::with_seed(1).shuffle(&mut trips);
-        let (frames, worst) = quickest(ROUNDS, || ours(scenario, &trips));
+        let (frames, worst) = quickest(ROUNDS, || {
+            ours(&mut game::on(&scenario.grid), &trips, |trip| PathRequest::to(trip.goal.as_vec2()))
+        });
         let (peer_frames, peer_worst) = quickest(ROUNDS, || peers(scenario, &trips));
         let (name, ratio) = (&scenario.name, peer_worst / worst);
         println!(
@@ -34,18 +36,16 @@ pub fn run(scenarios: &[Scenario]) {
     }
 }
 
-fn ours(scenario: &Scenario, trips: &[Trip]) -> (usize, f64) {
-    let mut app = game::on(&scenario.grid);
+pub fn ours(app: &mut App, trips: &[Trip], request: impl Fn(&Trip) -> PathRequest) -> (usize, f64) {
     for trip in trips {
-        app.world_mut()
-            .spawn((game::at(trip.start.as_vec2()), PathRequest::to(trip.goal.as_vec2())));
+        app.world_mut().spawn((game::at(trip.start.as_vec2()), request(trip)));
     }
-    until_served(&mut app, trips.len(), |app| {
+    until_served(app, trips.len(), |app| {
         game::count(app, |status| matches!(status, PathStatus::Moving | PathStatus::Arrived))
     })
 }
 
-fn peers(scenario: &Scenario, trips: &[Trip]) -> (usize, f64) {
+pub fn peers(scenario: &Scenario, trips: &[Trip]) -> (usize, f64) {
     let mut app = game::headless_app();
     app.add_plugins(NorthstarPlugin::<OrdinalNeighborhood>::default());
     let grid = app.world_mut().spawn(northstar::build(&scenario.grid)).id();

@@ -4,6 +4,7 @@ pub mod budget;
 pub mod burst;
 pub mod crowd;
 pub mod edits;
+pub mod horde;
 pub mod paths;
 pub mod scenes;
 pub mod tile_locked;

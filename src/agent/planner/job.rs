@@ -1,9 +1,8 @@
-use std::task::Poll;
+use std::task::{Poll, ready};
 
-use super::{detour::Detour, plan::Plan, siding::SidingSearch};
+use super::{Tools, choice::Choice, detour::Detour, plan::Plan, siding::SidingSearch};
 use crate::{
-    agent::{Scene, SceneId, queue::Lane},
-    route::SearchArena,
+    agent::{SceneId, Scenes, queue::Lane},
     search::Budget,
 };
 
@@ -21,6 +20,7 @@ pub(super) struct Job {
 
 #[derive(Debug)]
 enum Work {
+    Choice(Choice),
     Plan(Plan),
     Detour(Detour),
     Siding(SidingSearch),
@@ -33,45 +33,64 @@ impl Job {
 
     pub(super) fn advance(
         &mut self,
-        scene: &mut Scene,
-        arena: &mut SearchArena,
+        scenes: &mut Scenes,
+        tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<()> {
+        let Some(ticket) = scenes
+            .get(self.scene)
+            .and_then(|scene| scene.walkers.get(self.agent))
+            .map(|walker| walker.ticket)
+        else {
+            return Poll::Ready(());
+        };
         let before = budget.left();
-        let poll = self.work(scene, arena, budget);
-        scene.queue.charge(self.lane, before.abs_diff(budget.left()));
+        if self.begun.is_none() {
+            budget.spend(JOB_WORK);
+            self.begun = self.begin(scenes, tools, budget).map(|work| (ticket, work));
+        }
+        let poll = self.work(scenes, tools, budget);
+        scenes[self.scene].queue.charge(self.lane, before.abs_diff(budget.left()));
         poll
     }
 
-    fn work(
-        &mut self,
-        scene: &mut Scene,
-        arena: &mut SearchArena,
-        budget: &mut Budget,
-    ) -> Poll<()> {
-        let agent = self.agent;
-        let Some(ticket) = scene.walkers.get(agent).map(|walker| walker.ticket) else {
-            return Poll::Ready(());
-        };
-        if self.begun.is_none() {
-            budget.spend(JOB_WORK);
-            let work = match self.lane {
-                // It asks again in each step.
-                _ if !scene.map.chart(scene.walkers[agent].chart).index.is_built() => None,
-                Lane::Detour => match scene.walkers[agent].squeeze.take() {
-                    Some(squeeze) => {
-                        SidingSearch::begin(agent, squeeze, scene, arena, budget).map(Work::Siding)
-                    }
-                    None => Detour::begin(agent, scene, arena, budget).map(Work::Detour),
-                },
-                Lane::Urgent | Lane::Routine => Plan::begin(agent, scene, budget).map(Work::Plan),
-            };
-            self.begun = work.map(|work| (ticket, work));
+    fn begin(&self, scenes: &mut Scenes, tools: &mut Tools, budget: &mut Budget) -> Option<Work> {
+        let (agent, scene) = (self.agent, &mut scenes[self.scene]);
+        // One whose index is not built asks again in each step.
+        scene.map.chart(scene.walkers[agent].chart).index.is_built().then_some(())?;
+        match (self.lane, scene.walkers[agent].squeeze.take_if(|_| self.lane == Lane::Detour)) {
+            (_, Some(squeeze)) => {
+                SidingSearch::begin(agent, squeeze, scene, &mut tools.arena, budget)
+                    .map(Work::Siding)
+            }
+            (Lane::Detour, None) => {
+                Detour::begin(agent, scene, &mut tools.arena, budget).map(Work::Detour)
+            }
+            _ if scene.walkers[agent].waits_for_choice() => {
+                Choice::begin(self.scene, agent, scene, tools).map(Work::Choice)
+            }
+            _ => Plan::begin(self.scene, agent, scenes, budget).map(Work::Plan),
         }
+    }
+
+    fn work(&mut self, scenes: &mut Scenes, tools: &mut Tools, budget: &mut Budget) -> Poll<()> {
+        let (agent, scene) = (self.agent, &mut scenes[self.scene]);
+        let ticket = scene.walkers[agent].ticket;
         match self.begun.as_mut().filter(|(begun_with, _)| *begun_with == ticket) {
-            Some((_, Work::Plan(plan))) => plan.advance(agent, scene, arena, budget),
-            Some((_, Work::Detour(detour))) => detour.advance(agent, scene, arena, budget),
-            Some((_, Work::Siding(siding))) => siding.advance(scene, arena, budget),
+            Some((_, Work::Choice(choice))) => {
+                ready!(choice.advance(scenes, tools, budget));
+                let walker = &scenes[self.scene].walkers[agent];
+                let ticket = Some(walker.ticket).filter(|_| !walker.waits_for_choice());
+                self.begun = ticket.and_then(|ticket| {
+                    Some((ticket, Work::Plan(Plan::begin(self.scene, agent, scenes, budget)?)))
+                });
+                self.work(scenes, tools, budget)
+            }
+            Some((_, Work::Plan(plan))) => plan.advance(scenes, tools, budget),
+            Some((_, Work::Detour(detour))) => {
+                detour.advance(agent, scene, &mut tools.arena, budget)
+            }
+            Some((_, Work::Siding(siding))) => siding.advance(scene, &mut tools.arena, budget),
             None => Poll::Ready(()),
         }
     }

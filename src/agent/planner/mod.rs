@@ -1,22 +1,39 @@
 //! Spends each frame's budget: on the maps' indexes, and on the agents that wait for a route.
 
+mod choice;
 mod detour;
+mod fields;
 mod job;
 mod obstruction;
+mod outcome;
 mod plan;
+mod recheck;
+mod sharing;
 mod siding;
 
 use std::task::{Poll, ready};
 
+use fields::Fields;
 use job::Job;
 
 use super::{SceneId, Scenes, queue::Lane};
-use crate::{route::SearchArena, search::Budget};
+use crate::{
+    route::{Contest, SearchArena},
+    search::Budget,
+};
 
-/// The one arena, and the work that is paused on it.
+/// What jobs work with: the one arena, and what is kept beside it.
+#[derive(Debug, Default)]
+struct Tools {
+    arena: SearchArena,
+    fields: Fields,
+    contest: Contest,
+}
+
+/// The work that is paused, and whose turn it is.
 #[derive(Debug, Default)]
 pub(crate) struct Planner {
-    arena: SearchArena,
+    tools: Tools,
     job: Option<Job>,
     /// A long plan that a detour has interrupted.
     set_aside: Option<Job>,
@@ -30,7 +47,10 @@ pub(crate) struct Planner {
 
 impl Planner {
     /// Does about `units` of work, if there is so much to do, and returns how much it did.
-    pub(crate) fn run(&mut self, scenes: &mut Scenes, units: u32) -> u64 {
+    /// `seconds` of game time have passed.
+    pub(crate) fn run(&mut self, scenes: &mut Scenes, units: u32, seconds: f32) -> u64 {
+        self.tools.fields.now += f64::from(seconds);
+        share_edits(scenes);
         self.scenes.clear();
         self.scenes.extend(scenes.keys());
         let mut budget = Budget::new(units);
@@ -94,7 +114,7 @@ impl Planner {
         {
             self.set_aside = self.job.replace(Job::new(job.scene, agent, Lane::Detour));
             self.can_interrupt = false;
-            self.arena.mark();
+            self.tools.arena.mark();
         }
     }
 
@@ -102,10 +122,8 @@ impl Planner {
         while let Some(job) = &mut self.job {
             ready!(budget.poll());
             self.can_interrupt = self.set_aside.is_none();
-            if let Some(scene) = scenes.get_mut(job.scene) {
-                ready!(job.advance(scene, &mut self.arena, budget));
-            }
-            self.job = self.set_aside.take().inspect(|_| self.arena.release());
+            ready!(job.advance(scenes, &mut self.tools, budget));
+            self.job = self.set_aside.take().inspect(|_| self.tools.arena.release());
         }
         Poll::Ready(())
     }
@@ -114,5 +132,13 @@ impl Planner {
 fn refresh(scenes: &mut Scenes, budget: &mut Budget) {
     for scene in scenes.values_mut() {
         scene.map.charts().for_each(|chart| scene.map.chart_mut(chart).index.refresh(budget));
+    }
+}
+
+/// An edit on one floor may open or cut the way of an agent on another that has stairs.
+fn share_edits(scenes: &mut Scenes) {
+    let all: u64 = scenes.values().map(|scene| scene.edits.own()).sum();
+    for scene in scenes.values_mut().filter(|scene| scene.has_stairs) {
+        scene.edits.note_others(all - scene.edits.own());
     }
 }

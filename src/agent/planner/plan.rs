@@ -4,15 +4,21 @@ use std::task::{Poll, ready};
 
 use bevy::math::Vec2;
 
+use super::{
+    Tools,
+    fields::Topic,
+    outcome::passes_wall,
+    recheck::{Concern, concern},
+};
 use crate::{
     agent::{
-        BlockReason, News, Scene, Walker,
+        SceneId, Scenes, Walker,
         queue::Lane,
-        replanning::Basis,
-        walker::{CLEARLY_LEFT, Phase},
+        replanning::{Basis, Onward},
+        walker::Phase,
     },
-    map::{Cells, Chart, NavMap},
-    route::{Ask, Found, PathError, Purpose, Review, SearchArena, corners_ahead},
+    map::Cells,
+    route::{Ask, Found, PathError, Purpose, Review, links_may_help},
     search::Budget,
 };
 
@@ -20,142 +26,247 @@ use crate::{
 /// share of the old.
 const WORTH_TURNING: f32 = 0.9;
 const LONG_QUEUE: usize = 64;
-const CORNER_WORK: usize = 4;
-const AREA_WORK: usize = 8;
-/// An edit that touches a small body's route adds less than this to the way between its ends.
-const TOUCHING: f32 = 5.0;
 
 #[derive(Debug, Clone, Copy)]
-enum Stage {
-    /// The map was edited. The route needs planning if it is cut, or if the shortest way by an opening,
-    /// whose length is given, could cost much less.
+pub(super) enum Stage {
+    /// See [`Concern::Maybe`].
     Check(Review, f32),
+    /// Looks for a shared search that serves it.
+    Consult,
+    /// Begins a shared search, since links may help.
+    Share,
+    /// The goal is in a wall, so that search must begin at the nearest floor.
+    FindFloor,
+    Read(usize),
+    /// Begins a trip to its goal, or to where a shared search has led it.
     Begin,
     Search,
     /// Searches from two near places may disagree, and an agent that heeded each would dither.
     Compare(Review, Found),
+    Done,
 }
 
 #[derive(Debug)]
 pub(super) struct Plan {
-    ask: Ask,
-    basis: Basis,
+    pub(super) scene: SceneId,
+    pub(super) agent: usize,
+    pub(super) topic: Topic,
+    /// The trip to the goal.
+    pub(super) ask: Ask,
+    pub(super) basis: Basis,
+    /// Where a shared search has led it, if that is short of the goal.
+    pub(super) leg: Option<Leg>,
+    pub(super) onward: Onward,
+    /// Whether a shared search has had its say.
+    pub(super) has_read: bool,
+    /// Many wait, so each gets enough to set off on, and the rest while it walks.
+    pub(super) is_rushed: bool,
+    /// What its trips have cost.
+    work: u64,
     stage: Stage,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Leg {
+    pub(super) shared: usize,
+    pub(super) end: Vec2,
+    pub(super) cost_beyond: f32,
+    pub(super) is_partial: bool,
 }
 
 impl Plan {
     /// `None` if the agent needs no plan any more.
-    pub(super) fn begin(agent: usize, scene: &mut Scene, budget: &mut Budget) -> Option<Self> {
-        let walker = &mut scene.walkers[agent];
+    pub(super) fn begin(
+        id: SceneId,
+        agent: usize,
+        scenes: &mut Scenes,
+        budget: &mut Budget,
+    ) -> Option<Self> {
+        let scene = &mut scenes[id];
+        let walker = &scene.walkers[agent];
         walker.need(scene.edits.revision)?;
         let purpose = match walker.phase {
             Phase::Escaping => Purpose::Escape,
             _ if walker.order.fails_if_unreachable && !walker.has_arrived => Purpose::Reach,
             _ => Purpose::Approach,
         };
-        // With many waiting, each gets enough to set off on, and the rest while it walks.
-        let is_head_only = scene.queue.len(Lane::Urgent) > LONG_QUEUE
+        let is_rushed = scene.queue.len(Lane::Urgent) > LONG_QUEUE
             && walker.route.unplanned == 0.0
             && walker.phase == Phase::Walking
-            && walker.basis.is_none();
-        let (ask, chart) =
-            (Ask { is_head_only, ..walker.ask(purpose) }, scene.map.chart(walker.chart));
-        let revision = chart.index.is_current().then_some(scene.edits.revision);
-        let mut plan = Self { ask, basis: Basis { goal: ask.goal, revision }, stage: Stage::Begin };
-
-        let (Some(old), Some(end)) = (walker.basis, walker.route.end()) else { return Some(plan) };
-        if walker.has_drifted(&old) || walker.route.unplanned > 0.0 {
-            return Some(plan);
+            && walker.basis.is_none()
+            && walker.order.priority <= 0;
+        let ask = Ask { is_head_only: is_rushed, ..walker.ask(purpose) }.with(walker.order.method);
+        let revision =
+            scene.map.chart(walker.chart).index.is_current().then_some(scene.edits.revision);
+        let mut plan = Self {
+            scene: id,
+            agent,
+            topic: Topic::of(walker, id),
+            ask,
+            basis: Basis { goal: ask.goal, revision },
+            leg: None,
+            onward: Onward::default(),
+            has_read: purpose == Purpose::Escape,
+            is_rushed,
+            work: 0,
+            stage: Stage::Consult,
+        };
+        match concern(walker, scene, budget) {
+            Concern::None => plan.stage = plan.keep_route(&mut scene.walkers[agent]),
+            Concern::Maybe(by_opening) => plan.stage = Stage::Check(Review::default(), by_opening),
+            Concern::Sure => {}
         }
-        let (mut by_edit, mut by_opening) = (0.0, 0.0);
-        if let Some(revision) = old.revision {
-            let (near, areas) =
-                scene.edits.nearness(revision, [ask.start, end], walker.lattice.shape());
-            let slack = TOUCHING + 3.0 * walker.lattice.core();
-            (by_edit, by_opening) = (near.by_edit - slack, near.by_opening - slack);
-            budget.spend(AREA_WORK * areas);
-        }
-        if walker.detour_ends_at.is_some() && old.revision.is_some() {
-            by_opening = f32::INFINITY;
-        } else if walker.route.is_partial && by_opening.is_finite() {
-            // Any opening may lead to the goal.
-            return Some(plan);
-        }
-        let may_be_cheaper = chart.cells.has_costs() && by_opening.is_finite();
-        if by_edit > walker.route.length_from(ask.start) && !may_be_cheaper {
-            walker.basis = Some(Basis { revision, ..old });
-            return None;
-        }
-        plan.stage = Stage::Check(Review::default(), by_opening);
         Some(plan)
     }
 
     pub(super) fn advance(
         &mut self,
-        agent: usize,
-        scene: &mut Scene,
-        arena: &mut SearchArena,
+        scenes: &mut Scenes,
+        tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<()> {
         loop {
-            let walker = &mut scene.walkers[agent];
-            let chart @ Chart { cells, .. } = scene.map.chart(walker.chart);
+            let scene = &mut scenes[self.scene];
+            let walker = &mut scene.walkers[self.agent];
+            let chart = scene.map.chart(walker.chart);
             let body =
                 (walker.footing(), (!walker.is_tile_locked()).then_some(walker.traits.radius));
             self.stage = match &mut self.stage {
                 &mut Stage::Check(ref mut review, by_opening) => {
-                    self.ask.to_beat = ready!(review.advance(&walker.route, body, cells, budget));
-                    if !self.is_worth_taking(by_opening * cells.lowest_cost()) {
-                        break self.keep_route(walker);
+                    self.ask.to_beat =
+                        ready!(review.advance(&walker.route, body, &chart.cells, budget));
+                    if self.is_worth_taking(by_opening * chart.cells.lowest_cost()) {
+                        Stage::Consult
+                    } else {
+                        self.keep_route(walker)
                     }
-                    Stage::Begin
                 }
+                Stage::Consult => self.consult(scenes, tools),
+                Stage::Share => self.share(scenes, tools, budget),
+                Stage::FindFloor => ready!(self.find_floor(scenes, tools, budget)),
+                &mut Stage::Read(shared) => ready!(self.read(shared, scenes, tools, budget)),
                 Stage::Begin => {
-                    arena.begin(Ask { start: walker.footing(), ..self.ask });
+                    let ask = Ask { start: walker.footing(), ..self.ask };
+                    let to_leg = |leg: Leg| Ask {
+                        goal: leg.end,
+                        purpose: Purpose::Reach,
+                        is_head_only: false,
+                        to_beat: None,
+                        ..ask
+                    };
+                    tools.arena.begin(self.leg.map_or(ask, to_leg));
                     Stage::Search
                 }
-                Stage::Search => match ready!(arena.advance(chart, budget)) {
-                    found
-                        if !self
-                            .is_worth_taking(found.map_or(f32::INFINITY, |found| found.cost)) =>
-                    {
-                        break self.keep_route(walker);
-                    }
-                    Ok(found) if self.rivals_old_route(walker, found, arena.corners(), cells) => {
-                        Stage::Compare(Review::default(), found)
-                    }
-                    Ok(_)
-                        if self.ask.purpose == Purpose::Escape
-                            && passes_wall(arena.corners(), &scene.map) =>
-                    {
-                        break self.fail(agent, PathError::Unreachable, scene);
-                    }
-                    Ok(found) => break self.adopt(agent, found, arena.corners(), scene, budget),
-                    Err(error) => break self.fail(agent, error, scene),
-                },
+                Stage::Search => {
+                    let before = budget.left();
+                    let poll = tools.arena.advance(chart, budget);
+                    self.work += before.abs_diff(budget.left());
+                    self.conclude(ready!(poll), scenes, tools, budget)
+                }
                 &mut Stage::Compare(ref mut review, found) => {
-                    let old_cost = ready!(review.advance(&walker.route, body, cells, budget));
-                    let ends = walker.route.end().zip(arena.corners().last().copied());
+                    let old_cost =
+                        ready!(review.advance(&walker.route, body, &chart.cells, budget));
+                    let ends = walker.route.end().zip(tools.arena.corners().last().copied());
                     if let (Some(old_cost), Some((old_end, end))) = (old_cost, ends)
-                        && found.cost > WORTH_TURNING * (old_cost + cells.cost_along(old_end, end))
+                        && found.cost
+                            > WORTH_TURNING * (old_cost + chart.cells.cost_along(old_end, end))
                     {
                         walker.route.extend_to(end);
                         walker.progress.reroute(old_end.distance(end));
-                        break walker.basis = Some(self.basis);
+                        walker.basis = Some(self.basis);
+                    } else {
+                        self.adopt(self.agent, found, tools.arena.corners(), scene, budget);
                     }
-                    break self.adopt(agent, found, arena.corners(), scene, budget);
+                    Stage::Done
                 }
+                Stage::Done => return Poll::Ready(()),
             };
         }
-        Poll::Ready(())
+    }
+
+    /// Acts on the result of its trip.
+    fn conclude(
+        &mut self,
+        mut result: Result<Found, PathError>,
+        scenes: &mut Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Stage {
+        let is_elsewhere =
+            self.ask.purpose != Purpose::Escape && self.walker(scenes).order.elsewhere.is_some();
+        match (self.leg, &mut result) {
+            (Some(leg), Ok(found)) => {
+                (found.cost_beyond, found.is_partial) = (leg.cost_beyond, leg.is_partial)
+            }
+            (Some(leg), Err(error)) => {
+                // The map has changed under the shared search, unless it is the agent that is in a wall.
+                if *error != PathError::StartBlocked {
+                    tools.fields.discard(leg.shared);
+                }
+                (self.leg, self.onward) = (None, Onward::default());
+                self.basis = Basis { goal: self.ask.goal, revision: None };
+                return Stage::Begin;
+            }
+            // It has only got under its goal, or over it.
+            (None, Ok(_)) if is_elsewhere && self.ask.purpose == Purpose::Reach => {
+                result = Err(PathError::Unreachable)
+            }
+            (None, Ok(found)) => found.is_partial |= is_elsewhere,
+            (None, Err(_)) => {}
+        }
+        let whole = result.map_or(f32::INFINITY, |found| found.cost + found.cost_beyond);
+        if !self.has_read {
+            let reaching =
+                if result.is_ok_and(|found| found.is_partial) { f32::INFINITY } else { whole };
+            let known = self.ask.to_beat.map_or(reaching, |cost| cost.min(reaching));
+            let (map, walker) = (&scenes[self.scene].map, self.walker(scenes));
+            if links_may_help(
+                &map.links,
+                [walker.footing(), self.ask.goal],
+                known,
+                map.chart(walker.chart),
+                budget,
+            ) {
+                return Stage::Share;
+            }
+            self.count_towards_horde(result, self.work, scenes, tools, budget);
+        }
+
+        let (scene, path) = (&mut scenes[self.scene], tools.arena.corners());
+        let walker = &mut scene.walkers[self.agent];
+        match result {
+            _ if !self.is_worth_taking(whole) => return self.keep_route(walker),
+            Ok(found)
+                if self.rivals_old_route(
+                    walker,
+                    found,
+                    path,
+                    &scene.map.chart(walker.chart).cells,
+                ) =>
+            {
+                return Stage::Compare(Review::default(), found);
+            }
+            Ok(_) if self.ask.purpose == Purpose::Escape && passes_wall(path, &scene.map) => {
+                self.fail(self.agent, PathError::Unreachable, scene);
+            }
+            Ok(found) => self.adopt(self.agent, found, path, scene, budget),
+            Err(error) => self.fail(self.agent, error, scene),
+        }
+        Stage::Done
+    }
+
+    pub(super) fn walker<'a>(&self, scenes: &'a Scenes) -> &'a Walker {
+        &scenes[self.scene].walkers[self.agent]
     }
 
     fn is_worth_taking(&self, cost: f32) -> bool {
         self.ask.to_beat.is_none_or(|old| cost < WORTH_TURNING * old)
     }
 
-    fn keep_route(&self, walker: &mut Walker) {
+    fn keep_route(&self, walker: &mut Walker) -> Stage {
         walker.basis = walker.basis.map(|old| Basis { goal: old.goal, ..self.basis });
+        walker.remember_leg();
+        Stage::Done
     }
 
     /// Whether the old route leads to about the same place, and sets off another way.
@@ -172,92 +283,12 @@ impl Plan {
             return false;
         };
         let heading = |corner: Vec2| (corner - start).normalize_or_zero();
-        heading(first).dot(heading(walker.route.next())) < 0.7
+        walker.route.unplanned + found.cost_beyond == 0.0
+            && heading(first).dot(heading(walker.route.next())) < 0.7
             && walker.phase == Phase::Walking
-            && walker.traits.neighbours.is_none()
-            && walker.route.unplanned + found.cost_beyond == 0.0
+            && !walker.is_tile_locked()
             && walker.route.is_partial == found.is_partial
             && old_end.distance(end) < 0.5 * walker.way_left()
             && cells.sees(old_end, end, self.ask.margin)
     }
-
-    fn adopt(
-        &self,
-        agent: usize,
-        found: Found,
-        path: &[Vec2],
-        scene: &mut Scene,
-        budget: &mut Budget,
-    ) {
-        let walker = &mut scene.walkers[agent];
-        let cells = &scene.map.chart(walker.chart).cells;
-        budget.spend(CORNER_WORK * path.len());
-        if walker.lattice.is_wide() {
-            walker.shortfall = path.last().map_or(0.0, |end| end.distance(self.basis.goal));
-        }
-        walker
-            .follow(usize::MAX, corners_ahead(path, walker.footing(), walker.traits.radius, cells));
-        walker.is_off_line = path.first() != Some(&walker.position);
-        let before = walker.way_left();
-        (walker.route.unplanned, walker.route.is_partial) = (found.cost_beyond, found.is_partial);
-        walker.progress.reroute(walker.way_left() - before);
-        walker.detour_ends_at = None;
-        if walker.phase == Phase::Escaping {
-            return;
-        }
-        walker.basis = Some(self.basis);
-        let stays = match (walker.phase, walker.told) {
-            (Phase::Resting { anchor, .. }, _) if found.is_partial => {
-                walker.route.end() == Some(anchor)
-            }
-            (Phase::Resting { .. }, Some(News::Arrived)) => {
-                walker.order.is_chase()
-                    && (walker.way_left() < CLEARLY_LEFT || walker.touches_target(cells))
-            }
-            _ => false,
-        };
-        if stays {
-            walker.route.clear();
-            walker.route.is_partial = found.is_partial;
-        } else {
-            let is_over = |told: &mut News| match told {
-                News::Arrived => walker.order.is_chase(),
-                News::Blocked(BlockReason::Unreachable) => !found.is_partial,
-                _ => false,
-            };
-            walker.told.take_if(is_over);
-            walker.get_up(&mut scene.gatherings);
-            scene.attend_to(agent);
-        }
-    }
-
-    fn fail(&self, agent: usize, error: PathError, scene: &mut Scene) {
-        let walker = &mut scene.walkers[agent];
-        let is_sure = self.basis.revision == Some(scene.edits.revision)
-            && self.basis.goal == walker.order.point;
-        // One that stands in a wall finds that out in its own step.
-        let is_in_wall = !scene.map.chart(walker.chart).cells.is_floor_at(walker.position);
-        if self.ask.purpose == Purpose::Reach
-            && error != PathError::StartBlocked
-            && is_sure
-            && !is_in_wall
-        {
-            walker.stop(&mut scene.gatherings);
-            walker.news = Some(News::GaveUp);
-            scene.attend_to(agent);
-        } else if self.ask.purpose == Purpose::Escape {
-            // It fits nowhere, or only beyond a wall.
-            walker.basis = Some(self.basis);
-            walker.tell(News::Blocked(BlockReason::Unreachable));
-        }
-    }
-}
-
-/// Whether a way out of a place where a body does not fit leads from open ground through a wall.
-fn passes_wall(path: &[Vec2], map: &NavMap) -> bool {
-    let &[from, to] = path else { return false };
-    let is_solid = |point| map.is_solid(map.shape().tile_at(point));
-    let samples = (8.0 * from.distance(to)) as u32 + 1;
-    !is_solid(from)
-        && (1..=samples).any(|sample| is_solid(from.lerp(to, sample as f32 / samples as f32)))
 }

@@ -5,7 +5,7 @@ use bevy::math::{IRect, IVec2};
 use super::Scene;
 use crate::{
     agent::Traits,
-    map::{ChartId, Lattice, MapError, NavProfile, Neighbours, Tile},
+    map::{ChartId, Lattice, Link, MapError, NavProfile, Neighbours, Tile},
 };
 
 /// The map has as many kinds of agent as it can, and all are in use.
@@ -20,7 +20,7 @@ impl Scene {
 
     #[inline]
     pub(crate) fn set_tile(&mut self, at: IVec2, tile: Tile) -> Result<(), MapError> {
-        if self.map.edit(at, tile)? && !self.walkers.is_empty() {
+        if self.map.edit(at, tile)? {
             self.edits.note(at, tile != Tile::Wall);
             // The square round a wide body reaches farther than the body.
             let (place, range) = (self.map.shape().centre(at), 0.75 + 0.5 * self.widest_core);
@@ -28,6 +28,15 @@ impl Scene {
             self.wake_listed();
         }
         Ok(())
+    }
+
+    pub(crate) fn set_links(&mut self, links: impl Iterator<Item = Link> + Clone) {
+        if !links.clone().eq(self.map.links.iter().copied()) {
+            self.map.links.clear();
+            self.map.links.extend(links);
+            self.has_stairs = self.map.links.iter().any(|link| link.other_map.is_some());
+            self.edits.note_anywhere();
+        }
     }
 
     pub(crate) fn set_traits(
@@ -51,6 +60,7 @@ impl Scene {
             walker.is_in_crowd = false;
         }
         (walker.traits, walker.chart, walker.lattice) = (traits, chart, lattice);
+        walker.forget_legs();
         self.widest_core = self.widest_core.max(lattice.core());
         if starts_afresh {
             walker.settle_in(&mut self.gatherings);

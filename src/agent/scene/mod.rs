@@ -1,16 +1,18 @@
 //! One map and everyone on it.
 
 mod charts;
+mod orders;
 mod sleep;
 mod stepping;
 
 use bevy::math::{IVec2, Vec2};
 use fixedbitset::FixedBitSet;
 use slab::Slab;
-use slotmap::SlotMap;
+use slotmap::{Key, KeyData, SlotMap};
 
 use super::{
-    Order, Traits, Walker, edits::Edits, gatherings::Gatherings, queue::Queue, tile_locked::Traffic,
+    Errand, Traits, Walker, edits::Edits, gatherings::Gatherings, queue::Queue,
+    tile_locked::Traffic,
 };
 use crate::{
     crowd::{Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance, Steering},
@@ -22,6 +24,15 @@ slotmap::new_key_type! {
 }
 
 pub(crate) type Scenes = SlotMap<SceneId, Scene>;
+
+/// What a [`Link`](crate::map::Link) calls the map of `scene`.
+pub(crate) fn name_of(scene: SceneId) -> u64 {
+    scene.data().as_ffi()
+}
+
+pub(crate) fn scene_named(name: u64) -> SceneId {
+    KeyData::from_ffi(name).into()
+}
 
 /// Something that the game moves, and agents walk round.
 #[derive(Debug, Clone, Copy)]
@@ -43,6 +54,8 @@ pub(crate) struct Scene {
     pub(super) queue: Queue,
     pub(super) gatherings: Gatherings,
     pub(super) edits: Edits,
+    /// Whether any of its links leads to another scene.
+    pub(super) has_stairs: bool,
     /// Of any agent that it has had.
     widest_core: f32,
     last_step_revision: u64,
@@ -70,6 +83,7 @@ impl Scene {
             queue: Queue::default(),
             gatherings: Gatherings::default(),
             edits: Edits::default(),
+            has_stairs: false,
             widest_core: 0.0,
             last_step_revision: 0,
             awake: FixedBitSet::new(),
@@ -115,41 +129,19 @@ impl Scene {
         self.gatherings.make_room(agents);
     }
 
-    pub(crate) fn dismiss(&mut self, agent: usize) {
+    /// Gives back its errand, for it to go on with later.
+    pub(crate) fn dismiss(&mut self, agent: usize) -> Option<Box<Errand>> {
         self.note_vacancy(agent);
         self.wake(agent);
         self.awake.remove(agent);
         let mut walker = self.walkers.remove(agent);
         walker.get_up(&mut self.gatherings);
         self.traffic.release(agent, &mut walker);
+        walker.errand
     }
 
     pub(crate) fn walker(&mut self, agent: usize) -> &mut Walker {
         &mut self.walkers[agent]
-    }
-
-    pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
-        if order.is_none_or(|order| order.goal != self.walkers[agent].order.goal) {
-            self.note_vacancy(agent);
-        }
-        let walker = &mut self.walkers[agent];
-        walker.take_order(
-            order.map_or(Order::stay_at(walker.footing()), |order| walker.snapped(order)),
-            &mut self.gatherings,
-        );
-        self.attend_to(agent);
-    }
-
-    /// The same order, whose goal or whose target's size may have changed.
-    pub(crate) fn update_order(&mut self, agent: usize, order: Order) {
-        let walker = &mut self.walkers[agent];
-        let order = walker.snapped(order);
-        if walker.order == order {
-            return;
-        }
-        walker.order.stopping_distance = order.stopping_distance;
-        walker.move_goal(order.point, &self.map.chart(walker.chart).cells);
-        self.attend_to(agent);
     }
 
     pub(crate) fn place(&mut self, agent: usize, position: Vec2) {
@@ -181,7 +173,7 @@ impl Scene {
     pub(super) fn attend_to(&mut self, agent: usize) {
         self.wake(agent);
         if let Some(lane) = self.walkers[agent].need(self.edits.revision) {
-            self.queue.push(agent, lane);
+            self.queue.push(agent, lane, self.walkers[agent].order.priority);
         }
     }
 

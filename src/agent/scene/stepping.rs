@@ -85,8 +85,11 @@ impl Scene {
                 None => walker.step(agent, &self.steerings[agent], &mut step),
                 Some(_) => walker.after_steps(agent, &self.traffic, &mut step),
             };
+            if walker.errand.is_some() && walker.is_in_crowd {
+                walker.run_errand(self.edits.revision, &mut step);
+            }
             if let Some(lane) = lane.or_else(|| walker.need(self.edits.revision)) {
-                self.queue.push(agent, lane);
+                self.queue.push(agent, lane, walker.order.priority);
             }
         }
     }

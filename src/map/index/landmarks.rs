@@ -34,6 +34,13 @@ pub(crate) struct GoalDistances {
 }
 
 impl GoalDistances {
+    /// A lower bound on the cost from any of these goals to any of the others.
+    pub(crate) fn bound_to(&self, other: &Self) -> f32 {
+        let short = other.nearest.zip(self.farthest, |other, own| other - own);
+        let beyond = self.nearest.zip(other.farthest, |own, other| own - other);
+        short.zip(beyond, Vec4::max).greatest_by_lane().max_element()
+    }
+
     /// Four lower bounds on the cost to any of the goals from a gate with these distances.
     #[inline]
     pub(crate) fn bounds_from(&self, gate: &Distances) -> Vec4 {

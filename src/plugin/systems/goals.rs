@@ -7,13 +7,13 @@ use bevy::{
 
 use super::places::Places;
 use crate::{
-    agent::{Goal, Order, SceneId, Traits},
+    agent::{Errand, Goal, Manner, Order, SceneId, Traits},
     map::Shape,
     plugin::{
-        FailReason, InvalidValue, NavObstacle, PathAgent, PathRequest, PathStatus, WaitReason,
-        request::Destination,
+        FailReason, InvalidValue, NavObstacle, PathAgent, PathGoal, PathRequest, PathStatus,
+        WaitReason, request::Destination,
     },
-    tilemap::{Grids, Tilemap, WorldTransforms},
+    tilemap::{Grids, OnGrid, Tilemap, WorldTransforms},
 };
 
 const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
@@ -30,14 +30,28 @@ struct TargetData {
     parent: Option<&'static ChildOf>,
     agent: Option<&'static PathAgent>,
     obstacle: Option<&'static NavObstacle>,
+    grid: Option<&'static OnGrid>,
     is_disabled: Has<Disabled>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Target {
     pub(super) feet: Vec2,
+    pub(super) grid: Option<Entity>,
     radius: f32,
 }
+
+/// An agent with its request, and the grid that it is on.
+#[derive(Clone, Copy)]
+pub(super) struct Asker<'a> {
+    pub(super) entity: Entity,
+    pub(super) request: &'a PathRequest,
+    pub(super) traits: Traits,
+    pub(super) grid: Option<(&'a Grids, SceneId)>,
+}
+
+/// Where a goal was last seen: in the world, and on which grid if it names one.
+pub(super) type Sighting = (Option<Vec2>, Option<Entity>);
 
 pub(super) struct Goals<'a, 'w, 's> {
     targets: &'a Targets<'w, 's>,
@@ -57,45 +71,88 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
 
     pub(super) fn order(
         &mut self,
-        agent: Entity,
-        request: &PathRequest,
-        traits: Traits,
-        grid: Option<(&Grids, SceneId)>,
-        goal_in_world: &mut Option<Vec2>,
+        asker: Asker,
+        goal: PathGoal,
+        seen: &mut Sighting,
     ) -> Result<Order, PathStatus> {
-        let mut stopping_distance = request.stopping_distance;
-        InvalidValue::StoppingDistance
-            .check(stopping_distance.is_finite() && stopping_distance >= 0.0)
-            .map_err(invalid)?;
-        let mut goal = Goal::Place;
-        *goal_in_world = match request.destination {
-            Destination::Point(point) => Some(point),
-            Destination::Tile(_) => None,
-            Destination::TileOf(tilemap, tile) => {
-                self.tile_centre(tilemap, tile).or(*goal_in_world)
-            }
-            Destination::Entity(entity) => {
+        let Asker { entity: agent, request, traits, grid } = asker;
+        let (mut kind, mut stopping_distance) = (Goal::Place, request.stopping_distance);
+        *seen = match goal {
+            PathGoal::Point(point) => (Some(point), None),
+            PathGoal::Tile(_) => (None, None),
+            PathGoal::TileOf(tilemap, tile) => (self.tile_centre(tilemap, tile).or(seen.0), None),
+            PathGoal::Entity(entity) => {
                 InvalidValue::Goal.check(entity != agent).map_err(invalid)?;
                 let target = self.target(entity)?;
-                goal = Goal::Target(entity.index_u32());
+                kind = Goal::Target(entity.index_u32());
                 let shape = grid.map_or(Shape::Square, |(grids, id)| grids.spaces[id].shape);
                 stopping_distance =
                     stopping_distance.max(traits.catching_distance(target.radius, shape));
-                Some(target.feet)
+                (Some(target.feet), target.grid)
             }
         };
-        InvalidValue::Goal.check(goal_in_world.is_none_or(Vec2::is_finite)).map_err(invalid)?;
-        let (grids, id) = grid.ok_or(NO_MAP)?;
-        let point = match request.destination {
-            Destination::Tile(tile) => grids.tile_centre(id, tile),
-            _ => grids.spaces[id].finite_tile_point(goal_in_world.ok_or(NO_MAP)?),
+        InvalidValue::Goal.check(seen.0.is_none_or(Vec2::is_finite)).map_err(invalid)?;
+        let (grids, own) = grid.ok_or(NO_MAP)?;
+        let named = seen.1.or(request.grid).map(|grid| grids.of(grid).ok_or(NO_MAP)).transpose()?;
+        let (scene, point) = match (goal, seen.0) {
+            (PathGoal::Tile(tile), _) => {
+                (named.unwrap_or(own), grids.tile_centre(named.unwrap_or(own), tile))
+            }
+            (_, point) => {
+                let point = point.ok_or(NO_MAP)?;
+                let scene = named.unwrap_or_else(|| grids.under(point, own));
+                (scene, grids.spaces[scene].finite_tile_point(point))
+            }
         };
+        let seen_from_here =
+            || grids.spaces[own].finite_tile_point(grids.spaces[scene].world_point(point));
         Ok(Order {
-            goal,
-            point,
+            goal: kind,
+            point: if scene == own { point } else { seen_from_here() },
+            elsewhere: (scene != own).then_some((scene, point)),
             stopping_distance,
             fails_if_unreachable: request.fails_if_unreachable,
+            priority: request.priority,
+            method: request.method,
         })
+    }
+
+    /// Reads where an errand's stops are: all of them, or only the one that it is going to.
+    pub(super) fn read_stops(
+        &mut self,
+        asker: Asker,
+        errand: &mut Errand,
+        reads_all: bool,
+        seen: &mut Sighting,
+    ) -> Result<(), PathStatus> {
+        let Destination::Errand(goals, _) = &asker.request.destination else { return Ok(()) };
+        if let Some(current) = errand.current().filter(|_| !reads_all)
+            && let Ok(order) = self.order(asker, goals[current], seen)
+        {
+            errand.set_stop(current, Some(order));
+            return Ok(());
+        }
+        let mut excuse = Some(PathStatus::Failed(FailReason::TargetGone));
+        for (number, &goal) in goals.iter().enumerate() {
+            let mut sighting = Sighting::default();
+            let order = match self.order(asker, goal, &mut sighting) {
+                // A list of a team's members may well hold the agent itself.
+                _ if goal == PathGoal::Entity(asker.entity) && goals.len() > 1 => None,
+                Ok(order) => Some(order),
+                Err(status @ PathStatus::Failed(FailReason::Invalid(_))) => return Err(status),
+                Err(PathStatus::Failed(_)) => None,
+                Err(waiting) => {
+                    excuse = excuse.and(Some(waiting));
+                    None
+                }
+            };
+            excuse = excuse.filter(|_| order.is_none());
+            errand.set_stop(number, order);
+            if number == errand.current().unwrap_or(0) {
+                *seen = sighting;
+            }
+        }
+        excuse.map_or(Ok(()), Err)
     }
 
     fn tile_centre(&self, tilemap: Entity, tile: UVec2) -> Option<Vec2> {
@@ -133,8 +190,25 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
         let (feet_offset, radius) = as_agent.or(as_obstacle).unwrap_or_default();
         Ok(Target {
             feet: self.places.locate(target.transform, target.parent) + feet_offset,
+            grid: target.grid.map(|&OnGrid(grid)| grid),
             radius,
         })
+    }
+}
+
+/// The first setting of a request that is not valid, if any.
+pub(super) fn check(request: &PathRequest) -> Result<(), InvalidValue> {
+    let is_amount = |value: f32| (0.0..f32::INFINITY).contains(&value);
+    InvalidValue::StoppingDistance.check(is_amount(request.stopping_distance))?;
+    InvalidValue::Pause.check(is_amount(request.pause))?;
+    InvalidValue::Weight.check(request.method.strategy.invalid_weight().is_none())?;
+    match request.destination {
+        Destination::Errand(
+            _,
+            Manner::Flee { safe_distance: range } | Manner::Wander { radius: range, .. },
+        ) => InvalidValue::Range.check(is_amount(range)),
+        Destination::Errand(ref goals, _) => InvalidValue::Goal.check(!goals.is_empty()),
+        Destination::One(_) => Ok(()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! One system for each stage: copy in, plan, steer, copy out.
 
 mod goals;
+mod links;
 mod places;
 mod read_agents;
 mod read_obstacles;
@@ -8,6 +9,7 @@ mod write_agents;
 
 use bevy::prelude::*;
 
+pub(super) use links::{cross_links, leave_link, read_links};
 pub(super) use read_agents::read_agents;
 pub(super) use read_obstacles::read_obstacles;
 pub(super) use write_agents::{send_events, write_agents};
@@ -22,8 +24,9 @@ pub(super) fn plan(
     mut grids: ResMut<Grids>,
     mut budget: ResMut<PathBudget>,
     mut planner: Local<Planner>,
+    time: Res<Time>,
 ) {
-    let spent = planner.run(&mut grids.scenes, budget.work_per_frame);
+    let spent = planner.run(&mut grids.scenes, budget.work_per_frame, time.delta_secs());
     budget.bypass_change_detection().spent = spent;
 }
 

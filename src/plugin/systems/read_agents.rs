@@ -3,14 +3,14 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    goals::{Goals, Targets, invalid},
+    goals::{Asker, Goals, Targets, check, invalid},
     places::Places,
 };
 use crate::{
-    agent::{Goal, SceneId, Traits},
+    agent::{Errand, Goal, SceneId, Traits},
     plugin::{
-        AgentRoute, AgentVelocity, FailReason, InvalidValue, Movement, PathAgent, PathRequest,
-        PathStatus, TurnBased,
+        AgentRoute, AgentVelocity, CrossingLink, FailReason, InvalidValue, Movement, PathAgent,
+        PathGoal, PathRequest, PathStatus, TurnBased,
         enrolment::Enrolment,
         events::{Notice, Outbox},
         request::Destination,
@@ -20,6 +20,8 @@ use crate::{
 
 /// A difference of fewer tiles than this is rounding, from moving along with a parent.
 const ROUNDING: f32 = 1e-3;
+/// An errand with several stops looks where they all are once in this many readings.
+const READINGS_PER_ROUND: u32 = 16;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -31,6 +33,7 @@ pub(in crate::plugin) struct Agent {
     turns: Option<&'static mut TurnBased>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
+    is_crossing: Has<CrossingLink>,
     enrolment: &'static mut Enrolment,
 }
 
@@ -122,17 +125,13 @@ impl Reader<'_, '_, '_> {
         let is_same_order = match &agent.request {
             None => enrolment.request.is_none(),
             Some(request) if request.is_changed() => false,
-            Some(request) => match request.destination {
-                Destination::Entity(target)
-                    if !matches!(enrolment.halted, Some(PathStatus::Failed(_))) =>
-                {
-                    enrolment.is_ordered
-                        && self
-                            .goals
-                            .target(target)
-                            .is_ok_and(|target| Some(target.feet) == enrolment.goal)
+            Some(_) if matches!(enrolment.halted, Some(PathStatus::Failed(_))) => true,
+            Some(request) => match &request.destination {
+                &Destination::One(goal) => self.is_where_it_was(goal, enrolment),
+                Destination::Errand(goals, _) => {
+                    self.is_where_it_was(goals[enrolment.goal_number], enrolment)
+                        && !(goals.len() > 1 && self.is_round_due(agent.entity))
                 }
-                _ => true,
             },
         };
         is_same_order
@@ -144,12 +143,27 @@ impl Reader<'_, '_, '_> {
             && enrolment.place.is_some()
     }
 
+    #[inline]
+    fn is_where_it_was(&mut self, goal: PathGoal, enrolment: &Enrolment) -> bool {
+        let PathGoal::Entity(target) = goal else { return true };
+        enrolment.is_ordered
+            && self
+                .goals
+                .target(target)
+                .is_ok_and(|target| (Some(target.feet), target.grid) == enrolment.goal)
+    }
+
+    fn is_round_due(&self, agent: Entity) -> bool {
+        self.reading.wrapping_add(agent.index_u32()).is_multiple_of(READINGS_PER_ROUND)
+    }
+
     /// The error is a status that stands in for the agent's own.
     fn read(&mut self, agent: &mut AgentItem, feet: Vec2) -> Result<(), PathStatus> {
         let enrolment = &mut *agent.enrolment;
         let is_new_order = enrolment.read_request(agent.request.as_ref(), self.reading);
         if is_new_order || agent.request.is_none() {
-            (enrolment.halted, enrolment.has_arrived, enrolment.goal) = (None, false, None);
+            (enrolment.halted, enrolment.has_arrived, enrolment.errand) = (None, false, None);
+            (enrolment.goal, enrolment.goal_number) = default();
         }
         let over = enrolment.halted.filter(|status| matches!(status, PathStatus::Failed(_)));
 
@@ -161,6 +175,9 @@ impl Reader<'_, '_, '_> {
             enrolment.leave(self.grids);
             over.unwrap_or(invalid(field))
         })?;
+        if agent.is_crossing {
+            return Err(over.unwrap_or(PathStatus::CrossingLink));
+        }
         let has_grid_moved =
             std::mem::replace(&mut enrolment.layout, self.grids.layout) != self.grids.layout;
         let place = self.enrol(agent, feet, traits, has_grid_moved);
@@ -172,39 +189,86 @@ impl Reader<'_, '_, '_> {
             enrolment.leave(self.grids);
             return Err(over.unwrap_or(invalid(InvalidValue::Kind)));
         }
-        let grid = place.map(|(scene, _)| (&*self.grids, scene));
-        let order = match (over, &agent.request) {
+        if let Some((scene, number)) = place {
+            enrolment.is_turn_based = agent.turns.is_some();
+            let turns = agent.turns.as_ref().filter(|_| traits.neighbours.is_some());
+            self.grids.scenes[scene].set_turns(number, turns.map(|turns| turns.steps));
+        }
+        let result = match (over, &agent.request) {
             (Some(status), _) => Err(status),
-            (None, None) => Ok(None),
+            (None, None) => Ok(false),
             (None, Some(request)) => {
-                self.goals.order(agent.entity, request, traits, grid, &mut enrolment.goal).map(Some)
+                let is_fresh = is_new_order || !enrolment.is_ordered;
+                let reads_all = is_fresh || has_grid_moved || self.is_round_due(agent.entity);
+                self.pass_on(agent.entity, request, traits, enrolment, [is_fresh, reads_all])
+                    .map(|()| true)
             }
         };
-        if let Some((scene, number)) = place {
-            let (scene, order) = (&mut self.grids.scenes[scene], order.ok().flatten());
-            enrolment.is_turn_based = agent.turns.is_some();
-            scene.set_turns(
-                number,
-                agent
-                    .turns
-                    .as_ref()
-                    .filter(|_| traits.neighbours.is_some())
-                    .map(|turns| turns.steps),
-            );
-            let is_newly_ordered = !enrolment.is_ordered;
-            match (std::mem::replace(&mut enrolment.is_ordered, order.is_some()), order) {
-                (true, Some(order)) if !is_new_order => scene.update_order(number, order),
-                (false, None) if !is_new_order => {}
-                _ => scene.give_order(number, order),
+        let was_ordered = std::mem::replace(&mut enrolment.is_ordered, result == Ok(true));
+        if let Some((scene, number)) =
+            place.filter(|_| result != Ok(true) && (was_ordered || is_new_order))
+        {
+            self.grids.scenes[scene].give_order(number, None);
+        }
+        result.map(|_| ())
+    }
+
+    /// Gives the agent in the scene its request, or tells it where the goals now are.
+    fn pass_on(
+        &mut self,
+        entity: Entity,
+        request: &PathRequest,
+        traits: Traits,
+        enrolment: &mut Enrolment,
+        [is_fresh, reads_all]: [bool; 2],
+    ) -> Result<(), PathStatus> {
+        check(request).map_err(invalid)?;
+        let place = enrolment.place;
+        let under_way = place
+            .filter(|_| !is_fresh)
+            .and_then(|(scene, number)| self.grids.scenes[scene].walker(number).errand.take());
+        let asker =
+            Asker { entity, request, traits, grid: place.map(|(scene, _)| (&*self.grids, scene)) };
+        match &request.destination {
+            &Destination::One(goal) => {
+                let order = self.goals.order(asker, goal, &mut enrolment.goal)?;
+                let Some((scene, number)) = place else { return Ok(()) };
+                let scene = &mut self.grids.scenes[scene];
+                if is_fresh {
+                    scene.give_order(number, Some(order))
+                } else {
+                    scene.update_order(number, order)
+                }
+                if is_fresh && enrolment.has_arrived && order.goal == Goal::Place {
+                    scene.walker(number).remember_arrival();
+                }
             }
-            if is_newly_ordered
-                && enrolment.has_arrived
-                && order.is_some_and(|order| order.goal == Goal::Place)
-            {
-                scene.walker(number).remember_arrival();
+            &Destination::Errand(ref goals, manner) => {
+                let is_under_way = under_way.is_some();
+                let errand = under_way.or(enrolment.errand.take());
+                let errand =
+                    enrolment.errand.insert(errand.unwrap_or_else(|| {
+                        Box::new(Errand::new(manner, goals.len(), request.pause))
+                    }));
+                self.goals.read_stops(
+                    asker,
+                    errand,
+                    reads_all || !is_under_way,
+                    &mut enrolment.goal,
+                )?;
+                enrolment.goal_number = errand.current().unwrap_or(0);
+                let Some(((scene, number), errand)) = place.zip(enrolment.errand.take()) else {
+                    return Ok(());
+                };
+                let scene = &mut self.grids.scenes[scene];
+                if is_under_way {
+                    scene.update_errand(number, errand)
+                } else {
+                    scene.give_errand(number, errand)
+                }
             }
         }
-        order.map(|_| ())
+        Ok(())
     }
 
     /// Keeps the agent in the scene of the grid that it stands on, at the place where it stands.

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
-use super::places::Places;
+use super::{links, places::Places};
 use crate::{
     agent::{News, Walker},
     plugin::{
@@ -43,7 +43,7 @@ pub(in crate::plugin) fn write_agents(
             |walker, map| {
                 let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { return };
                 if let Some(news) = walker.news.take() {
-                    outbox.0.push((agent.entity, agent.take_news(news)));
+                    outbox.0.push((agent.entity, agent.take_news(news, walker)));
                 }
                 if let Some(turns) = &mut agent.turns
                     && walker.turns_taken > 0
@@ -60,6 +60,9 @@ pub(in crate::plugin) fn write_agents(
                     } else {
                         agent.translate(motion);
                     }
+                }
+                if let Some(link) = walker.link_at_hand().filter(|link| map.links.contains(link)) {
+                    outbox.0.push((agent.entity, Notice::AtLink(id, link, agent.enrolment.feet)));
                 }
             },
         );
@@ -87,11 +90,11 @@ impl AgentItem<'_, '_> {
         self.enrolment.translation += motion;
     }
 
-    fn take_news(&mut self, news: News) -> Notice {
+    fn take_news(&mut self, news: News, walker: &Walker) -> Notice {
         match news {
             News::Arrived => {
                 self.enrolment.has_arrived = true;
-                Notice::Arrived
+                Notice::Arrived(walker.errand.as_ref().and_then(|errand| errand.reached()))
             }
             News::Blocked(reason) => Notice::Blocked(reason),
             News::GaveUp => {
@@ -113,6 +116,12 @@ impl AgentItem<'_, '_> {
         if is_new_route {
             self.route.copy_corners(&walker.route, space);
         }
+        let aims = AgentRoute::aims(walker, space);
+        if aims != (self.route.goal(), self.route.chosen()) {
+            self.route.set_aims(aims);
+            // The next reading is to follow that goal, and finds it moved.
+            self.enrolment.goal_number = aims.1.unwrap_or(0);
+        }
         if is_new_route || !walker.route.is_empty() {
             self.route.copy_progress(&walker.route, walker.position);
         }
@@ -122,22 +131,29 @@ impl AgentItem<'_, '_> {
 pub(in crate::plugin) fn send_events(mut outbox: ResMut<Outbox>, mut commands: Commands) {
     for (entity, event) in outbox.0.drain(..) {
         match event {
-            Notice::Arrived => send(&mut commands, PathArrived { entity }),
+            Notice::Arrived(goal) => send(&mut commands, PathArrived { entity, goal }),
+            Notice::AtLink(scene, link, feet) => commands.queue(move |world: &mut World| {
+                links::enter(world, entity, scene, link, feet)
+                    .inspect(|&event| deliver(world, event));
+            }),
             Notice::Blocked(reason) => send(&mut commands, PathBlocked { entity, reason }),
             Notice::Failed(reason) => send(&mut commands, PathFailed { entity, reason }),
         }
     }
 }
 
-fn send<E: Message + Copy + EntityEvent + for<'a> Event<Trigger<'a>: Default>>(
-    commands: &mut Commands,
-    event: E,
-) {
-    commands.queue(move |world: &mut World| {
-        // An observer of an earlier event may have despawned it.
-        if world.get_entity(event.event_target()).is_ok() {
-            world.write_message(event);
-            world.trigger(event);
-        }
-    });
+trait PathEvent: Message + Copy + EntityEvent + for<'a> Event<Trigger<'a>: Default> {}
+
+impl<E: Message + Copy + EntityEvent + for<'a> Event<Trigger<'a>: Default>> PathEvent for E {}
+
+fn send(commands: &mut Commands, event: impl PathEvent) {
+    commands.queue(move |world: &mut World| deliver(world, event));
+}
+
+fn deliver(world: &mut World, event: impl PathEvent) {
+    // An observer of an earlier event may have despawned it.
+    if world.get_entity(event.event_target()).is_ok() {
+        world.write_message(event);
+        world.trigger(event);
+    }
 }

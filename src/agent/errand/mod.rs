@@ -1,0 +1,248 @@
+//! Orders that choose their own goals. An errand gives its agent one plain order after another.
+
+mod patrol;
+
+use bevy::{
+    math::{Vec2, ops},
+    reflect::Reflect,
+};
+use fastrand::Rng;
+
+use patrol::Legs;
+
+use super::{
+    BlockReason, Goal, News, Order, Walker, gatherings::Gatherings, replanning::Basis, step::Step,
+    walker::Phase,
+};
+
+/// Seconds between looks at whether another goal has become the nearest.
+const RETHINK_EVERY: f32 = 0.5;
+/// Seconds that it waits at least where it could not get to its goal.
+const WAIT_IF_BLOCKED: f32 = 1.0;
+/// It flees this much farther than is safe, or it would stop and start in every step.
+const CLEARLY_SAFE: f32 = 0.5;
+/// It looks for another refuge when the threat has moved this far.
+const THREAT_MOVED: f32 = 1.5;
+
+/// What an errand does with its stops.
+#[derive(Debug, Clone, Copy, PartialEq, Reflect)]
+pub(crate) enum Manner {
+    Nearest,
+    /// The one stop is the threat.
+    Flee {
+        safe_distance: f32,
+    },
+    Patrol {
+        turns_back: bool,
+    },
+    /// The one stop is the centre.
+    Wander {
+        radius: f32,
+        seed: u64,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) struct Errand {
+    pub(super) manner: Manner,
+    /// The order for going to each. `None` for an entity that is gone.
+    pub(super) stops: Vec<Option<Order>>,
+    /// The one that the agent's order is for.
+    pub(super) current: Option<usize>,
+    /// The one that it arrived at last.
+    pub(super) reached: Option<usize>,
+    /// Seconds that it rests at each.
+    pause: f32,
+    /// Seconds since it last chose a goal, or arrived.
+    timer: f32,
+    /// It waits for the planner to choose its goal.
+    pub(super) wants_choice: bool,
+    /// The map's revision and the first stop's place when it last chose.
+    chosen_for: (u64, Vec2),
+    /// Whether the stops have changed since.
+    pub(super) has_changed: bool,
+    is_heading_back: bool,
+    legs: Legs,
+    rng: Rng,
+}
+
+impl Errand {
+    pub(crate) fn new(manner: Manner, stops: usize, pause: f32) -> Self {
+        Self {
+            manner,
+            stops: vec![None; stops],
+            current: None,
+            reached: None,
+            pause,
+            timer: 0.0,
+            wants_choice: false,
+            chosen_for: (0, Vec2::ZERO),
+            has_changed: false,
+            is_heading_back: false,
+            legs: Legs::default(),
+            rng: Rng::with_seed(if let Manner::Wander { seed, .. } = manner { seed } else { 0 }),
+        }
+    }
+
+    pub(crate) fn current(&self) -> Option<usize> {
+        self.current
+    }
+
+    pub(crate) fn reached(&self) -> Option<usize> {
+        self.reached
+    }
+
+    pub(crate) fn set_stop(&mut self, number: usize, stop: Option<Order>) {
+        self.has_changed |= std::mem::replace(&mut self.stops[number], stop) != stop;
+    }
+
+    /// The stops that are there.
+    pub(super) fn stops(&self) -> impl Iterator<Item = (usize, Order)> + Clone {
+        self.stops.iter().enumerate().filter_map(|(number, &stop)| Some((number, stop?)))
+    }
+
+    /// The order to go to `point`, with all the settings of the request.
+    pub(super) fn order_to(&self, point: Vec2) -> Option<Order> {
+        let (_, stop) = self.stops().next()?;
+        Some(Order {
+            goal: Goal::Place,
+            point,
+            elsewhere: None,
+            stopping_distance: 0.0,
+            fails_if_unreachable: false,
+            ..stop
+        })
+    }
+
+    /// A point of the disc that it wanders in.
+    pub(super) fn any_point(&mut self, centre: Vec2, radius: f32) -> Vec2 {
+        let (sin, cos) = ops::sin_cos(std::f32::consts::TAU * self.rng.f32());
+        centre + radius * self.rng.f32().sqrt() * Vec2::new(cos, sin)
+    }
+
+    pub(super) fn note_choice(&mut self, revision: u64) {
+        let first = self.stops().next().map_or(Vec2::ZERO, |(_, stop)| stop.point);
+        (self.chosen_for, self.timer) = ((revision, first), 0.0);
+        (self.wants_choice, self.has_changed) = (false, false);
+    }
+
+    /// Whether it has something to do in time, even while its agent rests.
+    pub(super) fn keeps_awake(&self, told: Option<News>) -> bool {
+        match self.manner {
+            Manner::Patrol { .. } | Manner::Wander { .. } => true,
+            Manner::Nearest => self.has_changed && told != Some(News::Arrived),
+            Manner::Flee { .. } => told != Some(News::Arrived),
+        }
+    }
+}
+
+impl Walker {
+    /// Takes up an errand, or goes on with one after it has been away.
+    pub(super) fn take_errand(&mut self, mut errand: Box<Errand>, gatherings: &mut Gatherings) {
+        // Until it has a goal, it has an order that is not idleness.
+        let Some(order) = errand.order_to(self.footing()) else { return };
+        self.take_order(order, gatherings);
+        (self.told, self.basis, errand.legs) = (None, None, Legs::default());
+        self.get_up(gatherings);
+        let current = errand.current.and_then(|number| errand.stops[number]);
+        match (errand.manner, current) {
+            (Manner::Patrol { .. }, Some(stop)) => self.head_for(stop, gatherings),
+            (Manner::Patrol { .. }, None) => self.go_to_next_stop(&mut errand, gatherings),
+            (Manner::Nearest, Some(stop)) => {
+                self.head_for(stop, gatherings);
+                errand.wants_choice = true;
+            }
+            _ => errand.wants_choice = true,
+        }
+        self.errand = Some(errand);
+    }
+
+    #[inline]
+    pub(super) fn waits_for_choice(&self) -> bool {
+        self.errand.as_ref().is_some_and(|errand| errand.wants_choice)
+            && matches!(self.phase, Phase::Walking | Phase::Resting { .. })
+    }
+
+    /// Takes another order within its errand. What it has just done is still news.
+    pub(super) fn head_for(&mut self, order: Order, gatherings: &mut Gatherings) {
+        let news = self.news.take();
+        self.told = None;
+        self.take_order(self.snapped(order), gatherings);
+        self.get_up(gatherings);
+        (self.news, self.basis) = (news, None);
+    }
+
+    /// Whether it is to flee on from where its route ends, with no word of having arrived.
+    pub(super) fn note_arrival(&mut self) -> bool {
+        let Some(errand) = &mut self.errand else { return false };
+        (errand.timer, errand.reached) = (0.0, errand.current);
+        let is_fleeing = matches!(errand.manner, Manner::Flee { .. });
+        errand.wants_choice |= is_fleeing;
+        is_fleeing
+    }
+
+    /// Takes stock after a step.
+    pub(super) fn run_errand(&mut self, revision: u64, step: &mut Step) {
+        let Some(mut errand) = self.errand.take_if(|_| !self.traits.is_paused) else { return };
+        errand.timer += step.seconds;
+        let is_stale = errand.chosen_for.0 != revision;
+        let wait = if self.told == Some(News::Arrived) {
+            errand.pause
+        } else {
+            errand.pause.max(WAIT_IF_BLOCKED)
+        };
+        let is_rested = (self.is_resting() || self.is_going_back()) && errand.timer >= wait;
+        match errand.manner {
+            Manner::Nearest => {
+                let is_gone = errand.current.is_some_and(|number| errand.stops[number].is_none());
+                let is_due = errand.timer > RETHINK_EVERY && self.told != Some(News::Arrived);
+                errand.wants_choice |= is_gone || is_due && (is_stale || errand.has_changed);
+            }
+            Manner::Flee { safe_distance } => {
+                self.keep_away(&mut errand, safe_distance, is_stale, step)
+            }
+            Manner::Patrol { .. } => {
+                let is_gone = errand.current.is_none_or(|number| errand.stops[number].is_none());
+                if is_gone || is_rested && errand.stops().nth(1).is_some() {
+                    self.go_to_next_stop(&mut errand, step.gatherings);
+                }
+            }
+            Manner::Wander { .. } => errand.wants_choice |= is_rested,
+        }
+        self.errand = Some(errand);
+    }
+
+    fn keep_away(
+        &mut self,
+        errand: &mut Errand,
+        safe_distance: f32,
+        is_stale: bool,
+        step: &mut Step,
+    ) {
+        let Some((_, threat)) = errand.stops().next() else { return };
+        let distance =
+            threat.elsewhere.map_or(self.footing().distance(threat.point), |_| f32::INFINITY);
+        let is_at_ease = self.told == Some(News::Arrived);
+        let is_still = self.is_resting() || self.route.is_empty();
+        if distance < safe_distance + if is_still { 0.0 } else { CLEARLY_SAFE } {
+            let has_moved = threat.point.distance(errand.chosen_for.1) > THREAT_MOVED;
+            let may_be_freed = is_stale && self.told == Some(News::Blocked(BlockReason::Cornered));
+            errand.wants_choice |= is_at_ease && distance < safe_distance
+                || !is_at_ease && (has_moved || may_be_freed);
+        } else if !is_at_ease {
+            errand.wants_choice = false;
+            self.halt(errand, News::Arrived, step.gatherings);
+        }
+    }
+
+    /// Rests where it is, and says why.
+    pub(super) fn halt(&mut self, errand: &Errand, news: News, gatherings: &mut Gatherings) {
+        let (told, Some(order)) = (self.told, errand.order_to(self.footing())) else { return };
+        self.head_for(order, gatherings);
+        self.told = told;
+        self.tell(news);
+        self.route.clear();
+        self.rest(order.point, gatherings);
+        self.basis = Some(Basis { goal: order.point, revision: None });
+    }
+}

@@ -1,0 +1,83 @@
+//! Going from stop to stop, by legs that are planned once.
+
+use bevy::{math::Vec2, platform::collections::HashMap};
+
+use super::{Errand, Manner};
+use crate::agent::{Walker, gatherings::Gatherings, replanning::Basis};
+
+/// A leg serves an agent that sets off within this distance of where it begins.
+const NEAR_START: f32 = 1.0;
+
+#[derive(Debug, Default)]
+struct Leg {
+    start: Vec2,
+    corners: Vec<Vec2>,
+    basis: Basis,
+}
+
+/// By the stops that they lead from and to.
+#[derive(Debug, Default)]
+pub(super) struct Legs(HashMap<[usize; 2], Leg>);
+
+impl Errand {
+    fn next_stop(&mut self) -> Option<usize> {
+        let Some(current) = self.current else {
+            return self.stops().next().map(|(first, _)| first);
+        };
+        let numbers = self.stops().map(|(number, _)| number);
+        let (before, after) = (
+            numbers.clone().filter(|&number| number < current),
+            numbers.clone().find(|&number| number > current),
+        );
+        let (first, previous) = (numbers.clone().next(), before.last());
+        drop(numbers);
+        if self.manner != (Manner::Patrol { turns_back: true }) {
+            return after.or(first);
+        }
+        self.is_heading_back =
+            if self.is_heading_back { previous.is_some() } else { after.is_none() };
+        if self.is_heading_back { previous } else { after }.or(first)
+    }
+
+    fn leg_in_hand(&self) -> Option<[usize; 2]> {
+        Some([self.reached?, self.current?])
+            .filter(|_| matches!(self.manner, Manner::Patrol { .. }))
+    }
+}
+
+impl Walker {
+    pub(super) fn go_to_next_stop(&mut self, errand: &mut Errand, gatherings: &mut Gatherings) {
+        errand.current = errand.next_stop();
+        let Some(stop) = errand.current.and_then(|number| errand.stops[number]) else { return };
+        self.head_for(stop, gatherings);
+        if let Some(leg) = errand.leg_in_hand().and_then(|stops| errand.legs.0.get(&stops))
+            && leg.basis.goal == self.order.point
+            && leg.start.distance(self.footing()) < NEAR_START
+        {
+            self.follow(usize::MAX, &leg.corners);
+            (self.basis, self.is_off_line) = (Some(leg.basis), leg.start != self.position);
+        }
+    }
+
+    /// Keeps a route that has just been planned or checked, if it is a whole leg of a patrol.
+    pub(in crate::agent) fn remember_leg(&mut self) {
+        let (start, is_whole) =
+            (self.footing(), self.route.unplanned == 0.0 && !self.route.is_partial);
+        if let (Some(errand), Some(basis), true) = (&mut self.errand, self.basis, is_whole)
+            && let Some(stops @ [from, _]) = errand.leg_in_hand()
+            && errand.stops[from].is_some_and(|stop| {
+                stop.point.distance(start) < NEAR_START + stop.stopping_distance
+            })
+        {
+            let leg = errand.legs.0.entry(stops).or_default();
+            (leg.start, leg.basis) = (start, basis);
+            leg.corners.clear();
+            leg.corners.extend(self.route.corners());
+        }
+    }
+
+    /// Forgets legs that were planned for another body.
+    pub(in crate::agent) fn forget_legs(&mut self) {
+        self.errand.iter_mut().for_each(|errand| errand.legs.0.clear());
+    }
+}

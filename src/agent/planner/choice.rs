@@ -1,0 +1,238 @@
+//! Choosing the goal of an errand.
+
+use std::task::{Poll, ready};
+
+use bevy::math::Vec2;
+
+use super::{Tools, fields::Topic};
+use crate::{
+    agent::{BlockReason, Errand, Manner, News, Order, Scene, SceneId, Scenes},
+    route::{Ask, Purpose},
+    search::Budget,
+};
+
+/// A wanderer tries this many points, and then rests where it is.
+const WANDER_TRIES: u8 = 24;
+const TRY_WORK: usize = 60;
+/// A goal by links must cost less than this share of the nearest without them.
+const WORTH_LINKS: f32 = 0.9;
+
+#[derive(Debug, Clone, Copy)]
+enum Stage {
+    Nearest,
+    /// With the shared search, and the nearest stop without links.
+    NearestByLinks(usize, Option<(usize, f32)>),
+    Flee,
+    Wander {
+        tries: u8,
+        is_trying: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Choice {
+    scene: SceneId,
+    agent: usize,
+    stage: Stage,
+}
+
+impl Choice {
+    /// `None` if the agent has no choice to make.
+    pub(super) fn begin(
+        id: SceneId,
+        agent: usize,
+        scene: &Scene,
+        tools: &mut Tools,
+    ) -> Option<Self> {
+        let walker = &scene.walkers[agent];
+        let errand = walker.errand.as_ref().filter(|_| walker.waits_for_choice())?;
+        let (_, first) = errand.stops().next()?;
+        let stage = match errand.manner {
+            Manner::Nearest => {
+                let here = errand.stops().filter(|(_, stop)| stop.elsewhere.is_none());
+                let ask = walker.ask(Purpose::Reach).with(first.method);
+                tools.contest.begin(
+                    ask,
+                    here.map(|(number, stop)| (number, stop.point)),
+                    errand.current,
+                );
+                Stage::Nearest
+            }
+            Manner::Flee { safe_distance } => {
+                let cells = &scene.map.chart(walker.chart).cells;
+                tools.arena.begin_refuge(walker.footing(), first.point, safe_distance, cells);
+                Stage::Flee
+            }
+            Manner::Wander { .. } => Stage::Wander { tries: 0, is_trying: false },
+            Manner::Patrol { .. } => return None,
+        };
+        Some(Self { scene: id, agent, stage })
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        scenes: &mut Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        // The game may have given it another order meanwhile.
+        let walker = &mut scenes[self.scene].walkers[self.agent];
+        let is_wanted = |errand: &mut Box<Errand>| {
+            errand.wants_choice
+                && matches!(
+                    (self.stage, errand.manner),
+                    (Stage::Nearest | Stage::NearestByLinks(..), Manner::Nearest)
+                        | (Stage::Flee, Manner::Flee { .. })
+                        | (Stage::Wander { .. }, Manner::Wander { .. })
+                )
+        };
+        let Some(mut errand) = walker.errand.take_if(is_wanted) else { return Poll::Ready(()) };
+        let poll = match self.stage {
+            Stage::Nearest | Stage::NearestByLinks(..) => {
+                self.nearest(&mut errand, scenes, tools, budget)
+            }
+            Stage::Flee => {
+                self.flee(&errand, &mut scenes[self.scene], tools, budget).map(|()| true)
+            }
+            Stage::Wander { .. } => {
+                self.wander(&mut errand, &mut scenes[self.scene], tools, budget).map(|()| true)
+            }
+        };
+        let scene = &mut scenes[self.scene];
+        if poll == Poll::Ready(true) {
+            errand.note_choice(scene.edits.revision);
+            scene.wake(self.agent);
+        }
+        scene.walkers[self.agent].errand = Some(errand);
+        poll.map(|_| ())
+    }
+
+    /// Ready with whether it could choose. It can't until each floor has its index.
+    fn nearest(
+        &mut self,
+        errand: &mut Errand,
+        scenes: &mut Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Poll<bool> {
+        let (map, walker) = (&scenes[self.scene].map, &scenes[self.scene].walkers[self.agent]);
+        let (chart, start) = (map.chart(walker.chart), walker.footing());
+        let chosen = loop {
+            match self.stage {
+                Stage::NearestByLinks(number, by_walking) => {
+                    let shared = &mut tools.fields.all[number];
+                    let way =
+                        ready!(shared.way_from(walker.lattice.cell_at(start), scenes, budget));
+                    let way = way.filter(|way| {
+                        by_walking.is_none_or(|(_, cost)| way.cost < WORTH_LINKS * cost)
+                    });
+                    let chosen = way.and_then(|way| shared.field.goal_of(way, budget));
+                    tools.fields.discard(number);
+                    break chosen.or(by_walking.map(|(number, _)| number));
+                }
+                _ => {
+                    let best = ready!(tools.contest.advance(&mut tools.arena, chart, budget));
+                    let range =
+                        best.map_or(f32::INFINITY, |(_, cost)| cost / chart.cells.lowest_cost());
+                    if !map.links.iter().any(|link| link.from.distance(start) < range) {
+                        break best.map(|(number, _)| number);
+                    }
+                    let goals = errand.stops().map(|(number, stop)| {
+                        let (scene, point) = stop.destination(self.scene);
+                        (number, scene, point)
+                    });
+                    let topic = Topic::of(walker, self.scene).for_one_use();
+                    let Ok(number) = tools.fields.begin(topic, walker, goals, scenes, budget)
+                    else {
+                        return Poll::Ready(false);
+                    };
+                    self.stage = Stage::NearestByLinks(number, best);
+                }
+            }
+        };
+        // Where it can reach none, it gets as near as it can to the one that looks nearest.
+        let as_the_crow_flies = || {
+            let stops = errand.stops().map(|(number, stop)| (number, stop.point.distance(start)));
+            let current = errand.current.filter(|&number| errand.stops[number].is_some());
+            current.or(stops.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(number, _)| number))
+        };
+        let chosen = chosen
+            .filter(|&number| errand.stops.get(number).is_some_and(Option::is_some))
+            .or_else(as_the_crow_flies);
+        let Scene { walkers, gatherings, .. } = &mut scenes[self.scene];
+        if let Some(stop) = chosen.and_then(|number| errand.stops[number])
+            && std::mem::replace(&mut errand.current, chosen) != chosen
+        {
+            walkers[self.agent].head_for(stop, gatherings);
+        }
+        Poll::Ready(true)
+    }
+
+    fn flee(
+        &self,
+        errand: &Errand,
+        scene: &mut Scene,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        let walker = &mut scene.walkers[self.agent];
+        let refuge =
+            ready!(tools.arena.advance_refuge(&scene.map.chart(walker.chart).cells, budget));
+        let refuge = refuge.filter(|&cell| cell != walker.lattice.cell_at(walker.footing()));
+        match refuge.and_then(|cell| errand.order_to(walker.lattice.centre(cell))) {
+            Some(order) => walker.head_for(order, &mut scene.gatherings),
+            None => {
+                walker.halt(errand, News::Blocked(BlockReason::Cornered), &mut scene.gatherings)
+            }
+        }
+        Poll::Ready(())
+    }
+
+    fn wander(
+        &mut self,
+        errand: &mut Errand,
+        scene: &mut Scene,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        let walker = &mut scene.walkers[self.agent];
+        let (Manner::Wander { radius, .. }, Some((_, home))) =
+            (errand.manner, errand.stops().next())
+        else {
+            return Poll::Ready(());
+        };
+        let chart = scene.map.chart(walker.chart);
+        let is_inside = |point: &Vec2| point.distance(home.point) <= radius;
+        if home.elsewhere.is_some()
+            || walker.footing().distance(home.point) > radius + 1.0
+                && walker.told != Some(News::Blocked(BlockReason::Unreachable))
+        {
+            // It first gets to its ground.
+            let stopping_distance = 0.5 * radius;
+            walker.head_for(Order { stopping_distance, ..home }, &mut scene.gatherings);
+            return Poll::Ready(());
+        }
+        while let Stage::Wander { tries: tries @ ..=WANDER_TRIES, is_trying } = self.stage {
+            if is_trying && ready!(tools.arena.advance(chart, budget)).is_ok() {
+                let path = tools.arena.corners();
+                let stays_inside =
+                    path.iter().skip(1).all(is_inside) || !is_inside(&walker.footing());
+                if let Some(order) =
+                    path.last().and_then(|&end| errand.order_to(end)).filter(|_| stays_inside)
+                {
+                    walker.head_for(order, &mut scene.gatherings);
+                    return Poll::Ready(());
+                }
+            }
+            let goal = walker.lattice.snap(errand.any_point(home.point, radius));
+            budget.spend(TRY_WORK);
+            let is_trying = is_inside(&goal)
+                && chart.cells.is_floor_at(goal)
+                && goal != walker.lattice.snap(walker.footing());
+            tools.arena.begin(Ask { goal, ..walker.ask(Purpose::Reach) });
+            self.stage = Stage::Wander { tries: tries + 1, is_trying };
+        }
+        walker.halt(errand, News::Blocked(BlockReason::Unreachable), &mut scene.gatherings);
+        Poll::Ready(())
+    }
+}

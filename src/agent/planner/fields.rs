@@ -1,0 +1,287 @@
+//! The searches that agents share, and when one is worth making.
+//!
+//! Agents plan alone until those with one goal have together spent what a shared search would cost.
+//! So a horde needs nothing switched on, and no goal costs much over twice what the better way would.
+
+use std::task::Poll;
+
+use bevy::math::{IVec2, Vec2};
+use smallvec::SmallVec;
+
+use crate::{
+    agent::{SceneId, Scenes, Walker, scene_named},
+    crowd::GoalKey,
+    map::{Chart, ChartId, Lattice},
+    route::{Field, Spot, Way},
+    search::Budget,
+};
+
+const MOST_FIELDS: usize = 16;
+const TALLIES: usize = 16;
+/// Fewer asks than this make no horde.
+const HORDE: u32 = 24;
+/// Seconds for which a goal's asks are added up.
+const TALLY_SECONDS: f64 = 0.25;
+/// What a search is taken to cost for each gate, and at most, before there has been one.
+const GATE_WORK: u64 = 60;
+const FIRST_GUESS: u64 = 200_000;
+/// A search serves a goal that has moved by less than this.
+const DRIFT: f32 = 0.5;
+/// A horde's search serves it for this many seconds whatever changes, and longer if it took long.
+const YOUTH: f64 = 0.1;
+const SECONDS_PER_WORK: f64 = 2.0 / 60e6;
+
+/// Agents with equal topics can share a search.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Topic {
+    scene: SceneId,
+    chart: ChartId,
+    goal_scene: SceneId,
+    goal: GoalKey,
+}
+
+impl Topic {
+    pub(super) fn of(walker: &Walker, scene: SceneId) -> Self {
+        let (goal_scene, point) = walker.order.destination(scene);
+        Self {
+            scene,
+            chart: walker.chart,
+            goal_scene,
+            goal: walker.order.goal.key(point, walker.lattice.shape()),
+        }
+    }
+
+    /// A topic that no other agent has.
+    pub(super) fn for_one_use(self) -> Self {
+        Self { goal: GoalKey::NONE, ..self }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Tally {
+    topic: Topic,
+    since: f64,
+    asks: u32,
+    work: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Shared {
+    pub(super) field: Field,
+    topic: Topic,
+    floors: Vec<(SceneId, ChartId)>,
+    /// Where the goal was, and whether the search began short of that, at the nearest floor.
+    pub(super) goal: Vec2,
+    pub(super) is_partial: bool,
+    /// The sum of its floors' revisions. `None` if an index lagged.
+    revisions: Option<u64>,
+    begun: f64,
+    used: f64,
+    work: u64,
+    asks: u32,
+}
+
+impl Shared {
+    pub(super) fn is_horde(&self) -> bool {
+        self.asks >= HORDE
+    }
+
+    pub(super) fn is_current(&self, scenes: &Scenes) -> bool {
+        self.revisions.is_some() && self.revisions == revisions(&self.floors, scenes)
+    }
+
+    /// Searches on until it knows the way from a cell of the asker's floor.
+    pub(super) fn way_from(
+        &mut self,
+        cell: IVec2,
+        scenes: &Scenes,
+        budget: &mut Budget,
+    ) -> Poll<Option<Way>> {
+        let Some(charts) = charts(&self.floors, scenes) else { return Poll::Ready(None) };
+        let before = budget.left();
+        let way = self.field.way_from(Spot { floor: 0, cell }, &charts, budget);
+        // A mere look is no part of its making.
+        self.work += Some(before.abs_diff(budget.left())).filter(|&work| work > 1000).unwrap_or(0);
+        way
+    }
+}
+
+/// A floor that the search needs has no index for this kind of agent yet.
+#[derive(Debug)]
+pub(super) struct NotReady;
+
+#[derive(Debug, Default)]
+pub(super) struct Fields {
+    pub(super) all: Vec<Shared>,
+    tallies: [Tally; TALLIES],
+    /// Seconds of game time.
+    pub(super) now: f64,
+}
+
+impl Fields {
+    /// The search that serves a goal at `point`, if there is one.
+    #[inline]
+    pub(super) fn find(&mut self, topic: Topic, point: Vec2, scenes: &Scenes) -> Option<usize> {
+        let number = self.all.iter().position(|shared| shared.topic == topic)?;
+        let shared = &mut self.all[number];
+        let is_young = self.now - shared.begun <= YOUTH + SECONDS_PER_WORK * shared.work as f64;
+        let serves = shared.is_horde() && is_young
+            || shared.goal.distance(point) < DRIFT && shared.is_current(scenes);
+        serves.then(|| {
+            (shared.used, shared.asks) = (self.now, shared.asks.saturating_add(1));
+            number
+        })
+    }
+
+    pub(super) fn discard(&mut self, number: usize) {
+        self.all[number].topic = Topic::default();
+    }
+
+    /// Notes the work of an agent that planned alone.
+    pub(super) fn tally(&mut self, topic: Topic, work: u64) {
+        let is_live = |tally: &Tally| self.now - tally.since < TALLY_SECONDS;
+        let known = self.tallies.iter().position(|tally| tally.topic == topic);
+        let least = || {
+            (0..TALLIES).min_by_key(|&index| {
+                u32::from(is_live(&self.tallies[index])) * self.tallies[index].asks
+            })
+        };
+        let index = known.or_else(least).unwrap_or(0);
+        if known.is_none() || !is_live(&self.tallies[index]) {
+            self.tallies[index] = Tally { topic, since: self.now, asks: 0, work: 0 };
+        }
+        self.tallies[index].asks += 1;
+        self.tallies[index].work += work;
+    }
+
+    /// Whether those that planned alone have paid for a shared search, and there is room for one.
+    pub(super) fn is_due(&self, topic: Topic, chart: &Chart) -> bool {
+        let price = (GATE_WORK * chart.index.gates.len() as u64).min(FIRST_GUESS);
+        let is_paid =
+            |tally: &Tally| tally.topic == topic && tally.asks >= HORDE && tally.work >= price;
+        let is_spare = |shared: &Shared| shared.topic == topic || !self.is_busy(shared);
+        self.tallies.iter().any(is_paid)
+            && (self.all.len() < MOST_FIELDS || self.all.iter().any(is_spare))
+    }
+
+    /// Begins a search for `walker`, towards numbered cells of any scenes, and returns its number.
+    pub(super) fn begin(
+        &mut self,
+        topic: Topic,
+        walker: &Walker,
+        goals: impl Iterator<Item = (usize, SceneId, Vec2)>,
+        scenes: &Scenes,
+        budget: &mut Budget,
+    ) -> Result<usize, NotReady> {
+        let was_due = self.is_due(topic, scenes[topic.scene].map.chart(topic.chart));
+        self.tallies
+            .iter_mut()
+            .filter(|tally| tally.topic == topic)
+            .for_each(|tally| *tally = Tally::default());
+        let number = self.slot_for(topic);
+        let shared = &mut self.all[number];
+        let asks = if was_due {
+            HORDE
+        } else if shared.topic == topic {
+            shared.asks
+        } else {
+            0
+        };
+        shared.topic = Topic::default();
+        find_floors(&mut shared.floors, topic, walker, scenes);
+        let charts = charts(&shared.floors, scenes)
+            .filter(|all| all.iter().all(|chart| chart.index.is_built()))
+            .ok_or(NotReady)?;
+
+        let floors = &shared.floors;
+        let floor_of = |scene: SceneId| floors.iter().position(|&(known, _)| known == scene);
+        let goals = goals.filter_map(|(number, scene, point)| {
+            let floor = floor_of(scene)?;
+            let cells = &charts[floor].cells;
+            Some((number, Spot { floor, cell: cells.lattice.cell_at(cells.footing_on(point)) }))
+        });
+        let links = floors.iter().enumerate().flat_map(|(from, &(scene, _))| {
+            let floor = move |name: Option<u64>| {
+                name.map_or(Some(from), |name| floor_of(scene_named(name)))
+            };
+            scenes[scene]
+                .map
+                .links
+                .iter()
+                .filter_map(move |&link| Some((link, [from, floor(link.other_map)?])))
+        });
+        shared.field.begin(&charts, goals, links, budget);
+        (shared.topic, shared.revisions) = (topic, revisions(&shared.floors, scenes));
+        (shared.begun, shared.used, shared.work, shared.asks) = (self.now, self.now, 0, asks);
+        Ok(number)
+    }
+
+    fn is_busy(&self, shared: &Shared) -> bool {
+        shared.is_horde() && self.now - shared.used < 4.0 * TALLY_SECONDS
+    }
+
+    /// Searches that served one agent give way first, so that only hordes add to the memory.
+    fn slot_for(&mut self, topic: Topic) -> usize {
+        let slots = || self.all.iter().enumerate();
+        let own = slots().find(|(_, shared)| shared.topic == topic);
+        let spare =
+            || slots().find(|(_, shared)| shared.asks == 0 || shared.topic == Topic::default());
+        let oldest = || {
+            slots()
+                .min_by_key(|(_, shared)| (self.is_busy(shared), shared.used.to_bits()))
+                .filter(|_| self.all.len() == MOST_FIELDS)
+        };
+        own.or_else(spare).or_else(oldest).map(|(number, _)| number).unwrap_or_else(|| {
+            self.all.push(Shared::default());
+            self.all.len() - 1
+        })
+    }
+}
+
+/// The agent's own floor, and then each that links lead on to.
+fn find_floors(
+    floors: &mut Vec<(SceneId, ChartId)>,
+    topic: Topic,
+    walker: &Walker,
+    scenes: &Scenes,
+) {
+    let (profile, traits) = (scenes[topic.scene].map.profile_of(topic.chart), walker.traits);
+    floors.clear();
+    floors.push((topic.scene, topic.chart));
+    for done in 0.. {
+        let Some(&(scene, _)) = floors.get(done) else { break };
+        for next in
+            scenes[scene].map.links.iter().filter_map(|link| link.other_map.map(scene_named))
+        {
+            if let Some(other) =
+                scenes.get(next).filter(|_| floors.iter().all(|&(known, _)| known != next))
+            {
+                let lattice = Lattice::new(
+                    other.map.shape(),
+                    traits.neighbours.unwrap_or_default(),
+                    traits.radius,
+                );
+                floors.extend(
+                    other.map.chart_for(profile, lattice, false).map(|chart| (next, chart)),
+                );
+            }
+        }
+    }
+}
+
+fn charts<'a>(
+    floors: &[(SceneId, ChartId)],
+    scenes: &'a Scenes,
+) -> Option<SmallVec<[&'a Chart; 8]>> {
+    floors.iter().map(|&(scene, chart)| Some(scenes.get(scene)?.map.chart(chart))).collect()
+}
+
+fn revisions(floors: &[(SceneId, ChartId)], scenes: &Scenes) -> Option<u64> {
+    let revision = |&(scene, chart): &(SceneId, ChartId)| {
+        scenes
+            .get(scene)
+            .filter(|scene| scene.map.chart(chart).index.is_current())
+            .map(|scene| scene.edits.revision)
+    };
+    floors.iter().map(revision).sum()
+}

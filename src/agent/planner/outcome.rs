@@ -1,0 +1,101 @@
+//! What a finished plan does to its agent.
+
+use bevy::math::Vec2;
+
+use super::plan::Plan;
+use crate::{
+    agent::{
+        BlockReason, News, Scene,
+        walker::{CLEARLY_LEFT, Phase},
+    },
+    map::NavMap,
+    route::{Found, PathError, Purpose, corners_ahead},
+    search::Budget,
+};
+
+const CORNER_WORK: usize = 4;
+
+impl Plan {
+    pub(super) fn adopt(
+        &self,
+        agent: usize,
+        found: Found,
+        path: &[Vec2],
+        scene: &mut Scene,
+        budget: &mut Budget,
+    ) {
+        let walker = &mut scene.walkers[agent];
+        let cells = &scene.map.chart(walker.chart).cells;
+        budget.spend(CORNER_WORK * path.len());
+        if walker.lattice.is_wide() && found.cost_beyond == 0.0 {
+            walker.shortfall = path.last().map_or(0.0, |end| end.distance(self.basis.goal));
+        }
+        walker
+            .follow(usize::MAX, corners_ahead(path, walker.footing(), walker.traits.radius, cells));
+        walker.is_off_line = path.first() != Some(&walker.position);
+        let before = walker.way_left();
+        walker.onward = self.onward;
+        (walker.route.unplanned, walker.route.is_partial) = (found.cost_beyond, found.is_partial);
+        walker.progress.reroute(walker.way_left() - before);
+        walker.detour_ends_at = None;
+        if walker.phase == Phase::Escaping {
+            return;
+        }
+        walker.basis = Some(self.basis);
+        walker.remember_leg();
+        let stays = match (walker.phase, walker.told) {
+            _ if found.cost_beyond > 0.0 => false,
+            (Phase::Resting { anchor, .. }, _) if found.is_partial => {
+                walker.route.end() == Some(anchor)
+            }
+            (Phase::Resting { .. }, Some(News::Arrived)) => {
+                walker.order.is_chase()
+                    && (walker.way_left() < CLEARLY_LEFT || walker.touches_target(cells))
+            }
+            _ => false,
+        };
+        if stays {
+            walker.route.clear();
+            walker.route.is_partial = found.is_partial;
+        } else {
+            let is_over = |told: &mut News| match told {
+                News::Arrived => walker.order.is_chase(),
+                News::Blocked(BlockReason::Unreachable) => !found.is_partial,
+                _ => false,
+            };
+            walker.told.take_if(is_over);
+            walker.get_up(&mut scene.gatherings);
+            scene.attend_to(agent);
+        }
+    }
+
+    pub(super) fn fail(&self, agent: usize, error: PathError, scene: &mut Scene) {
+        let walker = &mut scene.walkers[agent];
+        let is_sure = self.basis.revision == Some(scene.edits.revision)
+            && self.basis.goal == walker.order.point;
+        // One that stands in a wall finds that out in its own step.
+        let is_in_wall = !scene.map.chart(walker.chart).cells.is_floor_at(walker.position);
+        if self.ask.purpose == Purpose::Reach
+            && error != PathError::StartBlocked
+            && is_sure
+            && !is_in_wall
+        {
+            walker.stop(&mut scene.gatherings);
+            walker.news = Some(News::GaveUp);
+            scene.attend_to(agent);
+        } else if self.ask.purpose == Purpose::Escape {
+            // It fits nowhere, or only beyond a wall.
+            walker.basis = Some(self.basis);
+            walker.tell(News::Blocked(BlockReason::Unreachable));
+        }
+    }
+}
+
+/// Whether a way out of a place where a body does not fit leads from open ground through a wall.
+pub(super) fn passes_wall(path: &[Vec2], map: &NavMap) -> bool {
+    let &[from, to] = path else { return false };
+    let is_solid = |point| map.is_solid(map.shape().tile_at(point));
+    let samples = (8.0 * from.distance(to)) as u32 + 1;
+    !is_solid(from)
+        && (1..=samples).any(|sample| is_solid(from.lerp(to, sample as f32 / samples as f32)))
+}

@@ -1,0 +1,201 @@
+//! The stages of a plan that make or read a shared search: for a horde, or for a way by links.
+
+use std::task::{Poll, ready};
+
+use bevy::math::Vec2;
+
+use super::{
+    Tools,
+    plan::{Leg, Plan, Stage},
+};
+use crate::{
+    agent::{Scenes, replanning::Onward},
+    map::{Chart, Lattice},
+    route::{Ask, Found, Lead, PathError, Purpose},
+    search::Budget,
+};
+
+/// One of a horde sets off on this share of its usual reach while many wait, which is mostly in sight.
+const RUSHED: f32 = 0.25;
+/// It keeps its route unless the way on from its end adds more than this.
+const STILL_GOOD: f32 = 3.0;
+/// It plans the whole way once its reach comes this near the goal.
+const NEAR_GOAL: f32 = 4.0;
+const CONSULT_WORK: usize = 60;
+
+impl Plan {
+    pub(super) fn consult(&mut self, scenes: &Scenes, tools: &mut Tools) -> Stage {
+        let order = &self.walker(scenes).order;
+        if self.has_read {
+            Stage::Begin
+        } else if let Some(shared) =
+            tools.fields.find(self.topic, order.destination(self.scene).1, scenes)
+        {
+            Stage::Read(shared)
+        } else if order.elsewhere.is_some() {
+            Stage::Share
+        } else {
+            // If it is to begin a shared search, that needs to know where the way ends.
+            let chart = scenes[self.scene].map.chart(self.walker(scenes).chart);
+            self.ask.is_head_only &= !(self.is_rushed && tools.fields.is_due(self.topic, chart));
+            Stage::Begin
+        }
+    }
+
+    /// It has planned alone, for `work`. That may be what makes a shared search worth it.
+    pub(super) fn count_towards_horde(
+        &self,
+        result: Result<Found, PathError>,
+        work: u64,
+        scenes: &Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) {
+        let walker = self.walker(scenes);
+        let (Ok(found), true) = (result, walker.order.may_share()) else { return };
+        tools.fields.tally(self.topic, work);
+        if found.cost_beyond == 0.0
+            && tools.fields.is_due(self.topic, scenes[self.scene].map.chart(walker.chart))
+            && let Some(&end) = tools.arena.corners().last()
+        {
+            self.begin_shared(end, found.is_partial, scenes, tools, budget);
+        }
+    }
+
+    pub(super) fn share(
+        &mut self,
+        scenes: &Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Stage {
+        let goal = self.walker(scenes).order.destination(self.scene).1;
+        self.has_read = true;
+        match self.chart_of_goal(scenes) {
+            Some(Chart { cells, .. }) if cells.is_floor_at(cells.footing_on(goal)) => {
+                self.begin_shared(goal, false, scenes, tools, budget)
+            }
+            Some(chart) if !chart.index.is_built() => Stage::Done,
+            Some(_) if self.ask.purpose == Purpose::Approach => {
+                tools.arena.begin(Ask { start: goal, goal, purpose: Purpose::Escape, ..self.ask });
+                Stage::FindFloor
+            }
+            _ => Stage::Begin,
+        }
+    }
+
+    pub(super) fn find_floor(
+        &mut self,
+        scenes: &Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Poll<Stage> {
+        let Some(chart) = self.chart_of_goal(scenes) else { return Poll::Ready(Stage::Begin) };
+        let floor = ready!(tools.arena.advance(chart, budget))
+            .ok()
+            .and(tools.arena.corners().last().copied());
+        Poll::Ready(
+            floor.map_or(Stage::Begin, |floor| {
+                self.begin_shared(floor, true, scenes, tools, budget)
+            }),
+        )
+    }
+
+    pub(super) fn read(
+        &mut self,
+        number: usize,
+        scenes: &mut Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Poll<Stage> {
+        let (walker, shared) = (self.walker(scenes), &mut tools.fields.all[number]);
+        let (chart, lattice) = (scenes[self.scene].map.chart(walker.chart), walker.lattice);
+        let way = ready!(shared.way_from(lattice.cell_at(walker.footing()), scenes, budget));
+        budget.spend(CONSULT_WORK);
+        self.has_read = true;
+        let is_horde = shared.is_horde() && walker.order.may_share();
+        let Some(way) = way.filter(|_| !shared.is_partial || self.ask.purpose == Purpose::Approach)
+        else {
+            // An old search may be wrong about that.
+            self.basis.revision = self.basis.revision.filter(|_| shared.is_current(scenes));
+            return Poll::Ready(Stage::Begin);
+        };
+        let mut basis = self.basis;
+        basis.revision = basis.revision.filter(|_| shared.is_current(scenes));
+        if walker.order.elsewhere.is_none() {
+            basis.goal = shared.goal;
+        }
+
+        if let (true, Some(end)) = (is_horde && walker.has_head_to_spare(basis), walker.route.end())
+        {
+            let length = walker.route.planned_from(walker.footing());
+            let beyond = ready!(shared.way_from(lattice.cell_at(end), scenes, budget));
+            if let Some(beyond) = beyond.filter(|beyond| {
+                beyond.cost > walker.order.stopping_distance
+                    && length + beyond.cost < way.cost + STILL_GOOD
+            }) {
+                let walker = &mut scenes[self.scene].walkers[self.agent];
+                walker.progress.reroute(beyond.cost - walker.route.unplanned);
+                (walker.route.unplanned, walker.basis) = (beyond.cost, Some(basis));
+                return Poll::Ready(Stage::Done);
+            }
+        }
+
+        let reach = walker.reach() * if self.is_rushed { RUSHED } else { 1.0 };
+        let is_far = way.cost > reach + 2.0 * walker.order.stopping_distance + NEAR_GOAL;
+        let reach = if is_horde && is_far { reach } else { f32::INFINITY };
+        let (end, cost_beyond, onward) = match shared.field.lead(way, reach, chart, budget) {
+            Some(Lead::Through(cell, beyond)) if beyond > walker.order.stopping_distance => {
+                (cell, beyond, Onward::Horde)
+            }
+            Some(Lead::Link(cell, link, beyond)) => (cell, beyond, Onward::Link(link)),
+            _ => {
+                self.ask.is_rough = is_horde;
+                return Poll::Ready(Stage::Begin);
+            }
+        };
+        self.leg = Some(Leg {
+            shared: number,
+            end: lattice.centre(end),
+            cost_beyond,
+            is_partial: shared.is_partial,
+        });
+        (self.basis, self.onward, self.ask.is_rough) = (basis, onward, is_horde);
+        Poll::Ready(Stage::Begin)
+    }
+
+    /// Where a floor has no index yet, the plan ends, and the agent asks again.
+    fn begin_shared(
+        &self,
+        from: Vec2,
+        is_partial: bool,
+        scenes: &Scenes,
+        tools: &mut Tools,
+        budget: &mut Budget,
+    ) -> Stage {
+        let walker = self.walker(scenes);
+        let (scene, goal) = walker.order.destination(self.scene);
+        let begun =
+            tools.fields.begin(self.topic, walker, [(0, scene, from)].into_iter(), scenes, budget);
+        begun.map_or(Stage::Done, |number| {
+            let shared = &mut tools.fields.all[number];
+            // The goal may have moved since the plan began.
+            (shared.goal, shared.is_partial) =
+                (if scene == self.scene { self.ask.goal } else { goal }, is_partial);
+            Stage::Read(number)
+        })
+    }
+
+    fn chart_of_goal<'a>(&self, scenes: &'a Scenes) -> Option<&'a Chart> {
+        let (own, walker) = (&scenes[self.scene].map, self.walker(scenes));
+        let map = &scenes
+            .get(walker.order.destination(self.scene).0)
+            .filter(|_| !own.links.is_empty())?
+            .map;
+        let lattice = Lattice::new(
+            map.shape(),
+            walker.traits.neighbours.unwrap_or_default(),
+            walker.traits.radius,
+        );
+        Some(map.chart(map.chart_for(own.profile_of(walker.chart), lattice, false)?))
+    }
+}

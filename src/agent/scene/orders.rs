@@ -1,0 +1,55 @@
+//! Giving agents their orders and errands.
+
+use super::Scene;
+use crate::agent::{Errand, Manner, Order};
+
+impl Scene {
+    pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
+        if order.is_none_or(|order| order.goal != self.walkers[agent].order.goal) {
+            self.note_vacancy(agent);
+        }
+        let walker = &mut self.walkers[agent];
+        let order = order.map_or(Order::stay_at(walker.footing()), |order| walker.snapped(order));
+        if walker.errand.take().is_some() {
+            walker.told = None;
+        }
+        walker.take_order(order, &mut self.gatherings);
+        self.attend_to(agent);
+    }
+
+    /// The same order, whose goal or whose target's size may have changed.
+    pub(crate) fn update_order(&mut self, agent: usize, order: Order) {
+        let walker = &mut self.walkers[agent];
+        let order = walker.snapped(order);
+        if walker.order == order {
+            return;
+        }
+        if walker.order.other_scene() != order.other_scene() {
+            walker.take_order(order, &mut self.gatherings);
+        }
+        (walker.order.stopping_distance, walker.order.elsewhere) =
+            (order.stopping_distance, order.elsewhere);
+        walker.move_goal(order.point, &self.map.chart(walker.chart).cells);
+        self.attend_to(agent);
+    }
+
+    pub(crate) fn give_errand(&mut self, agent: usize, errand: Box<Errand>) {
+        self.note_vacancy(agent);
+        self.walkers[agent].take_errand(errand, &mut self.gatherings);
+        self.attend_to(agent);
+    }
+
+    /// Gives back the errand that was taken from an agent to move its stops.
+    pub(crate) fn update_errand(&mut self, agent: usize, errand: Box<Errand>) {
+        let errand = self.walkers[agent].errand.insert(errand);
+        let is_for_stop = matches!(errand.manner, Manner::Nearest | Manner::Patrol { .. });
+        let (stop, has_changed) =
+            (errand.current.and_then(|number| errand.stops[number]), errand.has_changed);
+        if let Some(order) = stop.filter(|_| is_for_stop) {
+            self.update_order(agent, order);
+        }
+        if has_changed {
+            self.wake(agent);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Tells the scenes of their links, and takes agents over them.
+
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use thiserror::Error;
+
+use super::places::Places;
+use crate::{
+    agent::{SceneId, name_of, scene_named},
+    map::{Link, MapError, check_cost},
+    plugin::{CrossingLink, LinkEntered, NavLink, PathAgent, Traversal},
+    tilemap::{Grids, OnGrid, WorldTransforms},
+};
+
+#[derive(Debug, Error)]
+enum LinkError {
+    #[error("its ends must be finite, and each ancestor needs a `Transform`")]
+    Ends,
+    #[error(transparent)]
+    Cost(#[from] MapError),
+}
+
+/// A link as it was read, with its ends in the world.
+type Placed = (Entity, NavLink);
+
+#[derive(Default)]
+pub(in crate::plugin) struct Known {
+    links: Vec<Placed>,
+    next: Vec<Placed>,
+    layout: u32,
+    refused: EntityHashSet,
+}
+
+pub(in crate::plugin) fn read_links(
+    links: Query<(Entity, &NavLink)>,
+    transforms: WorldTransforms,
+    mut grids: ResMut<Grids>,
+    mut known: Local<Known>,
+) {
+    let Known { links: known, next, layout, refused } = &mut *known;
+    next.clear();
+    refused.retain(|&entity| links.contains(entity));
+    for (entity, link) in &links {
+        match place(link, transforms.get(entity)) {
+            Ok(link) => {
+                refused.remove(&entity);
+                next.push((entity, link));
+            }
+            Err(error) if refused.insert(entity) => {
+                error!("The `NavLink` on {entity} is ignored: {error}")
+            }
+            Err(_) => {}
+        }
+    }
+    if std::mem::replace(layout, grids.layout) == grids.layout && known == next {
+        return;
+    }
+    std::mem::swap(known, next);
+    let all: Vec<_> = known
+        .iter()
+        .flat_map(|(entity, link)| directions(*entity, link, &grids))
+        .flatten()
+        .collect();
+    for (id, scene) in &mut grids.scenes {
+        scene.set_links(all.iter().filter(|&&(from, _)| from == id).map(|&(_, link)| link));
+    }
+}
+
+fn place(link: &NavLink, transform: Option<GlobalTransform>) -> Result<NavLink, LinkError> {
+    check_cost(link.cost)?;
+    let transform = transform.ok_or(LinkError::Ends)?;
+    let ends = link.ends.map(|end| transform.transform_point(end.extend(0.0)).xy());
+    ends.iter()
+        .all(|end| end.is_finite())
+        .then(|| NavLink { ends, ..link.clone() })
+        .ok_or(LinkError::Ends)
+}
+
+/// Each with the scene that it leaves. There are none while a grid is missing.
+fn directions(entity: Entity, link: &NavLink, grids: &Grids) -> [Option<(SceneId, Link)>; 2] {
+    let end = |point: Vec2, grid: Option<Entity>| {
+        let scene = grid.map_or_else(|| grids.nearest(point), |grid| grids.of(grid))?;
+        let space = &grids.spaces[scene];
+        Some((scene, space.shape.centre(space.shape.tile_at(space.finite_tile_point(point)))))
+    };
+    let Some((one, other)) = end(link.ends[0], link.from_grid).zip(end(link.ends[1], link.to_grid))
+    else {
+        return [None; 2];
+    };
+    let directed = |(scene, from): (SceneId, Vec2), (next, to): (SceneId, Vec2)| {
+        let other_map = (next != scene).then(|| name_of(next));
+        (scene, Link { owner: entity.to_bits(), from, to, cost: link.cost, other_map })
+    };
+    [Some(directed(one, other)), (!link.is_one_way).then(|| directed(other, one))]
+}
+
+/// Sets an agent off over a link of `scene`, unless the link or the grid at its end has just gone.
+pub(super) fn enter(
+    world: &mut World,
+    agent: Entity,
+    scene: SceneId,
+    link: Link,
+    from: Vec2,
+) -> Option<LinkEntered> {
+    let (entity, grids) = (Entity::from_bits(link.owner), world.resource::<Grids>());
+    let next = link.other_map.map(scene_named);
+    let to = grids.spaces.get(next.unwrap_or(scene))?.world_point(link.to);
+    let to_grid = next.map(|scene| grids.entity_of(scene));
+    let traversal = world.get::<NavLink>(entity)?.traversal;
+    let crossing =
+        CrossingLink { link: entity, from, to, to_grid, traversal, cost: link.cost, progress: 0.0 };
+    world.get_entity_mut(agent).ok()?.insert(crossing);
+    Some(LinkEntered { entity: agent, link: entity, from, to })
+}
+
+pub(in crate::plugin) fn cross_links(
+    mut agents: Query<(Entity, &PathAgent, &mut CrossingLink)>,
+    time: Res<Time>,
+    mut commands: Commands,
+) {
+    for (entity, agent, mut crossing) in &mut agents {
+        match crossing.traversal {
+            Traversal::Game => continue,
+            _ if agent.paused => continue,
+            Traversal::Jump => crossing.progress = 1.0,
+            Traversal::Glide => {
+                crossing.progress += (agent.speed * time.delta_secs() / crossing.cost).max(0.0)
+            }
+        }
+        if crossing.progress >= 1.0 {
+            commands.entity(entity).try_remove::<CrossingLink>();
+        } else {
+            commands.run_system_cached_with(
+                put_feet,
+                (entity, crossing.from.lerp(crossing.to, crossing.progress)),
+            );
+        }
+    }
+}
+
+pub(in crate::plugin) fn leave_link(
+    left: On<Remove, CrossingLink>,
+    crossings: Query<&CrossingLink>,
+    mut commands: Commands,
+) {
+    if let Ok(crossing) = crossings.get(left.entity) {
+        commands.run_system_cached_with(put_feet, (left.entity, crossing.to));
+        if let Some(grid) = crossing.to_grid {
+            commands.entity(left.entity).try_insert(OnGrid(grid));
+        }
+    }
+}
+
+fn put_feet(
+    In((entity, feet)): In<(Entity, Vec2)>,
+    mut world: ParamSet<(
+        (WorldTransforms, Query<(&PathAgent, &Transform, Option<&ChildOf>)>),
+        Query<&mut Transform>,
+    )>,
+) {
+    let (transforms, agents) = world.p0();
+    let Ok((agent, transform, parent)) = agents.get(entity) else { return };
+    let mut places = Places::new(&transforms);
+    let motion = feet - agent.feet_offset - places.locate(transform, parent);
+    let motion = parent.map_or(Mat2::IDENTITY, |parent| places.world_to_local(parent)) * motion;
+    if let Ok(mut transform) = world.p1().get_mut(entity)
+        && motion.is_finite()
+    {
+        transform.translation += motion.extend(0.0);
+    }
+}

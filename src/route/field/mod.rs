@@ -1,0 +1,162 @@
+//! One search backwards from a goal, over gates and links, which any number of agents can read.
+//!
+//! It is Dijkstra's, so the ways that it gives from different places agree, and none leads in a circle.
+//! It goes only as far as the places that have been asked about, and on from there when it must.
+
+mod network;
+
+use std::task::{Poll, ready};
+
+use bevy::math::IVec2;
+use smallvec::SmallVec;
+
+pub(crate) use network::Spot;
+use network::{Network, NetworkGraph};
+
+use crate::{
+    map::{Chart, Link},
+    search::{Budget, Frontier, Priority, Search},
+};
+
+/// The search stops after this much work to see whether it has gone far enough.
+const SLICE: u32 = 4000;
+const WAY_IN_WORK: usize = 25;
+const HOP_WORK: usize = 4;
+const PLACE_WORK: usize = 150;
+
+/// Where the way from a place leads first.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Lead {
+    /// To the goal with this number, by no link.
+    Goal(usize),
+    /// To the cell where a link begins, with the cost from there on.
+    Link(IVec2, Link, f32),
+    /// Through this cell, with the cost from there on.
+    Through(IVec2, f32),
+}
+
+/// The cheapest way from a place, as far as the search knows it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Way {
+    pub(crate) cost: f32,
+    start: Spot,
+    first_slot: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Field {
+    network: Network,
+    frontier: Frontier,
+    search: Search,
+    /// Whatever it has reached for no more than this is final.
+    radius: f32,
+}
+
+impl Field {
+    /// Begins a search from `goals`. The floors are `charts`, and each link comes with the numbers of
+    /// the floor that it leaves and the one that it leads to.
+    pub(crate) fn begin(
+        &mut self,
+        charts: &[&Chart],
+        goals: impl Iterator<Item = (usize, Spot)>,
+        links: impl Iterator<Item = (Link, [usize; 2])>,
+        budget: &mut Budget,
+    ) {
+        self.network.lay_out(charts, goals, links);
+        budget.spend(PLACE_WORK * self.network.places());
+        let goals: SmallVec<[_; 8]> = self.network.goal_nodes().map(|node| (node, 0.0)).collect();
+        let graph = NetworkGraph::new(&mut self.network, charts);
+        self.search = Search::begin(&graph, &mut self.frontier, Priority::DIJKSTRA, goals);
+        self.radius = -1.0;
+    }
+
+    /// Ready with the way from `start`, or with `None` if it leads to no goal. If an index has changed
+    /// since the search began, the answer may be poor, but is safe to follow.
+    pub(crate) fn way_from(
+        &mut self,
+        start: Spot,
+        charts: &[&Chart],
+        budget: &mut Budget,
+    ) -> Poll<Option<Way>> {
+        loop {
+            let way = self.best_known(start, charts[start.floor], budget);
+            if way.map_or(f32::INFINITY, |way| way.cost) <= self.radius {
+                return Poll::Ready(way);
+            }
+            ready!(budget.poll());
+            let mut graph = NetworkGraph::new(&mut self.network, charts);
+            let poll = budget
+                .share(SLICE, |budget| self.search.advance(&mut graph, &mut self.frontier, budget));
+            let latest = graph.finish(budget).and_then(|slot| self.frontier.reached(slot));
+            self.radius = match poll {
+                Poll::Ready(_) => f32::INFINITY,
+                Poll::Pending => latest.map_or(self.radius, |reached| reached.cost),
+            };
+        }
+    }
+
+    /// Follows `way` until it is `reach` tiles long, or comes to a link or a goal.
+    pub(crate) fn lead(
+        &self,
+        way: Way,
+        reach: f32,
+        chart: &Chart,
+        budget: &mut Budget,
+    ) -> Option<Lead> {
+        let (lattice, mut last, mut length) = (chart.cells.lattice, way.start.cell, 0.0);
+        self.slots(way).find_map(|slot| {
+            budget.spend(HOP_WORK);
+            let reached = self.frontier.reached(slot)?;
+            self.network.lead_at(slot, reached.cost).or_else(|| {
+                let cell =
+                    chart.index.gates.tile(self.network.port(reached.node, way.start.floor)?);
+                length +=
+                    lattice.shape().centre(cell - std::mem::replace(&mut last, cell)).length();
+                (length >= reach).then_some(Lead::Through(cell, reached.cost))
+            })
+        })
+    }
+
+    /// The number of the goal that `way` ends at.
+    pub(crate) fn goal_of(&self, way: Way, budget: &mut Budget) -> Option<usize> {
+        match self
+            .network
+            .lead_at(self.slots(way).inspect(|_| budget.spend(HOP_WORK)).last()?, 0.0)?
+        {
+            Lead::Goal(goal) => Some(goal),
+            _ => None,
+        }
+    }
+
+    fn slots(&self, way: Way) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(way.first_slot), |&slot| self.frontier.reached(slot)?.parent)
+    }
+
+    fn best_known(
+        &self,
+        start: Spot,
+        Chart { cells, index }: &Chart,
+        budget: &mut Budget,
+    ) -> Option<Way> {
+        let mut best: Option<Way> = None;
+        let mut offer = |slot: usize, cost_there: &dyn Fn() -> f32| {
+            let to_beat = best.map_or(f32::INFINITY, |best| best.cost);
+            budget.spend(WAY_IN_WORK);
+            if let Some(reached) =
+                self.frontier.reached(slot).filter(|reached| reached.cost < to_beat)
+            {
+                let way = Way { cost: reached.cost + cost_there(), start, first_slot: slot };
+                best = Some(way).filter(|way| way.cost < to_beat).or(best);
+            }
+        };
+        for (slot, tree) in self.network.places_round(start) {
+            offer(slot, &|| tree.cost_from(start.cell, cells));
+        }
+        for port in index.gates.ports_round(start.cell, cells) {
+            if let Some(slot) = self.network.slot_of(port, start.floor) {
+                offer(slot, &|| index.gates.cost_to_gate(start.cell, port, cells));
+            }
+        }
+        best
+    }
+}

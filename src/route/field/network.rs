@@ -1,0 +1,240 @@
+//! The gates of several floors, and the links between them, as one graph that is searched backwards.
+//!
+//! Links are in no index, so they cost a map that has none nothing, and come and go at once. Each goal
+//! and each link's beginning is a node of its own, a place, and is joined to the gates of its region
+//! when the search gets there.
+
+use bevy::math::IVec2;
+
+use super::Lead;
+use crate::{
+    map::{Chart, Ground, Link, Port, Sector, Tree},
+    search::{Budget, Frontier, Graph, Node},
+};
+
+/// A cell of one of the floors.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Spot {
+    pub(crate) floor: usize,
+    pub(crate) cell: IVec2,
+}
+
+impl Spot {
+    fn key(self) -> (usize, [i32; 2]) {
+        (self.floor, Sector::of(self.cell).0.to_array())
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Role {
+    Goal(usize),
+    /// With where it leads.
+    Link(Link, Spot),
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Place {
+    spot: Spot,
+    role: Role,
+    /// The ways to it within its sector. It covers nothing until the search has got here.
+    tree: Tree,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Network {
+    /// The first slot of each floor's gates, and then that of the places.
+    first_slots: Vec<usize>,
+    /// In order of floor and sector.
+    places: Vec<Place>,
+    /// Where each link leads, in the same order, with its cost and its place.
+    exits: Vec<(Spot, f32, usize)>,
+    /// For growing trees.
+    frontier: Frontier,
+}
+
+impl Network {
+    /// Leaves out the goals and links on which the body can't stand.
+    pub(super) fn lay_out(
+        &mut self,
+        charts: &[&Chart],
+        goals: impl Iterator<Item = (usize, Spot)>,
+        links: impl Iterator<Item = (Link, [usize; 2])>,
+    ) {
+        self.first_slots.clear();
+        self.first_slots.push(0);
+        for chart in charts {
+            self.first_slots.push(self.first_place() + chart.index.gates.len());
+        }
+        let is_floor = |spot: Spot| charts[spot.floor].cells.is_floor(spot.cell);
+        let spot = |floor: usize, point| {
+            let cells = &charts[floor].cells;
+            Some(Spot { floor, cell: cells.lattice.cell_at(cells.footing_on(point)) })
+                .filter(|&spot| is_floor(spot))
+        };
+        let goals = goals
+            .filter(|&(_, spot)| is_floor(spot))
+            .map(|(number, spot)| (spot, Role::Goal(number)));
+        let links = links.filter_map(|(link, [from, to])| {
+            Some((spot(from, link.from)?, Role::Link(link, spot(to, link.to)?)))
+        });
+        self.places.clear();
+        self.places.extend(goals.chain(links).map(|(spot, role)| Place {
+            spot,
+            role,
+            tree: Tree::default(),
+        }));
+        self.places.sort_unstable_by_key(|place| place.spot.key());
+        self.exits.clear();
+        for (number, place) in self.places.iter().enumerate() {
+            if let Role::Link(link, exit) = place.role {
+                self.exits.push((exit, link.cost, number));
+            }
+        }
+        self.exits.sort_unstable_by_key(|&(exit, _, number)| (exit.key(), number));
+    }
+
+    pub(super) fn places(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn goal_nodes(&self) -> impl Iterator<Item = Node> {
+        let places = self.places.iter().enumerate();
+        places
+            .filter(|(_, place)| matches!(place.role, Role::Goal(_)))
+            .map(|(number, _)| self.place_node(number))
+    }
+
+    /// The slot of a port's gate, unless that gate is newer than the search.
+    #[inline]
+    pub(super) fn slot_of(&self, port: Port, floor: usize) -> Option<usize> {
+        Some(self.first_slots[floor] + port.gate() as usize)
+            .filter(|&slot| slot < self.first_slots[floor + 1])
+    }
+
+    /// The port that `node` stands for, if it is one of `floor`.
+    #[inline]
+    pub(super) fn port(&self, node: Node, floor: usize) -> Option<Port> {
+        let slots = self.first_slots[floor]..self.first_slots[floor + 1];
+        slots.contains(&(node as usize / 2)).then(|| Port(node - 2 * slots.start as Node))
+    }
+
+    /// The slots and the trees of the places that the search has got to in the region of `spot`.
+    #[inline]
+    pub(super) fn places_round(&self, spot: Spot) -> impl Iterator<Item = (usize, &Tree)> {
+        let first = self.places.partition_point(|place| place.spot.key() < spot.key());
+        let near =
+            self.places[first..].iter().take_while(move |place| place.spot.key() == spot.key());
+        let slots = self.first_place() + first..;
+        slots.zip(near.map(|place| &place.tree)).filter(move |(_, tree)| tree.covers(spot.cell))
+    }
+
+    /// What a way does at `slot`, if that is a place, from which it costs `cost`.
+    #[inline]
+    pub(super) fn lead_at(&self, slot: usize, cost: f32) -> Option<Lead> {
+        let place = self.places.get(slot.checked_sub(self.first_place())?)?;
+        Some(match place.role {
+            Role::Goal(number) => Lead::Goal(number),
+            Role::Link(link, _) => Lead::Link(place.spot.cell, link, cost),
+        })
+    }
+
+    #[inline]
+    fn first_place(&self) -> usize {
+        self.first_slots[self.first_slots.len() - 1]
+    }
+
+    fn place_node(&self, number: usize) -> Node {
+        2 * (self.first_place() + number) as Node
+    }
+
+    /// The links that lead into the region that `tree` covers round `spot`.
+    #[inline]
+    fn exits_round(&self, spot: Spot, tree: &Tree) -> impl Iterator<Item = (IVec2, f32, Node)> {
+        let first = self.exits.partition_point(|(exit, ..)| exit.key() < spot.key());
+        let near =
+            self.exits[first..].iter().take_while(move |(exit, ..)| exit.key() == spot.key());
+        near.filter(|(exit, ..)| tree.covers(exit.cell))
+            .map(|&(exit, cost, number)| (exit.cell, cost, self.place_node(number)))
+    }
+}
+
+pub(super) struct NetworkGraph<'a> {
+    network: &'a mut Network,
+    charts: &'a [&'a Chart],
+    latest: Option<usize>,
+    /// What growing trees has cost.
+    work: Budget,
+}
+
+impl<'a> NetworkGraph<'a> {
+    pub(super) fn new(network: &'a mut Network, charts: &'a [&'a Chart]) -> Self {
+        Self { network, charts, latest: None, work: Budget::new(0) }
+    }
+
+    /// Pays for its trees, and gives the slot that was expanded last.
+    pub(super) fn finish(self, budget: &mut Budget) -> Option<usize> {
+        budget.spend(self.work.left().unsigned_abs() as usize);
+        self.latest
+    }
+}
+
+impl Graph for NetworkGraph<'_> {
+    const EDGE_WORK: usize = 10;
+
+    fn slots(&self) -> usize {
+        self.network.first_place() + self.network.places.len()
+    }
+
+    #[inline]
+    fn slot(node: Node) -> usize {
+        node as usize / 2
+    }
+
+    #[inline]
+    fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
+        let network = &*self.network;
+        let floor = network.first_slots.partition_point(|&first| first <= Self::slot(node)) - 1;
+        let node_of =
+            |port: Port, floor| Some(2 * network.slot_of(port, floor)? as Node + (port.0 & 1));
+        let Some(Chart { cells, index }) = self.charts.get(floor) else {
+            let Place { spot, tree, .. } =
+                &network.places[Self::slot(node) - network.first_place()];
+            let Chart { cells, index } = self.charts[spot.floor];
+            for port in index.gates.ports_round(spot.cell, cells) {
+                node_of(port.twin(), spot.floor)
+                    .inspect(|&next| visit(next, index.gates.cost_to_gate(spot.cell, port, cells)));
+            }
+            let exits = network.exits_round(*spot, tree);
+            return exits
+                .for_each(|(exit, cost, link)| visit(link, cost + tree.cost_from(exit, cells)));
+        };
+        let Some(port) = network.port(node, floor) else { return };
+        for edge in index.gates.edges(port) {
+            node_of(edge.to, floor).inspect(|&next| visit(next, edge.cost));
+        }
+        if !network.exits.is_empty() {
+            let exits = network
+                .exits_round(Spot { floor, cell: index.gates.tile(port) }, index.gates.tree(port));
+            exits.for_each(|(exit, cost, link)| {
+                visit(link, cost + index.gates.cost_to_gate(exit, port, cells))
+            });
+        }
+    }
+
+    fn estimate(&self, _: Node) -> f32 {
+        0.0
+    }
+
+    #[inline]
+    fn is_goal(&mut self, node: Node) -> bool {
+        self.latest = Some(Self::slot(node));
+        let number = Self::slot(node).checked_sub(self.network.first_place());
+        if let Some(Place { spot, tree, .. }) =
+            number.map(|number| &mut self.network.places[number])
+        {
+            let ground = Ground::read(Sector::of(spot.cell), &self.charts[spot.floor].cells);
+            *tree = ground.grow(spot.cell, &mut self.network.frontier, &mut self.work);
+        }
+        false
+    }
+}

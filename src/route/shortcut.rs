@@ -1,0 +1,64 @@
+//! Telling cheaply that no link can shorten a way.
+
+use bevy::math::{IVec2, Vec2};
+
+use crate::{
+    map::{Chart, Link, PlainDistance},
+    search::Budget,
+};
+
+/// A way stands unless links could bring it down to this share.
+const WORTH_LOOKING: f32 = 0.87;
+const LINK_WORK: usize = 15;
+const LANDMARK_WORK: usize = 250;
+/// With more links than this near the way, it is quicker to search than to rule out each.
+const MOST_LOOKS: usize = 32;
+
+/// Whether a way by any of `links` may cost much less than `cost`, which is infinite if there is no
+/// way without them. Links to other maps count only then.
+pub(crate) fn links_may_help(
+    links: &[Link],
+    ends: [Vec2; 2],
+    cost: f32,
+    chart: &Chart,
+    budget: &mut Budget,
+) -> bool {
+    if links.is_empty() || cost == f32::INFINITY {
+        return !links.is_empty();
+    }
+    let cell = |point| chart.cells.lattice.cell_at(chart.cells.footing_on(point));
+    let (limit, mut looks) = (WORTH_LOOKING * cost, 0);
+    // The least that it costs up to the first link and over it, and on from the last.
+    let mut least = [limit; 2];
+    for (side, end) in ends.map(cell).into_iter().enumerate() {
+        let plain = PlainDistance::to(&[end], &chart.cells);
+        for link in links.iter().filter(|link| link.other_map.is_none()) {
+            let (at, toll) =
+                if side == 0 { (cell(link.from), link.cost) } else { (cell(link.to), 0.0) };
+            let mut bound = plain.from(at);
+            budget.spend(LINK_WORK);
+            if toll + bound < least[side] && looks < MOST_LOOKS {
+                looks += 1;
+                budget.spend(LANDMARK_WORK);
+                bound = bound.max(by_landmarks(at, end, chart));
+            }
+            least[side] = least[side].min(toll + bound);
+        }
+    }
+    least[0] + least[1] < limit
+}
+
+fn by_landmarks(from: IVec2, to: IVec2, Chart { cells, index }: &Chart) -> f32 {
+    let view = |cell| {
+        let ports = index.gates.ports_round(cell, cells);
+        index.landmarks.of_goals(
+            [ports.map(move |port| (port.gate(), index.gates.cost_to_gate(cell, port, cells)))]
+                .into_iter(),
+        )
+    };
+    match [from, to].map(|cell| index.component_at(cell, cells)) {
+        [Some(one), Some(other)] if one == other => view(from).bound_to(&view(to)),
+        [None, None] => 0.0,
+        _ => f32::INFINITY,
+    }
+}
