@@ -40,6 +40,8 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/maps.md")]
 #[doc = include_str!("../docs/orders.md")]
+#[doc = include_str!("../docs/bodies.md")]
+#[doc = include_str!("../docs/links.md")]
 #[doc = include_str!("../docs/crowds.md")]
 #[doc = include_str!("../docs/graphs.md")]
 #[cfg_attr(all(feature = "tiled", feature = "ldtk"), doc = include_str!("../docs/loaders.md"))]
