@@ -40,6 +40,8 @@ enum Part {
     Edits,
     Burst,
     Horde,
+    #[cfg(feature = "memory")]
+    Memory,
     Budget,
     Crowd,
     Scenes,
@@ -61,6 +63,8 @@ fn main() -> anyhow::Result<()> {
             Part::Edits => parts::edits::run(&scenarios)?,
             Part::Burst => parts::burst::run(&scenarios),
             Part::Horde => parts::horde::run(&scenarios),
+            #[cfg(feature = "memory")]
+            Part::Memory => parts::memory::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
             Part::Crowd => parts::crowd::run(),
             Part::Scenes => parts::scenes::run(args.trails.as_deref())?,

@@ -15,6 +15,7 @@ pub struct Trip {
     pub optimum: f64,
 }
 
+#[derive(Clone)]
 pub struct Grid {
     pub size: UVec2,
     /// By rows.

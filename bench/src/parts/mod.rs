@@ -5,6 +5,8 @@ pub mod burst;
 pub mod crowd;
 pub mod edits;
 pub mod horde;
+#[cfg(feature = "memory")]
+pub mod memory;
 pub mod paths;
 pub mod scenes;
 pub mod tile_locked;

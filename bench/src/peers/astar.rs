@@ -2,6 +2,7 @@
 
 use bevy::math::{IVec2, UVec2};
 
+use super::Peer;
 use crate::{
     check,
     scenario::{Grid, tiles},
@@ -27,6 +28,12 @@ pub fn find(grid: &Grid, start: UVec2, goal: UVec2) -> Option<Vec<u32>> {
     let found =
         pathfinding::prelude::astar(&node(start), successors, octile, |&at| at == node(goal));
     found.map(|(nodes, _)| nodes)
+}
+
+impl Peer for Grid {
+    fn corners(&self, start: UVec2, goal: UVec2) -> Option<usize> {
+        Some(find(self, start, goal)?.len())
+    }
 }
 
 /// A map with costs, of squares or of hexagons.

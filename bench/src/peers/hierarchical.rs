@@ -3,6 +3,7 @@
 use bevy::math::{IVec2, UVec2};
 use hierarchical_pathfinding::prelude::*;
 
+use super::Peer;
 use crate::scenario::Grid;
 
 pub struct Hierarchical {
@@ -20,12 +21,20 @@ impl Hierarchical {
             neighbours,
             PathCacheConfig::with_chunk_size(32),
         );
-        Self { grid: Grid { size: grid.size, floor: grid.floor.clone() }, cache }
+        Self { grid: grid.clone(), cache }
     }
 
     pub fn set_floor(&mut self, tile: UVec2, floor: bool) {
         self.grid.floor[(tile.y * self.grid.size.x + tile.x) as usize] = floor;
         self.cache.tiles_changed(&[tile.as_usizevec2().into()], cost(&self.grid));
+    }
+}
+
+impl Peer for Hierarchical {
+    /// Its paths are worked out as they are walked, so this walks them.
+    fn corners(&self, start: UVec2, goal: UVec2) -> Option<usize> {
+        let [start, goal] = [start, goal].map(|tile| tile.as_usizevec2().into());
+        Some(self.cache.find_path(start, goal, cost(&self.grid))?.count())
     }
 }
 

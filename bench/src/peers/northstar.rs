@@ -1,8 +1,9 @@
 //! `bevy_northstar` in its `Refined` mode, with chunks of 16 and no corner cutting.
 
-use bevy::math::{UVec2, Vec2};
+use bevy::math::UVec2;
 use bevy_northstar::{filter::NoCornerCutting, prelude::*};
 
+use super::Peer;
 use crate::scenario;
 
 pub fn build(map: &scenario::Grid) -> OrdinalGrid {
@@ -27,12 +28,10 @@ fn nav(is_floor: bool) -> Nav {
     if is_floor { Nav::Passable(1) } else { Nav::Impassable }
 }
 
-pub fn find(grid: &OrdinalGrid, start: UVec2, goal: UVec2) -> Option<Path> {
-    grid.pathfind(&mut PathfindArgs::new(start.extend(0), goal.extend(0)).refined())
-}
-
-/// Its paths leave the start out.
-pub fn points(start: UVec2, path: &Path) -> Vec<Vec2> {
-    let tiles = path.path().iter().map(|tile| tile.truncate());
-    [start].into_iter().chain(tiles).map(|tile| tile.as_vec2()).collect()
+impl Peer for OrdinalGrid {
+    fn corners(&self, start: UVec2, goal: UVec2) -> Option<usize> {
+        Some(
+            self.pathfind(&mut PathfindArgs::new(start.extend(0), goal.extend(0)).refined())?.len(),
+        )
+    }
 }
