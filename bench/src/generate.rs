@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use crate::{
     peers::astar,
-    scenario::{Grid, Scenario, Trip},
+    scenario::{Grid, Scenario, Trip, tiles},
 };
 
 const SIZE: UVec2 = UVec2::splat(512);
@@ -14,7 +14,7 @@ const TRIPS: usize = 1000;
 pub fn scenarios() -> Vec<Scenario> {
     let rng = &mut Rng::with_seed(1);
     let grids = [
-        ("caves", caves(rng)),
+        ("caves", caves(SIZE, rng)),
         ("rooms", rooms(13, 0.75, rng)),
         ("halls", rooms(45, 0.75, rng)),
         ("random-25", Grid::from_fn(SIZE, |_| rng.f32() > 0.25)),
@@ -25,14 +25,18 @@ pub fn scenarios() -> Vec<Scenario> {
 }
 
 /// Noise, smoothed by letting each tile follow the majority round it.
-fn caves(rng: &mut Rng) -> Grid {
-    let coarse = Grid::from_fn(SIZE / 8, |_| rng.f32() > 0.38);
-    let blocks = Grid::from_fn(SIZE, |tile| coarse.is_floor(tile.as_ivec2() / 8));
+pub fn caves(size: UVec2, rng: &mut Rng) -> Grid {
+    let coarse = Grid::from_fn(size / 8, |_| rng.f32() > 0.38);
+    let blocks = Grid::from_fn(size, |tile| coarse.is_floor(tile.as_ivec2() / 8));
     (0..6).fold(blocks, |grid, _| {
-        Grid::from_fn(SIZE, |tile| {
-            let around =
-                (0..49).map(|index| tile.as_ivec2() + IVec2::new(index % 7, index / 7) - 3);
-            around.filter(|&tile| grid.is_floor(tile)).count() > 24
+        // Seven by seven, summed along the rows first.
+        let in_row = |tile: IVec2| {
+            (-3..=3).filter(|&x| grid.is_floor(tile + IVec2::new(x, 0))).count() as u8
+        };
+        let rows: Vec<_> = tiles(size).map(|tile| in_row(tile.as_ivec2())).collect();
+        Grid::from_fn(size, |tile| {
+            let ys = tile.y.saturating_sub(3)..size.y.min(tile.y + 4);
+            ys.map(|y| rows[(y * size.x + tile.x) as usize]).sum::<u8>() > 24
         })
     })
 }

@@ -44,6 +44,7 @@ enum Part {
     Memory,
     Budget,
     Crowd,
+    Scale,
     Scenes,
     TileLocked,
 }
@@ -67,6 +68,7 @@ fn main() -> anyhow::Result<()> {
             Part::Memory => parts::memory::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
             Part::Crowd => parts::crowd::run(),
+            Part::Scale => parts::scale::run(),
             Part::Scenes => parts::scenes::run(args.trails.as_deref())?,
             Part::TileLocked => parts::tile_locked::run(&scenarios)?,
         }

@@ -22,6 +22,17 @@ pub fn median_and_worst(mut times: Vec<f64>) -> String {
     times.last().map_or("none".into(), |worst| format!("{:.2}, {worst:.2}", times[times.len() / 2]))
 }
 
+/// The mean, the 99th percentile and the worst.
+pub fn spread(mut times: Vec<f64>) -> String {
+    times.sort_by(f64::total_cmp);
+    let figures = [
+        times.iter().sum::<f64>() / times.len() as f64,
+        times[(times.len() - 1) * 99 / 100],
+        times[times.len() - 1],
+    ];
+    figures.map(|time| format!("{time:.*}", if time < 1.0 { 2 } else { 1 })).join(", ")
+}
+
 /// Starts a Markdown table, whose column names are parted by `|`.
 pub fn print_header(title: &str, columns: &str) {
     println!("\n## {title}\n\n| {columns} |\n|{}", "---|".repeat(columns.split('|').count()));

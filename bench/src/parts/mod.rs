@@ -8,6 +8,7 @@ pub mod horde;
 #[cfg(feature = "memory")]
 pub mod memory;
 pub mod paths;
+pub mod scale;
 pub mod scenes;
 pub mod tile_locked;
 pub mod variants;
