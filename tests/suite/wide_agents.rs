@@ -130,7 +130,8 @@ fn one_in_a_closet_does_not_leave_through_its_wall() {
 
 #[test]
 fn bodies_of_all_widths_cross_a_hall_and_a_door_without_overlapping() {
-    for seed in seeds(12) {
+    // The last wedges tile-locked bodies in the door, until others take the lead.
+    for seed in seeds(12).chain([98]) {
         let (rng, movement) = (&mut Rng::with_seed(seed), MOVEMENTS[seed as usize % 3]);
         let door = 10 + rng.u32(..10);
         let mut game = Game::new(Level::from_fn(60, 40, |tile| {
@@ -180,6 +181,19 @@ fn it_pushes_through_idle_agents_and_walks_round_an_obstacle() {
         assert!(trail.iter().all(|at| at.distance(vec2(35.0, 10.0)) > 2.4), "{movement:?}");
         game.run(5.0);
         idle.into_iter().for_each(|(agent, home)| assert_near(game.position(agent), home, 0.1));
+    }
+}
+
+#[test]
+fn a_tile_locked_one_and_the_idle_agent_whose_place_it_covers_come_to_rest() {
+    let (mut game, movement) = (Game::new(Level::open(16, 16)), MOVEMENTS[2]);
+    let idle = game.spawn(vec2(9.0, 8.0), body(0.3, movement));
+    let wide = game.send(vec2(2.5, 7.5), vec2(8.5, 7.5), body(0.9, movement));
+    game.run(10.0);
+    let places = [idle, wide].map(|agent| game.position(agent));
+    for _ in 0..300 {
+        game.step();
+        assert_eq!([idle, wide].map(|agent| game.position(agent)), places);
     }
 }
 

@@ -23,6 +23,9 @@ const LONGEST_CHAIN: usize = 200;
 /// An agent that follows another into its tile stays this share of a step behind.
 const LAG: f32 = 0.01;
 
+/// Seconds that a wide agent stays stuck before it lets others go first. Each waits a little longer.
+const LONGEST_LEAD: f32 = 2.0;
+
 /// A step from one tile to the next, in progress.
 #[derive(Debug, Clone, Copy)]
 struct Glide {
@@ -47,6 +50,8 @@ struct Stepper {
     spare: f32,
     /// The frames since it was last at rest. The higher goes first, so it wins until it arrives.
     age: u32,
+    /// Seconds that it has been stuck since its age was last zero, if it is wide.
+    stuck_for: f32,
     /// Seconds until it may go back to its place, since a wide agent that it made room for takes long to pass.
     lingers: f32,
     /// The last round in which it chose a step.
@@ -58,6 +63,19 @@ struct Stepper {
     is_walled_in: bool,
     /// That was an agent at rest by the same goal.
     has_met_gathering: bool,
+}
+
+impl Stepper {
+    /// Wide bodies can wedge so that the first in rank can push nobody aside, though another could.
+    fn grow_older(&mut self, agent: usize, walker: &Walker, seconds: f32) {
+        let is_wedged = walker.lattice.is_wide() && walker.is_stuck();
+        self.stuck_for = if is_wedged { self.stuck_for + seconds } else { 0.0 };
+        self.age = self.age.saturating_add(1);
+        let has_led_in_vain = self.stuck_for > LONGEST_LEAD * (1.0 + 0.25 * (agent % 7) as f32);
+        if has_led_in_vain || walker.is_resting() || walker.is_going_back() {
+            (self.age, self.stuck_for) = (0, 0.0);
+        }
+    }
 }
 
 /// The tile-locked agents of one scene.
@@ -125,11 +143,7 @@ impl Traffic {
             let (stepper, walker) = (&mut self.steppers[agent], &mut walkers[agent]);
             (stepper.spare, stepper.is_walled_in, stepper.has_met_gathering) =
                 (step.seconds, false, false);
-            stepper.age = if walker.is_resting() || walker.is_going_back() {
-                0
-            } else {
-                stepper.age.saturating_add(1)
-            };
+            stepper.grow_older(agent, walker, step.seconds);
             stepper.lingers -= step.seconds;
             stepper.shown = walker.position;
             stepper.is_roused = false;

@@ -59,9 +59,11 @@ impl Walker {
     /// One that has been given a turn takes it, if only to stay, as soon as it has a route.
     pub(super) fn wants_to_choose(&self) -> bool {
         let is_planning = self.phase == Phase::Walking && self.route.is_empty();
-        self.foothold.is_none()
-            || self.turns.is_some_and(|turns| turns > 0 && !is_planning)
-            || self.is_free_to_go()
+        let has_turn = self.turns.is_some_and(|turns| turns > 0 && !is_planning);
+        let has_come_to_link = self.turns_taken > 0
+            && self.link_ahead().is_some()
+            && self.route.end() == Some(self.footing());
+        self.foothold.is_none() || (has_turn || self.is_free_to_go()) && !has_come_to_link
     }
 
     pub(super) fn is_free_to_go(&self) -> bool {
@@ -73,9 +75,13 @@ impl Walker {
             && self.key == pusher.key
             && (self.order.is_chase() || pusher.is_within_gathering(pusher.way_left(), step));
         // Two that want one tile would push each other off it in turn, for ever.
+        let is_under_it = |home: Vec2| {
+            let mut tiles = pusher.lattice.footprint(pusher.lattice.cell_at(home));
+            tiles.any(|tile| self.lattice.covers(self.tile(), tile))
+        };
         let has_taken_its_home = self.is_resting()
             && pusher.is_going_back()
-            && (self.order.is_chase() || pusher.route.end() == Some(self.footing()));
+            && (self.order.is_chase() || pusher.route.end().is_some_and(is_under_it));
         self.can_step()
             && (!self.traits.holds_ground || self.has_way_to_go())
             && self.traits.priority <= pusher.traits.priority.max(0)
