@@ -107,8 +107,14 @@ impl Walker {
     #[inline]
     pub(crate) fn link_at_hand(&self) -> Option<Link> {
         let range = if self.is_tile_locked() { 1e-3 } else { BY_LINK };
-        let may_go =
-            || self.is_under_way() && self.basis.is_some() && self.traits.top_speed() > 0.0;
+        // A crossing is the end of a turn-based agent's step.
+        let is_its_turn = || self.turns.is_none() || self.turns_taken > 0;
+        let may_go = || {
+            self.is_under_way()
+                && self.basis.is_some()
+                && self.traits.top_speed() > 0.0
+                && is_its_turn()
+        };
         self.link_ahead().filter(|_| may_go() && self.route.planned_from(self.position) < range)
     }
 

@@ -62,7 +62,7 @@ pub(crate) struct Walker {
     pub(super) has_arrived: bool,
     /// `None` until the order has been planned for.
     pub(super) basis: Option<Basis>,
-    /// Changes whenever its route is dropped, which voids any plan in progress. A new order does not:
+    /// Changes whenever its route is dropped, which voids any plan in progress. A new goal does not:
     /// one given in every frame would never let a long plan finish.
     pub(super) ticket: u32,
     /// It has left the line that was planned, so what lies ahead needs checking.
@@ -181,6 +181,10 @@ impl Walker {
             == order
             && self.order.other_scene() == order.other_scene()
             && self.order.point.distance(order.point) < 1.0;
+        let terms = |order: &Order| (order.other_scene(), order.fails_if_unreachable, order.method);
+        if terms(&self.order) != terms(&order) {
+            self.void_plan();
+        }
         self.has_arrived = false;
         let was_blocked = matches!(self.told, Some(News::Blocked(_)));
         (self.order, self.key) = (order, order.key(self.lattice.shape()));
@@ -250,6 +254,10 @@ impl Walker {
     pub(super) fn drop_route(&mut self) {
         self.route.clear();
         self.progress.restart(self.way_left());
+        self.void_plan();
+    }
+
+    fn void_plan(&mut self) {
         self.ticket = self.ticket.wrapping_add(1);
     }
 

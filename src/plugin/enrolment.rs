@@ -25,6 +25,8 @@ pub(super) struct Enrolment {
     pub(super) goal_number: usize,
     /// Its errand, while it is in no scene.
     pub(super) errand: Option<Box<Errand>>,
+    /// The grid that its goals are looked for from, once it has taken stairs for them.
+    pub(super) set_out_from: Option<Entity>,
     /// The [`Grids::layout`] that those were converted by.
     pub(super) layout: u32,
     /// The edition of the route that [`AgentRoute`] shows.
@@ -78,6 +80,12 @@ impl Enrolment {
             || matches!(self.halted, Some(PathStatus::Failed(_)))
     }
 
+    /// Forgets how far it had got with its request.
+    pub(super) fn forget_order(&mut self) {
+        (self.halted, self.errand, self.set_out_from) = default();
+        (self.goal, self.goal_number, self.has_arrived, self.is_ordered) = default();
+    }
+
     /// The grid that it is given, or stands on, or is nearest to. It has none while it is stranded.
     pub(super) fn choose_grid(&mut self, grids: &Grids, has_been_moved: bool) -> Option<SceneId> {
         let is_under = |&scene: &SceneId| grids.covers(scene, self.feet);
@@ -97,10 +105,10 @@ impl Enrolment {
     }
 
     pub(super) fn leave(&mut self, grids: &mut Grids) {
-        if let Some((scene, agent)) = self.place.take()
-            && let Some(scene) = grids.scenes.get_mut(scene)
-        {
-            self.errand = scene.dismiss(agent).or(self.errand.take());
+        if let Some((scene, agent)) = self.place.take() {
+            // One that is not yet ordered has the errand of an earlier request.
+            let errand = grids.dismiss(scene, agent).filter(|_| self.is_ordered);
+            self.errand = errand.or(self.errand.take());
         }
         (self.is_ordered, self.route_shown) = (false, None);
     }

@@ -1,9 +1,9 @@
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 use slotmap::SecondaryMap;
 
 use super::{GridSpace, layer::Layer, layout::Extent, stack::Stack, tiling::Tiling};
 use crate::{
-    agent::{Scene, SceneId, Scenes},
+    agent::{Errand, Scene, SceneId, Scenes},
     map::NavMap,
 };
 
@@ -18,6 +18,8 @@ pub(crate) struct Grids {
     pub(super) layers: EntityHashMap<Layer>,
     /// Where the last reading took tilemaps away.
     pub(super) unloaded: Vec<Unloaded>,
+    /// The errands of agents whose scene is gone, until each has been dismissed.
+    orphans: HashMap<(SceneId, usize), Box<Errand>>,
     /// Counts the times that any grid or tilemap came, went or moved.
     pub(crate) layout: u32,
 }
@@ -48,6 +50,11 @@ impl Unloaded {
 impl Grids {
     pub(crate) fn of(&self, grid: Entity) -> Option<SceneId> {
         self.by_entity.get(&grid).copied()
+    }
+
+    /// The entity of the grid that `tilemap` is part of.
+    pub(crate) fn above(&self, tilemap: Entity) -> Option<Entity> {
+        Some(self.entity_of(self.layers.get(&tilemap)?.place?.0))
     }
 
     pub(crate) fn entity_of(&self, id: SceneId) -> Entity {
@@ -88,6 +95,14 @@ impl Grids {
         self.spaces[id].shape.centre(self.grids[id].numbering.cell(tile))
     }
 
+    /// Takes an agent out of a scene, which may be gone, and gives back its errand.
+    pub(crate) fn dismiss(&mut self, id: SceneId, agent: usize) -> Option<Box<Errand>> {
+        match self.scenes.get_mut(id) {
+            Some(scene) => scene.dismiss(agent),
+            None => self.orphans.remove(&(id, agent)),
+        }
+    }
+
     /// Starts a grid afresh, with no layers.
     pub(super) fn found(&mut self, entity: Entity, tiling: Tiling) -> SceneId {
         self.remove(entity);
@@ -106,7 +121,8 @@ impl Grids {
             let place = layer.place.take_if(|&mut (scene, _)| scene == id);
             self.unloaded.extend(space.zip(place).map(|(space, place)| Unloaded(space, place.1)));
         }
-        self.scenes.remove(id);
+        let errands = self.scenes.remove(id).into_iter().flat_map(Scene::into_errands);
+        self.orphans.extend(errands.map(|(agent, errand)| ((id, agent), errand)));
         self.grids.remove(id);
         self.note_layout_change();
     }

@@ -2,29 +2,15 @@
 //!
 //! `SEED=n` with `--nocapture` plays one seed, and prints each agent in each frame.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use bevy::ecs::entity_disabling::Disabled;
 
 use crate::support::*;
-
-fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
-    all[rng.usize(..all.len())]
-}
 
 fn any_lock(rng: &mut Rng) -> Movement {
     Movement::TileLocked(pick(
         rng,
         &[Neighbours::Four, Neighbours::Eight, Neighbours::EightCuttingCorners],
     ))
-}
-
-fn drive(time: Res<Time>, mut agents: Query<(&PathAgent, &AgentVelocity, &mut Transform)>) {
-    for (agent, velocity, mut transform) in &mut agents {
-        if agent.mover == Mover::Game {
-            transform.translation += (velocity.0 * time.delta_secs()).extend(0.0);
-        }
-    }
 }
 
 fn game_on(level: Level) -> Game {
@@ -43,31 +29,6 @@ fn can_reach(game: &Game, from: Vec2, to: Vec2) -> bool {
         && is_floor(game, to)
         && game.level.dijkstra(from.round().as_uvec2())[game.level.index(to.round().as_uvec2())]
             .is_some()
-}
-
-/// Runs every seed, and fails with all that went wrong.
-fn hunt(usual: u64, play: impl Fn(&mut Rng) -> Result<(), String>) {
-    let only = std::env::var("SEED").ok().map(|seed| seed.parse().unwrap());
-    let faults: Vec<_> = only
-        .map_or(seeds(usual), |seed| seed..seed + 1)
-        .filter_map(|seed| {
-            let result = catch_unwind(AssertUnwindSafe(|| play(&mut Rng::with_seed(seed))));
-            result.unwrap_or(Err("panic".into())).err().map(|fault| format!("seed {seed}: {fault}"))
-        })
-        .collect();
-    assert!(
-        faults.is_empty(),
-        "{} faults\n{}",
-        faults.len(),
-        faults[..faults.len().min(12)].join("\n")
-    );
-}
-
-fn brief(agent: &PathAgent) -> String {
-    format!(
-        "v{} r{} a{:?} {:?} {:?}",
-        agent.speed, agent.radius, agent.acceleration, agent.movement, agent.mover
-    )
 }
 
 fn trace(game: &Game, agent: Entity) {

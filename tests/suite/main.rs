@@ -17,6 +17,7 @@ mod errands;
 mod hex_crowds;
 mod hordes;
 mod hostile_game;
+mod interruptions;
 mod layers;
 mod layouts;
 mod lifecycle;

@@ -19,6 +19,8 @@ use super::{
 const RETHINK_EVERY: f32 = 0.5;
 /// Seconds that it waits at least where it could not get to its goal.
 const WAIT_IF_BLOCKED: f32 = 1.0;
+/// It passes over a stop that bodies keep it from, once it is this near.
+const NEAR_STOP: f32 = 3.0;
 /// It flees this much farther than is safe, or it would stop and start in every step.
 const CLEARLY_SAFE: f32 = 0.5;
 /// It looks for another refuge when the threat has moved this far.
@@ -57,6 +59,10 @@ pub(crate) struct Errand {
     timer: f32,
     /// It waits for the planner to choose its goal.
     pub(super) wants_choice: bool,
+    /// Whether the choice in hand was begun for this errand, and not for one that it has replaced.
+    is_own_choice: bool,
+    /// It goes by a choice that was not, and is to choose again.
+    is_unsure: bool,
     /// The map's revision and the first stop's place when it last chose.
     chosen_for: (u64, Vec2),
     /// Whether the stops have changed since.
@@ -76,6 +82,8 @@ impl Errand {
             pause,
             timer: 0.0,
             wants_choice: false,
+            is_own_choice: false,
+            is_unsure: false,
             chosen_for: (0, Vec2::ZERO),
             has_changed: false,
             is_heading_back: false,
@@ -120,10 +128,19 @@ impl Errand {
         centre + radius * self.rng.f32().sqrt() * Vec2::new(cos, sin)
     }
 
-    pub(super) fn note_choice(&mut self, revision: u64) {
+    pub(super) fn begin_choice(&mut self, revision: u64) {
         let first = self.stops().next().map_or(Vec2::ZERO, |(_, stop)| stop.point);
-        (self.chosen_for, self.timer) = ((revision, first), 0.0);
-        (self.wants_choice, self.has_changed) = (false, false);
+        (self.chosen_for, self.has_changed, self.is_own_choice) = ((revision, first), false, true);
+    }
+
+    /// Even another errand's choice is taken, or one given anew in every frame would never set off.
+    pub(super) fn end_choice(&mut self) {
+        (self.wants_choice, self.timer, self.is_unsure) = (false, 0.0, !self.is_own_choice);
+    }
+
+    /// The order for the stop that it is going to, unless that is gone.
+    pub(super) fn current_stop(&self) -> Option<Order> {
+        self.stops[self.current?]
     }
 
     /// Whether it has something to do in time, even while its agent rests.
@@ -144,15 +161,21 @@ impl Walker {
         self.take_order(order, gatherings);
         (self.told, self.basis, errand.legs) = (None, None, Legs::default());
         self.get_up(gatherings);
-        let current = errand.current.and_then(|number| errand.stops[number]);
-        match (errand.manner, current) {
+        match (errand.manner, errand.current_stop()) {
             (Manner::Patrol { .. }, Some(stop)) => self.head_for(stop, gatherings),
             (Manner::Patrol { .. }, None) => self.go_to_next_stop(&mut errand, gatherings),
             (Manner::Nearest, Some(stop)) => {
                 self.head_for(stop, gatherings);
-                errand.wants_choice = true;
+                let has_arrived = stop.goal == Goal::Place && errand.reached == errand.current;
+                if has_arrived {
+                    self.remember_arrival();
+                }
+                errand.wants_choice = !has_arrived;
             }
-            _ => errand.wants_choice = true,
+            (Manner::Flee { safe_distance }, _) => {
+                errand.wants_choice = self.distance_from_threat(&errand) < safe_distance
+            }
+            _ => (errand.current, errand.wants_choice) = (None, true),
         }
         self.errand = Some(errand);
     }
@@ -174,8 +197,10 @@ impl Walker {
 
     /// Whether it is to flee on from where its route ends, with no word of having arrived.
     pub(super) fn note_arrival(&mut self) -> bool {
-        let Some(errand) = &mut self.errand else { return false };
-        (errand.timer, errand.reached) = (0.0, errand.current);
+        let (is_back, is_there) = (self.is_going_back(), !self.route.is_partial);
+        let Some(errand) = self.errand.as_mut().filter(|_| !is_back) else { return false };
+        (errand.timer, errand.reached) =
+            (0.0, errand.current.filter(|_| is_there).or(errand.reached));
         let is_fleeing = matches!(errand.manner, Manner::Flee { .. });
         errand.wants_choice |= is_fleeing;
         is_fleeing
@@ -192,24 +217,42 @@ impl Walker {
             errand.pause.max(WAIT_IF_BLOCKED)
         };
         let is_rested = (self.is_resting() || self.is_going_back()) && errand.timer >= wait;
+        let is_jammed =
+            self.told == Some(News::Blocked(BlockReason::Crowd)) && errand.timer >= wait;
+        errand.wants_choice |= std::mem::take(&mut errand.is_unsure);
         match errand.manner {
             Manner::Nearest => {
-                let is_gone = errand.current.is_some_and(|number| errand.stops[number].is_none());
-                let is_due = errand.timer > RETHINK_EVERY && self.told != Some(News::Arrived);
-                errand.wants_choice |= is_gone || is_due && (is_stale || errand.has_changed);
+                let is_there = self.has_arrived || self.told == Some(News::Arrived);
+                let is_due = errand.timer > RETHINK_EVERY && !is_there;
+                errand.wants_choice |= is_due && (is_stale || errand.has_changed);
             }
             Manner::Flee { safe_distance } => {
                 self.keep_away(&mut errand, safe_distance, is_stale, step)
             }
             Manner::Patrol { .. } => {
-                let is_gone = errand.current.is_none_or(|number| errand.stops[number].is_none());
-                if is_gone || is_rested && errand.stops().nth(1).is_some() {
+                let is_done = is_rested || is_jammed && self.way_left() < NEAR_STOP + self.girth();
+                if is_done && errand.stops().nth(1).is_some() {
                     self.go_to_next_stop(&mut errand, step.gatherings);
                 }
             }
-            Manner::Wander { .. } => errand.wants_choice |= is_rested,
+            Manner::Wander { .. } => errand.wants_choice |= is_rested || is_jammed,
         }
         self.errand = Some(errand);
+    }
+
+    /// Gives up a stop that is gone, before it can arrive there.
+    pub(super) fn pass_over_stop(&mut self, errand: &mut Errand, gatherings: &mut Gatherings) {
+        if let Manner::Patrol { .. } = errand.manner {
+            self.go_to_next_stop(errand, gatherings);
+        } else if let Some(order) = errand.order_to(self.footing()) {
+            self.head_for(order, gatherings);
+            (errand.current, errand.wants_choice) = (None, true);
+        }
+    }
+
+    fn distance_from_threat(&self, errand: &Errand) -> f32 {
+        let threat = errand.stops[0].filter(|threat| threat.elsewhere.is_none());
+        threat.map_or(f32::INFINITY, |threat| self.footing().distance(threat.point))
     }
 
     fn keep_away(
@@ -220,8 +263,7 @@ impl Walker {
         step: &mut Step,
     ) {
         let Some((_, threat)) = errand.stops().next() else { return };
-        let distance =
-            threat.elsewhere.map_or(self.footing().distance(threat.point), |_| f32::INFINITY);
+        let distance = self.distance_from_threat(errand);
         let is_at_ease = self.told == Some(News::Arrived);
         let is_still = self.is_resting() || self.route.is_empty();
         if distance < safe_distance + if is_still { 0.0 } else { CLEARLY_SAFE } {
@@ -229,9 +271,11 @@ impl Walker {
             let may_be_freed = is_stale && self.told == Some(News::Blocked(BlockReason::Cornered));
             errand.wants_choice |= is_at_ease && distance < safe_distance
                 || !is_at_ease && (has_moved || may_be_freed);
-        } else if !is_at_ease {
+        } else {
             errand.wants_choice = false;
-            self.halt(errand, News::Arrived, step.gatherings);
+            if !is_at_ease {
+                self.halt(errand, News::Arrived, step.gatherings);
+            }
         }
     }
 

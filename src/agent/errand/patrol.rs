@@ -48,12 +48,14 @@ impl Errand {
 impl Walker {
     pub(super) fn go_to_next_stop(&mut self, errand: &mut Errand, gatherings: &mut Gatherings) {
         errand.current = errand.next_stop();
-        let Some(stop) = errand.current.and_then(|number| errand.stops[number]) else { return };
+        let Some(stop) = errand.current_stop() else { return };
         self.head_for(stop, gatherings);
         if let Some(leg) = errand.leg_in_hand().and_then(|stops| errand.legs.0.get(&stops))
+            && stop.elsewhere.is_none()
             && leg.basis.goal == self.order.point
             && leg.start.distance(self.footing()) < NEAR_START
         {
+            self.drop_route();
             self.follow(usize::MAX, &leg.corners);
             (self.basis, self.is_off_line) = (Some(leg.basis), leg.start != self.position);
         }

@@ -41,7 +41,7 @@ impl Choice {
     pub(super) fn begin(
         id: SceneId,
         agent: usize,
-        scene: &Scene,
+        scene: &mut Scene,
         tools: &mut Tools,
     ) -> Option<Self> {
         let walker = &scene.walkers[agent];
@@ -66,6 +66,7 @@ impl Choice {
             Manner::Wander { .. } => Stage::Wander { tries: 0, is_trying: false },
             Manner::Patrol { .. } => return None,
         };
+        scene.walkers[agent].errand.as_mut()?.begin_choice(scene.edits.revision);
         Some(Self { scene: id, agent, stage })
     }
 
@@ -100,7 +101,7 @@ impl Choice {
         };
         let scene = &mut scenes[self.scene];
         if poll == Poll::Ready(true) {
-            errand.note_choice(scene.edits.revision);
+            errand.end_choice();
             scene.wake(self.agent);
         }
         scene.walkers[self.agent].errand = Some(errand);
@@ -203,13 +204,12 @@ impl Choice {
         };
         let chart = scene.map.chart(walker.chart);
         let is_inside = |point: &Vec2| point.distance(home.point) <= radius;
-        if home.elsewhere.is_some()
-            || walker.footing().distance(home.point) > radius + 1.0
-                && walker.told != Some(News::Blocked(BlockReason::Unreachable))
-        {
-            // It first gets to its ground.
-            let stopping_distance = 0.5 * radius;
-            walker.head_for(Order { stopping_distance, ..home }, &mut scene.gatherings);
+        if home.elsewhere.is_some() || walker.footing().distance(home.point) > radius + 1.0 {
+            // It first gets to its ground. That order stands while it is blocked.
+            let order = walker.snapped(Order { stopping_distance: 0.5 * radius, ..home });
+            if walker.order != order || walker.told == Some(News::Arrived) {
+                walker.head_for(order, &mut scene.gatherings);
+            }
             return Poll::Ready(());
         }
         while let Stage::Wander { tries: tries @ ..=WANDER_TRIES, is_trying } = self.stage {

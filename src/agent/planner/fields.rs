@@ -122,7 +122,10 @@ impl Fields {
     /// The search that serves a goal at `point`, if there is one.
     #[inline]
     pub(super) fn find(&mut self, topic: Topic, point: Vec2, scenes: &Scenes) -> Option<usize> {
-        let number = self.all.iter().position(|shared| shared.topic == topic)?;
+        let number = self
+            .all
+            .iter()
+            .position(|shared| shared.topic == topic && topic.goal != GoalKey::NONE)?;
         let shared = &mut self.all[number];
         let is_young = self.now - shared.begun <= YOUTH + SECONDS_PER_WORK * shared.work as f64;
         let serves = shared.is_horde() && is_young

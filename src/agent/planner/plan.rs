@@ -51,6 +51,8 @@ pub(super) struct Plan {
     pub(super) scene: SceneId,
     pub(super) agent: usize,
     pub(super) topic: Topic,
+    /// Where the goal was when the plan began, as the topic has it.
+    pub(super) destination: (SceneId, Vec2),
     /// The trip to the goal.
     pub(super) ask: Ask,
     pub(super) basis: Basis,
@@ -102,6 +104,7 @@ impl Plan {
             scene: id,
             agent,
             topic: Topic::of(walker, id),
+            destination: walker.order.destination(id),
             ask,
             basis: Basis { goal: ask.goal, revision },
             leg: None,

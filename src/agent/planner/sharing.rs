@@ -28,9 +28,7 @@ impl Plan {
         let order = &self.walker(scenes).order;
         if self.has_read {
             Stage::Begin
-        } else if let Some(shared) =
-            tools.fields.find(self.topic, order.destination(self.scene).1, scenes)
-        {
+        } else if let Some(shared) = tools.fields.find(self.topic, self.destination.1, scenes) {
             Stage::Read(shared)
         } else if order.elsewhere.is_some() {
             Stage::Share
@@ -68,7 +66,7 @@ impl Plan {
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Stage {
-        let goal = self.walker(scenes).order.destination(self.scene).1;
+        let goal = self.destination.1;
         self.has_read = true;
         match self.chart_of_goal(scenes) {
             Some(Chart { cells, .. }) if cells.is_floor_at(cells.footing_on(goal)) => {
@@ -173,24 +171,19 @@ impl Plan {
         budget: &mut Budget,
     ) -> Stage {
         let walker = self.walker(scenes);
-        let (scene, goal) = walker.order.destination(self.scene);
+        let (scene, goal) = self.destination;
         let begun =
             tools.fields.begin(self.topic, walker, [(0, scene, from)].into_iter(), scenes, budget);
         begun.map_or(Stage::Done, |number| {
             let shared = &mut tools.fields.all[number];
-            // The goal may have moved since the plan began.
-            (shared.goal, shared.is_partial) =
-                (if scene == self.scene { self.ask.goal } else { goal }, is_partial);
+            (shared.goal, shared.is_partial) = (goal, is_partial);
             Stage::Read(number)
         })
     }
 
     fn chart_of_goal<'a>(&self, scenes: &'a Scenes) -> Option<&'a Chart> {
         let (own, walker) = (&scenes[self.scene].map, self.walker(scenes));
-        let map = &scenes
-            .get(walker.order.destination(self.scene).0)
-            .filter(|_| !own.links.is_empty())?
-            .map;
+        let map = &scenes.get(self.destination.0).filter(|_| !own.links.is_empty())?.map;
         let lattice = Lattice::new(
             map.shape(),
             walker.traits.neighbours.unwrap_or_default(),

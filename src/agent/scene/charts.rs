@@ -90,6 +90,8 @@ impl Scene {
             |chart: &ChartId| self.walkers.iter().all(|(_, walker)| walker.chart != *chart);
         let unused = self.map.charts().skip(1).find(is_unused).ok_or(TooManyKinds)?;
         self.map.drop_chart(unused);
+        // Shared searches must not take the next chart in its place for the old.
+        self.edits.note_anywhere();
         self.map.chart_for(profile, lattice, false).ok_or(TooManyKinds)
     }
 }

@@ -140,6 +140,10 @@ impl Scene {
         walker.errand
     }
 
+    pub(crate) fn into_errands(self) -> impl Iterator<Item = (usize, Box<Errand>)> {
+        self.walkers.into_iter().filter_map(|(agent, walker)| Some((agent, walker.errand?)))
+    }
+
     pub(crate) fn walker(&mut self, agent: usize) -> &mut Walker {
         &mut self.walkers[agent]
     }

@@ -1,7 +1,7 @@
 //! Giving agents their orders and errands.
 
 use super::Scene;
-use crate::agent::{Errand, Manner, Order};
+use crate::agent::{Errand, Order};
 
 impl Scene {
     pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
@@ -25,7 +25,11 @@ impl Scene {
             return;
         }
         if walker.order.other_scene() != order.other_scene() {
+            let has_arrived = walker.has_arrived;
             walker.take_order(order, &mut self.gatherings);
+            if has_arrived {
+                walker.remember_arrival();
+            }
         }
         (walker.order.stopping_distance, walker.order.elsewhere) =
             (order.stopping_distance, order.elsewhere);
@@ -40,16 +44,16 @@ impl Scene {
     }
 
     /// Gives back the errand that was taken from an agent to move its stops.
-    pub(crate) fn update_errand(&mut self, agent: usize, errand: Box<Errand>) {
-        let errand = self.walkers[agent].errand.insert(errand);
-        let is_for_stop = matches!(errand.manner, Manner::Nearest | Manner::Patrol { .. });
-        let (stop, has_changed) =
-            (errand.current.and_then(|number| errand.stops[number]), errand.has_changed);
-        if let Some(order) = stop.filter(|_| is_for_stop) {
-            self.update_order(agent, order);
+    pub(crate) fn update_errand(&mut self, agent: usize, mut errand: Box<Errand>) {
+        let (walker, stop) = (&mut self.walkers[agent], errand.current_stop());
+        if errand.current.is_some() && stop.is_none() {
+            walker.pass_over_stop(&mut errand, &mut self.gatherings);
         }
-        if has_changed {
-            self.wake(agent);
+        if walker.errand.insert(errand).has_changed {
+            self.attend_to(agent);
+        }
+        if let Some(order) = stop {
+            self.update_order(agent, order);
         }
     }
 }

@@ -48,6 +48,8 @@ pub(super) struct Asker<'a> {
     pub(super) request: &'a PathRequest,
     pub(super) traits: Traits,
     pub(super) grid: Option<(&'a Grids, SceneId)>,
+    /// The grid that it left by stairs for this request.
+    pub(super) set_out_from: Option<Entity>,
 }
 
 /// Where a goal was last seen: in the world, and on which grid if it names one.
@@ -75,12 +77,15 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
         goal: PathGoal,
         seen: &mut Sighting,
     ) -> Result<Order, PathStatus> {
-        let Asker { entity: agent, request, traits, grid } = asker;
+        let Asker { entity: agent, request, traits, grid, set_out_from } = asker;
         let (mut kind, mut stopping_distance) = (Goal::Place, request.stopping_distance);
         *seen = match goal {
             PathGoal::Point(point) => (Some(point), None),
             PathGoal::Tile(_) => (None, None),
-            PathGoal::TileOf(tilemap, tile) => (self.tile_centre(tilemap, tile).or(seen.0), None),
+            PathGoal::TileOf(tilemap, tile) => (
+                self.tile_centre(tilemap, tile).or(seen.0),
+                grid.and_then(|(grids, _)| grids.above(tilemap)).or(seen.1),
+            ),
             PathGoal::Entity(entity) => {
                 InvalidValue::Goal.check(entity != agent).map_err(invalid)?;
                 let target = self.target(entity)?;
@@ -93,14 +98,18 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
         };
         InvalidValue::Goal.check(seen.0.is_none_or(Vec2::is_finite)).map_err(invalid)?;
         let (grids, own) = grid.ok_or(NO_MAP)?;
+        // A tile outlasts its tilemap, and the grid too.
+        seen.1
+            .take_if(|&mut grid| matches!(goal, PathGoal::TileOf(..)) && grids.of(grid).is_none());
         let named = seen.1.or(request.grid).map(|grid| grids.of(grid).ok_or(NO_MAP)).transpose()?;
+        let first = set_out_from.and_then(|grid| grids.of(grid)).unwrap_or(own);
         let (scene, point) = match (goal, seen.0) {
             (PathGoal::Tile(tile), _) => {
-                (named.unwrap_or(own), grids.tile_centre(named.unwrap_or(own), tile))
+                (named.unwrap_or(first), grids.tile_centre(named.unwrap_or(first), tile))
             }
             (_, point) => {
                 let point = point.ok_or(NO_MAP)?;
-                let scene = named.unwrap_or_else(|| grids.under(point, own));
+                let scene = named.unwrap_or_else(|| grids.under(point, first));
                 (scene, grids.spaces[scene].finite_tile_point(point))
             }
         };

@@ -1,13 +1,18 @@
 //! Tells the scenes of their links, and takes agents over them.
 
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
+    prelude::*,
+};
 use thiserror::Error;
 
 use super::places::Places;
 use crate::{
     agent::{SceneId, name_of, scene_named},
     map::{Link, MapError, check_cost},
-    plugin::{CrossingLink, LinkEntered, NavLink, PathAgent, Traversal},
+    plugin::{
+        CrossingLink, LinkEntered, NavLink, PathAgent, Traversal, TurnBased, enrolment::Enrolment,
+    },
     tilemap::{Grids, OnGrid, WorldTransforms},
 };
 
@@ -105,10 +110,15 @@ pub(super) fn enter(
     let next = link.other_map.map(scene_named);
     let to = grids.spaces.get(next.unwrap_or(scene))?.world_point(link.to);
     let to_grid = next.map(|scene| grids.entity_of(scene));
+    let left = next.map(|_| grids.entity_of(scene));
     let traversal = world.get::<NavLink>(entity)?.traversal;
     let crossing =
         CrossingLink { link: entity, from, to, to_grid, traversal, cost: link.cost, progress: 0.0 };
-    world.get_entity_mut(agent).ok()?.insert(crossing);
+    let mut enrolment = world.get_mut::<Enrolment>(agent)?;
+    enrolment.set_out_from = enrolment.set_out_from.or(left);
+    // The step that led here is not over until the agent is.
+    world.get_mut::<TurnBased>(agent).iter_mut().for_each(|turns| turns.give_step());
+    world.entity_mut(agent).insert(crossing);
     Some(LinkEntered { entity: agent, link: entity, from, to })
 }
 
@@ -139,10 +149,13 @@ pub(in crate::plugin) fn cross_links(
 
 pub(in crate::plugin) fn leave_link(
     left: On<Remove, CrossingLink>,
-    crossings: Query<&CrossingLink>,
+    mut crossings: Query<(&CrossingLink, Option<&mut TurnBased>), Allow<Disabled>>,
     mut commands: Commands,
 ) {
-    if let Ok(crossing) = crossings.get(left.entity) {
+    if let Ok((crossing, turns)) = crossings.get_mut(left.entity) {
+        if let Some(mut turns) = turns {
+            turns.steps = turns.steps.saturating_sub(1);
+        }
         commands.run_system_cached_with(put_feet, (left.entity, crossing.to));
         if let Some(grid) = crossing.to_grid {
             commands.entity(left.entity).try_insert(OnGrid(grid));
@@ -153,8 +166,8 @@ pub(in crate::plugin) fn leave_link(
 fn put_feet(
     In((entity, feet)): In<(Entity, Vec2)>,
     mut world: ParamSet<(
-        (WorldTransforms, Query<(&PathAgent, &Transform, Option<&ChildOf>)>),
-        Query<&mut Transform>,
+        (WorldTransforms, Query<(&PathAgent, &Transform, Option<&ChildOf>), Allow<Disabled>>),
+        Query<&mut Transform, Allow<Disabled>>,
     )>,
 ) {
     let (transforms, agents) = world.p0();

@@ -2,6 +2,7 @@
 
 mod goals;
 mod links;
+mod orders;
 mod places;
 mod read_agents;
 mod read_obstacles;

@@ -3,11 +3,12 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    goals::{Asker, Goals, Targets, check, invalid},
+    goals::{Goals, Targets, invalid},
+    orders::pass_on,
     places::Places,
 };
 use crate::{
-    agent::{Errand, Goal, SceneId, Traits},
+    agent::{SceneId, Traits},
     plugin::{
         AgentRoute, AgentVelocity, CrossingLink, FailReason, InvalidValue, Movement, PathAgent,
         PathGoal, PathRequest, PathStatus, TurnBased,
@@ -86,11 +87,9 @@ pub(in crate::plugin) fn read_agents(
             reader.grids.scenes[scene].wake(number);
         }
         let is_free = agent.settings.movement == Movement::Free;
-        if let Some(turns) = agent
-            .turns
-            .as_mut()
-            .filter(|turns| !turns.is_done() && (is_free || enrolment.place.is_none()))
-        {
+        if let Some(turns) = agent.turns.as_mut().filter(|turns| {
+            !turns.is_done() && (is_free || enrolment.place.is_none() && !agent.is_crossing)
+        }) {
             // The game may be waiting for it to finish.
             turns.steps = 0;
             if is_free {
@@ -129,7 +128,9 @@ impl Reader<'_, '_, '_> {
             Some(request) => match &request.destination {
                 &Destination::One(goal) => self.is_where_it_was(goal, enrolment),
                 Destination::Errand(goals, _) => {
-                    self.is_where_it_was(goals[enrolment.goal_number], enrolment)
+                    goals
+                        .get(enrolment.goal_number)
+                        .is_some_and(|&goal| self.is_where_it_was(goal, enrolment))
                         && !(goals.len() > 1 && self.is_round_due(agent.entity))
                 }
             },
@@ -162,8 +163,7 @@ impl Reader<'_, '_, '_> {
         let enrolment = &mut *agent.enrolment;
         let is_new_order = enrolment.read_request(agent.request.as_ref(), self.reading);
         if is_new_order || agent.request.is_none() {
-            (enrolment.halted, enrolment.has_arrived, enrolment.errand) = (None, false, None);
-            (enrolment.goal, enrolment.goal_number) = default();
+            enrolment.forget_order();
         }
         let over = enrolment.halted.filter(|status| matches!(status, PathStatus::Failed(_)));
 
@@ -198,10 +198,17 @@ impl Reader<'_, '_, '_> {
             (Some(status), _) => Err(status),
             (None, None) => Ok(false),
             (None, Some(request)) => {
-                let is_fresh = is_new_order || !enrolment.is_ordered;
-                let reads_all = is_fresh || has_grid_moved || self.is_round_due(agent.entity);
-                self.pass_on(agent.entity, request, traits, enrolment, [is_fresh, reads_all])
-                    .map(|()| true)
+                let reads_all = has_grid_moved || self.is_round_due(agent.entity);
+                pass_on(
+                    agent.entity,
+                    request,
+                    traits,
+                    enrolment,
+                    reads_all,
+                    &mut self.goals,
+                    self.grids,
+                )
+                .map(|()| true)
             }
         };
         let was_ordered = std::mem::replace(&mut enrolment.is_ordered, result == Ok(true));
@@ -211,64 +218,6 @@ impl Reader<'_, '_, '_> {
             self.grids.scenes[scene].give_order(number, None);
         }
         result.map(|_| ())
-    }
-
-    /// Gives the agent in the scene its request, or tells it where the goals now are.
-    fn pass_on(
-        &mut self,
-        entity: Entity,
-        request: &PathRequest,
-        traits: Traits,
-        enrolment: &mut Enrolment,
-        [is_fresh, reads_all]: [bool; 2],
-    ) -> Result<(), PathStatus> {
-        check(request).map_err(invalid)?;
-        let place = enrolment.place;
-        let under_way = place
-            .filter(|_| !is_fresh)
-            .and_then(|(scene, number)| self.grids.scenes[scene].walker(number).errand.take());
-        let asker =
-            Asker { entity, request, traits, grid: place.map(|(scene, _)| (&*self.grids, scene)) };
-        match &request.destination {
-            &Destination::One(goal) => {
-                let order = self.goals.order(asker, goal, &mut enrolment.goal)?;
-                let Some((scene, number)) = place else { return Ok(()) };
-                let scene = &mut self.grids.scenes[scene];
-                if is_fresh {
-                    scene.give_order(number, Some(order))
-                } else {
-                    scene.update_order(number, order)
-                }
-                if is_fresh && enrolment.has_arrived && order.goal == Goal::Place {
-                    scene.walker(number).remember_arrival();
-                }
-            }
-            &Destination::Errand(ref goals, manner) => {
-                let is_under_way = under_way.is_some();
-                let errand = under_way.or(enrolment.errand.take());
-                let errand =
-                    enrolment.errand.insert(errand.unwrap_or_else(|| {
-                        Box::new(Errand::new(manner, goals.len(), request.pause))
-                    }));
-                self.goals.read_stops(
-                    asker,
-                    errand,
-                    reads_all || !is_under_way,
-                    &mut enrolment.goal,
-                )?;
-                enrolment.goal_number = errand.current().unwrap_or(0);
-                let Some(((scene, number), errand)) = place.zip(enrolment.errand.take()) else {
-                    return Ok(());
-                };
-                let scene = &mut self.grids.scenes[scene];
-                if is_under_way {
-                    scene.update_errand(number, errand)
-                } else {
-                    scene.give_errand(number, errand)
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Keeps the agent in the scene of the grid that it stands on, at the place where it stands.

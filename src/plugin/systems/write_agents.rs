@@ -45,6 +45,7 @@ pub(in crate::plugin) fn write_agents(
                 if let Some(news) = walker.news.take() {
                     outbox.0.push((agent.entity, agent.take_news(news, walker)));
                 }
+                let link = walker.link_at_hand().filter(|link| map.links.contains(link));
                 if let Some(turns) = &mut agent.turns
                     && walker.turns_taken > 0
                 {
@@ -61,7 +62,7 @@ pub(in crate::plugin) fn write_agents(
                         agent.translate(motion);
                     }
                 }
-                if let Some(link) = walker.link_at_hand().filter(|link| map.links.contains(link)) {
+                if let Some(link) = link {
                     outbox.0.push((agent.entity, Notice::AtLink(id, link, agent.enrolment.feet)));
                 }
             },

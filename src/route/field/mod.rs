@@ -78,6 +78,9 @@ impl Field {
         charts: &[&Chart],
         budget: &mut Budget,
     ) -> Poll<Option<Way>> {
+        if !self.network.fits(charts) {
+            return Poll::Ready(None);
+        }
         loop {
             let way = self.best_known(start, charts[start.floor], budget);
             if way.map_or(f32::INFINITY, |way| way.cost) <= self.radius {

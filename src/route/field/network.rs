@@ -93,6 +93,12 @@ impl Network {
         self.exits.sort_unstable_by_key(|&(exit, _, number)| (exit.key(), number));
     }
 
+    /// Whether each floor still has all the gates that it was laid out with.
+    pub(super) fn fits(&self, charts: &[&Chart]) -> bool {
+        let gates = self.first_slots.windows(2).map(|slots| slots[1] - slots[0]);
+        gates.zip(charts).all(|(gates, chart)| gates <= chart.index.gates.len())
+    }
+
     pub(super) fn places(&self) -> usize {
         self.places.len()
     }

@@ -1,5 +1,6 @@
 mod case;
 mod game;
+mod hunt;
 mod level;
 pub mod logs;
 mod reference;
@@ -15,6 +16,7 @@ pub use bevy_gbfs_pathing::prelude::*;
 pub use case::{Case, RULES};
 pub use fastrand::Rng;
 pub use game::{Game, Heard, TILE, world};
+pub use hunt::{brief, drive, hunt, pick};
 pub use level::Level;
 pub use reference::Reference;
 pub use tilemaps::{LAYOUTS, at, edge_neighbours, ring};

@@ -1,0 +1,59 @@
+//! Gives an agent in a scene its request, and keeps it told of where the goals are.
+
+use bevy::prelude::*;
+
+use super::goals::{Asker, Goals, check, invalid};
+use crate::{
+    agent::{Errand, Goal, Traits},
+    plugin::{PathRequest, PathStatus, enrolment::Enrolment, request::Destination},
+    tilemap::Grids,
+};
+
+/// `reads_all` is whether to look where all of an errand's stops are, and not only the next.
+pub(super) fn pass_on(
+    entity: Entity,
+    request: &PathRequest,
+    traits: Traits,
+    enrolment: &mut Enrolment,
+    reads_all: bool,
+    goals: &mut Goals,
+    grids: &mut Grids,
+) -> Result<(), PathStatus> {
+    check(request).map_err(invalid)?;
+    let (place, is_ordered) = (enrolment.place, enrolment.is_ordered);
+    let under_way = place
+        .filter(|_| is_ordered)
+        .and_then(|(scene, number)| grids.scenes[scene].walker(number).errand.take());
+    let grid = place.map(|(scene, _)| (&*grids, scene));
+    let asker = Asker { entity, request, traits, grid, set_out_from: enrolment.set_out_from };
+    match request.destination {
+        Destination::One(goal) => {
+            let order = goals.order(asker, goal, &mut enrolment.goal)?;
+            let Some((scene, number)) = place else { return Ok(()) };
+            let scene = &mut grids.scenes[scene];
+            if is_ordered {
+                scene.update_order(number, order);
+            } else {
+                scene.give_order(number, Some(order));
+                if enrolment.has_arrived && order.goal == Goal::Place {
+                    scene.walker(number).remember_arrival();
+                }
+            }
+        }
+        Destination::Errand(ref stops, manner) => {
+            let is_under_way = under_way.is_some();
+            let new = || Box::new(Errand::new(manner, stops.len(), request.pause));
+            let errand = under_way.or(enrolment.errand.take()).unwrap_or_else(new);
+            let errand = enrolment.errand.insert(errand);
+            goals.read_stops(asker, errand, reads_all || !is_under_way, &mut enrolment.goal)?;
+            enrolment.goal_number = errand.current().unwrap_or(0);
+            let Some((scene, number)) = place else { return Ok(()) };
+            match enrolment.errand.take() {
+                Some(errand) if is_under_way => grids.scenes[scene].update_errand(number, errand),
+                Some(errand) => grids.scenes[scene].give_errand(number, errand),
+                None => {}
+            }
+        }
+    }
+    Ok(())
+}

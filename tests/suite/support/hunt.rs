@@ -1,0 +1,43 @@
+//! What seeded games share.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::*;
+
+pub fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
+    all[rng.usize(..all.len())]
+}
+
+/// The system of a game that moves agents itself.
+pub fn drive(time: Res<Time>, mut agents: Query<(&PathAgent, &AgentVelocity, &mut Transform)>) {
+    for (agent, velocity, mut transform) in &mut agents {
+        if agent.mover == Mover::Game {
+            transform.translation += (velocity.0 * time.delta_secs()).extend(0.0);
+        }
+    }
+}
+
+/// Runs every seed, and fails with all that went wrong.
+pub fn hunt(usual: u64, play: impl Fn(&mut Rng) -> Result<(), String>) {
+    let only = std::env::var("SEED").ok().map(|seed| seed.parse().unwrap());
+    let faults: Vec<_> = only
+        .map_or(seeds(usual), |seed| seed..seed + 1)
+        .filter_map(|seed| {
+            let result = catch_unwind(AssertUnwindSafe(|| play(&mut Rng::with_seed(seed))));
+            result.unwrap_or(Err("panic".into())).err().map(|fault| format!("seed {seed}: {fault}"))
+        })
+        .collect();
+    assert!(
+        faults.is_empty(),
+        "{} faults\n{}",
+        faults.len(),
+        faults[..faults.len().min(12)].join("\n")
+    );
+}
+
+pub fn brief(agent: &PathAgent) -> String {
+    format!(
+        "v{} r{} a{:?} {:?} {:?}",
+        agent.speed, agent.radius, agent.acceleration, agent.movement, agent.mover
+    )
+}
