@@ -7,6 +7,7 @@ mod avoidance;
 mod bad_input;
 mod blockers;
 mod budget;
+mod chaos;
 mod chasing;
 mod chunks;
 mod crowd_scenes;
