@@ -37,6 +37,9 @@ struct Args {
 enum Part {
     Paths,
     Variants,
+    Strategies,
+    AStar,
+    Exact,
     Edits,
     Burst,
     Horde,
@@ -61,6 +64,9 @@ fn main() -> anyhow::Result<()> {
         match part {
             Part::Paths => parts::paths::run(&scenarios)?,
             Part::Variants => parts::variants::run(&scenarios)?,
+            Part::Strategies => parts::strategies::run(&scenarios)?,
+            Part::AStar => parts::strategies::race_all(&scenarios)?,
+            Part::Exact => parts::strategies::check_all(&scenarios)?,
             Part::Edits => parts::edits::run(&scenarios)?,
             Part::Burst => parts::burst::run(&scenarios),
             Part::Horde => parts::horde::run(&scenarios),

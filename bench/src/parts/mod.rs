@@ -10,5 +10,6 @@ pub mod memory;
 pub mod paths;
 pub mod scale;
 pub mod scenes;
+pub mod strategies;
 pub mod tile_locked;
 pub mod variants;
