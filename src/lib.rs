@@ -27,7 +27,7 @@ pub mod prelude {
         agent::BlockReason,
         map::{CustomHeuristic, Heuristic, MapError, NavMap, NavProfile, Neighbours},
         plugin::*,
-        route::{NavPath, PathError, PathOptions, SearchArena},
+        route::{MovementRange, NavPath, PathError, PathOptions, SearchArena},
         search::{GraphError, GraphPath, GraphSearch, SearchGraph, Strategy},
         tilemap::{
             NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
@@ -43,6 +43,8 @@ pub mod prelude {
 #[doc = include_str!("../docs/bodies.md")]
 #[doc = include_str!("../docs/links.md")]
 #[doc = include_str!("../docs/crowds.md")]
+#[doc = include_str!("../docs/questions.md")]
+#[doc = include_str!("../docs/strategies.md")]
 #[doc = include_str!("../docs/graphs.md")]
 #[cfg_attr(all(feature = "tiled", feature = "ldtk"), doc = include_str!("../docs/loaders.md"))]
 struct Manual;

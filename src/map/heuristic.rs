@@ -3,7 +3,7 @@ use bevy::{
     reflect::Reflect,
 };
 
-use super::{Cells, Neighbours};
+use super::{Cells, Lattice, Neighbours};
 
 /// No path costs as much, and arithmetic on it stays finite.
 const LARGEST_ESTIMATE: f32 = 1e20;
@@ -36,6 +36,14 @@ pub enum Heuristic {
 #[reflect(opaque, Debug, Clone, PartialEq)]
 pub struct CustomHeuristic(fn(Vec2, Vec2) -> f32);
 
+impl CustomHeuristic {
+    #[cold]
+    fn ask(self, from: IVec2, goal: IVec2, lattice: &Lattice) -> f32 {
+        let estimate = self.0(lattice.centre(from), lattice.centre(goal));
+        if estimate > 0.0 { estimate.min(LARGEST_ESTIMATE) } else { 0.0 }
+    }
+}
+
 impl PartialEq for CustomHeuristic {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::fn_addr_eq(self.0, other.0)
@@ -56,23 +64,54 @@ impl Heuristic {
             Neighbours::Six => Self::Hex,
         }
     }
+}
 
+/// A [`Heuristic`], made ready for one chart. The default estimates zero.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Estimator {
+    /// What a tile of the longer and of the shorter span adds.
+    weights: (f32, f32),
+    /// A heuristic that is not such a sum.
+    other: Option<Heuristic>,
+}
+
+impl Estimator {
     /// `diagonal` is the length of a diagonal step.
-    #[inline(always)]
-    pub(crate) fn between(self, from: IVec2, goal: IVec2, diagonal: f32, cells: &Cells) -> f32 {
-        let (span, lattice) = (goal - from, &cells.lattice);
-        let (x, y) = (span.x.abs(), span.y.abs());
-        let length = match self {
-            Self::Manhattan => (x + y) as f32,
-            Self::Euclidean => lattice.shape().centre(span).length(),
-            Self::Chebyshev => x.max(y) as f32,
-            Self::Octile => x.max(y) as f32 + (diagonal - 1.0) * x.min(y) as f32,
-            Self::Hex => x.max(y).max(span.element_sum().abs()) as f32,
-            Self::Custom(CustomHeuristic(estimate)) => {
-                let estimate = estimate(lattice.centre(from), lattice.centre(goal));
-                return if estimate > 0.0 { estimate.min(LARGEST_ESTIMATE) } else { 0.0 };
-            }
+    pub(crate) fn new(heuristic: Heuristic, diagonal: f32, cells: &Cells) -> Self {
+        let (slant, other) = match heuristic {
+            Heuristic::Manhattan => (1.0, None),
+            Heuristic::Octile => (diagonal - 1.0, None),
+            Heuristic::Chebyshev => (0.0, None),
+            other => (0.0, Some(other)),
         };
-        length * cells.lowest_cost()
+        Self { weights: (cells.lowest_cost(), slant * cells.lowest_cost()), other }
+    }
+
+    pub(crate) fn is_custom(&self) -> bool {
+        matches!(self.other, Some(Heuristic::Custom(_)))
+    }
+
+    pub(crate) fn is_sum(&self) -> bool {
+        self.other.is_none()
+    }
+
+    #[inline(always)]
+    pub(crate) fn sum(&self, span: IVec2) -> f32 {
+        let (span, (long, short)) = (span.as_vec2().abs(), self.weights);
+        let (x, y) = (span.x, span.y);
+        long * (if x > y { x } else { y }) + short * (if x < y { x } else { y })
+    }
+
+    #[inline(always)]
+    pub(crate) fn between(&self, from: IVec2, goal: IVec2, lattice: &Lattice) -> f32 {
+        let (span, (long, _)) = (goal - from, self.weights);
+        match self.other {
+            None => self.sum(span),
+            Some(Heuristic::Hex) => {
+                long * span.extend(span.element_sum()).abs().max_element() as f32
+            }
+            Some(Heuristic::Custom(custom)) => custom.ask(from, goal, lattice),
+            Some(_) => long * lattice.shape().centre(span).length(),
+        }
     }
 }

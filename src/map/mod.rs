@@ -3,6 +3,7 @@
 mod cells;
 mod chart;
 mod collision;
+mod flood;
 mod heuristic;
 mod index;
 mod kinds;
@@ -23,6 +24,8 @@ mod tiles;
 pub(crate) use cells::{Cells, Run};
 pub(crate) use chart::Chart;
 pub(crate) use collision::LEAST_RADIUS;
+pub(crate) use flood::{Flood, Side};
+pub(crate) use heuristic::Estimator;
 pub use heuristic::{CustomHeuristic, Heuristic};
 pub(crate) use index::{Component, GoalDistances, Port};
 pub(crate) use kinds::ChartId;

@@ -1,19 +1,35 @@
 //! The sectors that a search on tiles has come to, so that its memory follows what it explores.
 
+use std::hint::select_unpredictable;
+
 use bevy::math::IVec2;
 
 use super::{Cells, Neighbours, STEPS, Sector, sector::FIRST_COLUMN};
 use crate::search::Node;
 
-const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
-const TILES: usize = 64;
+pub(super) const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
+pub(super) const TILES: usize = 64;
 /// The middle of three by three sectors.
-const OWN: usize = 4;
+pub(super) const OWN: usize = 4;
 
-#[derive(Debug, Clone)]
+/// For each tile of a sector and each step: which sector round it the step ends in, and on which tile.
+static AHEAD: [[[u8; 2]; 8]; TILES] = {
+    let (mut table, mut entry) = ([[[0; 2]; 8]; TILES], 0);
+    while entry < 8 * TILES {
+        let (tile, step) = ((entry / 8) as i32, STEPS[entry % 8]);
+        let (x, y) = (tile % 8 + step.x + 8, tile / 8 + step.y + 8);
+        table[entry / 8][entry % 8] = [(y / 8 * 3 + x / 8) as u8, (y % 8 * 8 + x % 8) as u8];
+        entry += 1;
+    }
+    table
+};
+
+#[derive(Debug, Clone, Default)]
+#[repr(align(64))]
 struct Patch {
     first_tile: IVec2,
-    /// Whether the other fields are filled in.
+    floor: u64,
+    /// Whether the fields below are filled in.
     is_read: bool,
     /// The first node of each sector round it, by rows.
     around: [Node; 9],
@@ -27,11 +43,15 @@ pub(crate) struct Patches {
     patches: Vec<Patch>,
     /// By the sector's slot. An entry counts only if that patch is of that sector.
     numbers: Vec<u32>,
+    /// A tile that counts as a wall, though it is none.
+    wall: Option<IVec2>,
 }
 
 impl Patches {
-    pub(crate) fn clear(&mut self) {
+    /// Starts afresh, on the chart as it would be with one more `wall`.
+    pub(crate) fn reset(&mut self, wall: Option<IVec2>) {
         self.patches.clear();
+        self.wall = wall;
     }
 
     /// One more than the highest node.
@@ -45,23 +65,31 @@ impl Patches {
         self.patches[node as usize / TILES].first_tile + place(node)
     }
 
-    /// The node of `tile`, which is floor.
-    pub(crate) fn meet(&mut self, tile: IVec2, cells: &Cells) -> Node {
-        let (slot, first_tile) = (Sector::of(tile).slot(cells), Sector::of(tile).first_tile());
+    /// The node of `tile`, unless its whole sector is wall.
+    pub(crate) fn meet(&mut self, tile: IVec2, cells: &Cells) -> Option<Node> {
+        Some((self.number_of(Sector::of(tile), cells)? * TILES) as Node + bit(tile))
+    }
+
+    #[inline]
+    fn number_of(&mut self, sector: Sector, cells: &Cells) -> Option<usize> {
+        let (slot, first_tile) = (sector.slot(cells), sector.first_tile());
         if self.numbers.len() <= slot {
             self.numbers.resize(Sector::slots(cells), 0);
         }
-        let number = &mut self.numbers[slot];
-        if self.patches.get(*number as usize).is_none_or(|patch| patch.first_tile != first_tile) {
-            *number = self.patches.len() as u32;
-            self.patches.push(Patch {
-                first_tile,
-                is_read: false,
-                around: [0; 9],
-                can_step: [0; 8],
-            });
+        let known = self.numbers[slot] as usize;
+        if self.patches.get(known).is_some_and(|patch| patch.first_tile == first_tile) {
+            return Some(known);
         }
-        *number * TILES as Node + bit(tile)
+        let walled = self.wall.map_or(0, |wall| {
+            let lost = cells.lattice.covering(wall).filter(|&cell| Sector::of(cell) == sector);
+            lost.fold(0, |all, cell| all | 1 << bit(cell))
+        });
+        let floor = sector.floor(cells) & !walled;
+        (floor != 0).then(|| {
+            self.numbers[slot] = self.patches.len() as u32;
+            self.patches.push(Patch { first_tile, floor, ..Patch::default() });
+            self.patches.len() - 1
+        })
     }
 
     /// Readies the steps from `node`, which may add nodes.
@@ -72,33 +100,43 @@ impl Patches {
         }
     }
 
-    /// Calls `visit` with the number of each step from an opened node, and where it leads.
+    /// Where each step from an opened node leads. One that can't be taken leads to the node itself.
     #[inline(always)]
-    pub(crate) fn steps(&self, node: Node, mut visit: impl FnMut(usize, Node)) {
-        let patch = &self.patches[node as usize / TILES];
-        for (index, step) in STEPS.into_iter().enumerate() {
-            if patch.can_step[index] >> (node % TILES as Node) & 1 != 0 {
-                let next = place(node) + step;
-                let sector = Sector::of(next).0;
-                visit(index, patch.around[(3 * sector.y + sector.x + 4) as usize] + bit(next));
-            }
+    pub(crate) fn steps(&self, node: Node) -> impl Fn(usize) -> Node {
+        let (patch, bit) = (&self.patches[node as usize / TILES], node as usize % TILES);
+        move |step| {
+            let [sector, next] = AHEAD[bit][step];
+            let next = patch.around[usize::from(sector)] + Node::from(next);
+            select_unpredictable(patch.can_step[step] >> bit & 1 != 0, next, node)
         }
+    }
+
+    /// The numbers of the sectors round an opened one, by rows. It stands in for those that are all wall.
+    pub(super) fn around(&self, number: usize) -> [usize; 9] {
+        self.patches[number].around.map(|node| node as usize / TILES)
+    }
+
+    /// The tiles of an opened sector that are one step from `sets`, of the sectors round it.
+    #[inline]
+    pub(super) fn next_to(&self, number: usize, sets: [u64; 9]) -> u64 {
+        let Patch { floor, can_step, .. } = &self.patches[number];
+        let ways = can_step.iter().zip(one_step_from(sets));
+        floor & ways.fold(0, |all, (can_step, leads_there)| all | can_step & leads_there)
     }
 
     #[inline(never)]
     fn read(&mut self, number: usize, cells: &Cells) {
-        let first_tile = self.patches[number].first_tile;
-        let (mut floors, mut around) = ([0; 9], [0; 9]);
+        let own = Sector::of(self.patches[number].first_tile);
+        let (mut floors, mut around) = ([0; 9], [(number * TILES) as Node; 9]);
         for index in 0..9 {
             let offset = IVec2::new(index as i32 % 3, index as i32 / 3) - 1;
-            let sector = Sector(Sector::of(first_tile).0 + offset);
-            floors[index] = sector.floor(cells);
-            if floors[index] != 0 {
-                around[index] = self.meet(sector.first_tile(), cells);
+            if let Some(other) = self.number_of(Sector(own.0 + offset), cells) {
+                (floors[index], around[index]) =
+                    (self.patches[other].floor, (other * TILES) as Node);
             }
         }
         let can_step = can_step(floors, cells.lattice.neighbours);
-        self.patches[number] = Patch { first_tile, is_read: true, around, can_step };
+        self.patches[number] = Patch { is_read: true, around, can_step, ..self.patches[number] };
     }
 }
 
@@ -113,7 +151,7 @@ fn bit(tile: IVec2) -> Node {
 }
 
 fn can_step(floors: [u64; 9], neighbours: Neighbours) -> [u64; 8] {
-    let ahead = STEPS.map(|step| one_step_from(floors, step));
+    let ahead = one_step_from(floors);
     std::array::from_fn(|index| match index.checked_sub(4) {
         None => ahead[index],
         Some(side) => {
@@ -123,17 +161,21 @@ fn can_step(floors: [u64; 9], neighbours: Neighbours) -> [u64; 8] {
     })
 }
 
-/// The tiles of the middle sector from which `step` ends in one of `sets`.
+/// For each of the [`STEPS`], the tiles of the middle sector from which it ends in one of `sets`.
 #[inline(always)]
-fn one_step_from(sets: [u64; 9], step: IVec2) -> u64 {
-    let row = |middle: usize| match step.x {
-        0 => sets[middle],
-        1 => sets[middle] >> 1 & !LAST_COLUMN | sets[middle + 1] << 7 & LAST_COLUMN,
-        _ => sets[middle] << 1 & !FIRST_COLUMN | sets[middle - 1] >> 7 & FIRST_COLUMN,
-    };
-    match step.y {
-        0 => row(OWN),
-        1 => row(OWN) >> 8 | row(OWN + 3) << 56,
-        _ => row(OWN) << 8 | row(OWN - 3) >> 56,
-    }
+fn one_step_from(sets: [u64; 9]) -> [u64; 8] {
+    let east = |at: usize| sets[at] >> 1 & !LAST_COLUMN | sets[at + 1] << 7 & LAST_COLUMN;
+    let west = |at: usize| sets[at] << 1 & !FIRST_COLUMN | sets[at - 1] >> 7 & FIRST_COLUMN;
+    let north = |own: u64, above: u64| own >> 8 | above << 56;
+    let south = |own: u64, below: u64| own << 8 | below >> 56;
+    [
+        east(OWN),
+        north(sets[OWN], sets[OWN + 3]),
+        west(OWN),
+        south(sets[OWN], sets[OWN - 3]),
+        north(east(OWN), east(OWN + 3)),
+        north(west(OWN), west(OWN + 3)),
+        south(west(OWN), west(OWN - 3)),
+        south(east(OWN), east(OWN - 3)),
+    ]
 }

@@ -19,7 +19,7 @@ pub use events::{LinkEntered, PathArrived, PathBlocked, PathFailed};
 pub use link::{CrossingLink, NavLink, Traversal};
 pub use obstacle::NavObstacle;
 pub use output::{AgentRoute, AgentVelocity};
-pub use query::{GridQuery, NavQuery};
+pub use query::{GridQuery, GridRange, NavPlace, NavQuery};
 pub use request::{PathGoal, PathRequest};
 pub use schedule::{GbfsPathingPlugin, PathingSystems, ScheduledPathingPlugin};
 pub use status::{FailReason, InvalidValue, PathStatus, WaitReason};

@@ -21,6 +21,7 @@ pub(crate) use field::{Field, Lead, Spot, Way};
 pub(crate) use follow::{Review, Route, corners_ahead, grazing};
 pub(crate) use keep_off::KeepOff;
 pub(crate) use method::Method;
-pub use query::{NavPath, PathError, PathOptions};
+pub(crate) use query::{Inquiry, Scratch};
+pub use query::{MovementRange, NavPath, PathError, PathOptions};
 pub(crate) use shortcut::links_may_help;
 pub(crate) use trip::{Ask, Effort, Found, Purpose};

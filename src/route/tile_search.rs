@@ -9,8 +9,8 @@ use std::{
 use bevy::math::IVec2;
 
 use crate::{
-    map::{Cells, Heuristic, Neighbours, Patches, STEPS},
-    search::{Budget, Frontier, Graph, Guard, Guided, Node, Strategy},
+    map::{Cells, Estimator, Heuristic, Patches, STEPS},
+    search::{Budget, Frontier, Graph, Guard, Guided, Node, Priority, Search, Strategy},
 };
 
 /// As near to √2 as an `f32` gets once it is added to 512 or more. Sums of it are exact up to 2,048,
@@ -27,20 +27,38 @@ const TILE_WORK: usize = 4;
 #[derive(Debug, Clone, Default)]
 struct Aim {
     goals: Vec<IVec2>,
-    /// `None` for a search that spreads evenly.
-    heuristic: Option<Heuristic>,
+    estimator: Estimator,
+    /// The length of a diagonal step.
     diagonal: f32,
 }
 
-struct ChartGraph<'a> {
+impl Aim {
+    /// With no heuristic, the search spreads evenly.
+    fn set(&mut self, goals: &[IVec2], heuristic: Option<Heuristic>, diagonal: f32, cells: &Cells) {
+        self.goals.clear();
+        self.goals.extend(goals);
+        self.estimator =
+            heuristic.map_or_else(Estimator::default, |it| Estimator::new(it, diagonal, cells));
+        self.diagonal = diagonal.min(cells.lattice.neighbours.longest_step());
+    }
+
+    /// Whether it has one goal, on ground of one cost, and an estimate that is a plain sum.
+    fn is_plain(&self, cells: &Cells) -> bool {
+        self.goals.len() == 1 && !cells.has_costs() && self.estimator.is_sum()
+    }
+}
+
+/// The usual search is `PLAIN`, and is compiled without what the others need.
+struct ChartGraph<'a, const PLAIN: bool> {
     cells: &'a Cells,
     patches: &'a mut Patches,
     aim: &'a Aim,
 }
 
-impl Graph for ChartGraph<'_> {
+impl<const PLAIN: bool> Graph for ChartGraph<'_, PLAIN> {
     const EDGE_WORK: usize = 4;
     const GROWS: bool = true;
+    const IS_GRID: bool = true;
 
     #[inline]
     fn slots(&self) -> usize {
@@ -54,41 +72,40 @@ impl Graph for ChartGraph<'_> {
 
     #[inline(always)]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
-        let (cells, tile) = (self.cells, self.patches.tile(node));
-        let diagonal =
-            if cells.lattice.neighbours == Neighbours::Six { 1.0 } else { self.aim.diagonal };
-        let here = cells.has_costs().then(|| cells.cost(tile));
-        self.patches.steps(
-            node,
-            #[inline(always)]
-            |step, next| {
-                let length = if step < 4 { 1.0 } else { diagonal };
-                let mean = |here| 0.5 * (here + cells.cost(tile + STEPS[step]));
-                visit(next, here.map_or(length, |here| length * mean(here)));
-            },
-        );
+        let (cells, ahead) = (self.cells, self.patches.steps(node));
+        let length = |step| if step < 4 { 1.0 } else { self.aim.diagonal };
+        if !PLAIN && cells.has_costs() {
+            let tile = self.patches.tile(node);
+            let here = cells.cost(tile);
+            for step in (0..8).filter(|&step| ahead(step) != node) {
+                visit(ahead(step), length(step) * 0.5 * (here + cells.cost(tile + STEPS[step])));
+            }
+        } else {
+            (0..4).for_each(|step| visit(ahead(step), 1.0));
+            (4..8).for_each(|step| visit(ahead(step), length(step)));
+        }
     }
 
     #[inline(always)]
     fn estimate(&self, node: Node) -> f32 {
-        let Some(heuristic) = self.aim.heuristic else { return 0.0 };
-        let tile = self.patches.tile(node);
-        let to = |&goal| heuristic.between(tile, goal, self.aim.diagonal, self.cells);
-        match &self.aim.goals[..] {
-            [goal] => to(goal),
-            goals => goals.iter().map(to).reduce(f32::min).unwrap_or(0.0),
+        let (Aim { goals, estimator, .. }, tile) = (self.aim, self.patches.tile(node));
+        if PLAIN {
+            return estimator.sum(goals[0] - tile);
         }
+        let to = |&goal| estimator.between(tile, goal, &self.cells.lattice);
+        goals.iter().map(to).reduce(f32::min).unwrap_or(0.0)
     }
 
     #[inline]
     fn is_consistent(&self) -> bool {
-        !matches!(self.aim.heuristic, Some(Heuristic::Custom(_)))
+        PLAIN || !self.aim.estimator.is_custom()
     }
 
     #[inline(always)]
     fn is_goal(&mut self, node: Node) -> bool {
         self.patches.open(node, self.cells);
-        self.aim.goals.contains(&self.patches.tile(node))
+        let tile = self.patches.tile(node);
+        if PLAIN { tile == self.aim.goals[0] } else { self.aim.goals.contains(&tile) }
     }
 }
 
@@ -115,15 +132,13 @@ impl TileSearch {
         // The straight line, and perhaps the game's own, would overestimate a shortened diagonal.
         let can_tie =
             !cells.has_costs() && !matches!(heuristic, Heuristic::Euclidean | Heuristic::Custom(_));
-        self.aim.diagonal = if can_tie { EVEN_DIAGONAL } else { SQRT_2 };
-        self.aim.heuristic = (strategy != Strategy::Dijkstra).then_some(heuristic);
-        self.aim.goals.clear();
-        self.aim.goals.extend(goals);
-
-        self.patches.clear();
-        let start = self.patches.meet(start, cells);
-        let graph = ChartGraph { cells, patches: &mut self.patches, aim: &self.aim };
-        self.guided.begin(&graph, frontier, strategy, [(start, 0.0)], |lower_bound| {
+        let diagonal = if can_tie { EVEN_DIAGONAL } else { SQRT_2 };
+        let heuristic = (strategy != Strategy::Dijkstra).then_some(heuristic);
+        self.aim.set(goals, heuristic, diagonal, cells);
+        self.patches.reset(None);
+        let start = self.patches.meet(start, cells).map(|node| (node, 0.0));
+        let graph = ChartGraph::<false> { cells, patches: &mut self.patches, aim: &self.aim };
+        self.guided.begin(&graph, frontier, strategy, start, |lower_bound| {
             let expansions = EXPANSIONS_PER_TILE * lower_bound / cells.lowest_cost();
             Guard::within((expansions as u32).saturating_add(SPARE_EXPANSIONS))
         });
@@ -138,14 +153,36 @@ impl TileSearch {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<bool> {
-        let mut graph = ChartGraph { cells, patches: &mut self.patches, aim: &self.aim };
-        let goal = ready!(self.guided.advance(&mut graph, frontier, budget));
+        let Self { aim, patches, guided } = self;
+        let goal = ready!(if aim.is_plain(cells) {
+            guided.advance(&mut ChartGraph::<true> { cells, patches, aim }, frontier, budget)
+        } else {
+            guided.advance(&mut ChartGraph::<false> { cells, patches, aim }, frontier, budget)
+        });
         let back = successors(goal, |&slot| frontier.reached(slot)?.parent);
         tiles.clear();
         tiles.extend(back.map(|slot| self.tile(slot as Node)));
         tiles.reverse();
         budget.spend(TILE_WORK * tiles.len());
         Poll::Ready(goal.is_some())
+    }
+
+    /// Finds the cheapest way from the floor at `start` to every tile within `cost`. The frontier
+    /// then holds them, among others that cost more.
+    pub(super) fn spread(
+        &mut self,
+        start: IVec2,
+        cost: f32,
+        cells: &Cells,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        self.aim.set(&[], None, SQRT_2, cells);
+        self.patches.reset(None);
+        let start = self.patches.meet(start, cells).map(|node| (node, 0.0));
+        let mut graph = ChartGraph::<false> { cells, patches: &mut self.patches, aim: &self.aim };
+        let search = Search::begin(&graph, frontier, Priority::DIJKSTRA, start);
+        search.limited_to(cost, u32::MAX).advance(&mut graph, frontier, budget).map(drop)
     }
 
     pub(super) fn tile(&self, node: Node) -> IVec2 {

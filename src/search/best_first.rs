@@ -121,24 +121,37 @@ impl Search {
                 (_, records, open) = frontier.parts();
             }
             self.expanded += 1;
-            let mut edges = 0;
+            let mut follow = |record: &mut Record, next: Node, cost: f32| {
+                let is_final =
+                    record.stamp == closed && !(reopens && cost < CLEARLY_CHEAPER * record.cost);
+                if is_final || (record.stamp == stamp && record.cost <= cost) {
+                    return;
+                }
+                let estimate = graph.estimate(next);
+                *record = Record { stamp, node: next, parent: slot as u32, cost, estimate };
+                open.push(order.of(cost, estimate), G::slot(next));
+            };
+            let (mut edges, mut held, mut promising) = (0, [(0, 0.0); 8], 0_u32);
             graph.edges(
                 node,
                 #[inline(always)]
                 |next, step| {
-                    edges += 1;
-                    let cost = cost + step;
-                    let record = &mut records[G::slot(next)];
-                    let is_final = record.stamp == closed
-                        && !(reopens && cost < CLEARLY_CHEAPER * record.cost);
-                    if is_final || (record.stamp == stamp && record.cost <= cost) {
-                        return;
+                    let (record, cost) = (&mut records[G::slot(next)], cost + step);
+                    if G::IS_GRID {
+                        held[edges % 8] = (next, cost);
+                        let is_new = record.stamp | 1 != closed;
+                        promising |= u32::from(is_new | (cost < record.cost)) << edges;
+                    } else {
+                        follow(record, next, cost);
                     }
-                    let estimate = graph.estimate(next);
-                    *record = Record { stamp, node: next, parent: slot as u32, cost, estimate };
-                    open.push(order.of(cost, estimate), G::slot(next));
+                    edges += 1;
                 },
             );
+            while promising != 0 {
+                let (next, cost) = held[promising.trailing_zeros() as usize % 8];
+                follow(&mut records[G::slot(next)], next, cost);
+                promising &= promising - 1;
+            }
             budget.spend(edges * graph.edge_work());
         }
     }

@@ -9,7 +9,7 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    const UNLIMITED: Self = Self { left: i64::MAX };
+    pub(crate) const UNLIMITED: Self = Self { left: i64::MAX };
 
     pub(crate) fn new(units: u32) -> Self {
         Self { left: units.into() }

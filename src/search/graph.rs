@@ -9,7 +9,11 @@ pub(crate) trait Graph {
     /// Whether [`is_goal`](Self::is_goal) may add slots, for the successors of its node.
     const GROWS: bool = false;
 
-    /// The same, for a graph whose edges cost more in some searches.
+    /// Whether no node has over eight edges, and most lead to nodes that are known. The search then
+    /// sifts them with no branch before it follows any.
+    const IS_GRID: bool = false;
+
+    /// [`EDGE_WORK`](Self::EDGE_WORK), unless that depends on the search.
     #[inline]
     fn edge_work(&self) -> usize {
         Self::EDGE_WORK

@@ -2,13 +2,17 @@
 //!
 //! With a good heuristic the next node is nearly always a child of the last, and most others are
 //! never looked at again. So the best entry is held apart, and the rest are only put in order, as a
-//! binary heap, once one of them is needed.
+//! heap, once one of them is needed.
+
+use std::hint::select_unpredictable;
 
 /// A priority above a slot. Floats that are not negative order as their bits do, and ties go to the
 /// lower slot, except as [`OpenList::pop`] says.
 type Entry = u64;
 
 const NONE: Entry = Entry::MAX;
+/// Each entry of the heap has so many children.
+const FAN: usize = 4;
 const SLOT_BITS: Entry = u32::MAX as Entry;
 
 /// One search's part of the shared entries, which runs to their end.
@@ -95,22 +99,24 @@ impl<'a> OpenList<'a> {
 #[inline]
 fn sink_hole(heap: &mut [Entry]) -> usize {
     let mut hole = 0;
-    while let Some(&[left, right]) = heap.get(2 * hole + 1..2 * hole + 3) {
+    while let Some(&[a, b, c, d]) = heap.get(FAN * hole + 1..FAN * hole + 1 + FAN) {
+        let (left, right) = (a.min(b), c.min(d));
+        let child = select_unpredictable(right < left, 2 + usize::from(d < c), usize::from(b < a));
         heap[hole] = left.min(right);
-        hole = 2 * hole + 1 + usize::from(right < left);
+        hole = FAN * hole + 1 + child;
     }
-    if let Some(&only_child) = heap.get(2 * hole + 1) {
-        heap[hole] = only_child;
-        hole = 2 * hole + 1;
+    if let Some(child) = (FAN * hole + 1..heap.len()).min_by_key(|&child| heap[child]) {
+        heap[hole] = heap[child];
+        hole = child;
     }
     hole
 }
 
 #[inline]
 fn sift_up(heap: &mut [Entry], mut hole: usize, entry: Entry) {
-    while hole > 0 && heap[(hole - 1) / 2] > entry {
-        heap[hole] = heap[(hole - 1) / 2];
-        hole = (hole - 1) / 2;
+    while hole > 0 && heap[(hole - 1) / FAN] > entry {
+        heap[hole] = heap[(hole - 1) / FAN];
+        hole = (hole - 1) / FAN;
     }
     heap[hole] = entry;
 }

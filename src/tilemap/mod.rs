@@ -7,6 +7,7 @@ mod layer;
 mod layout;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 pub(crate) mod loaders;
+mod numbering;
 mod space;
 mod stack;
 mod survey;
@@ -17,6 +18,7 @@ mod tiling;
 pub use blocker::NavBlocker;
 pub use components::{NavCost, NavGrid, NavLayer, NavTerrain, NavWall, OnGrid};
 pub(crate) use grids::{Grids, Unloaded};
+pub(crate) use numbering::Numbering;
 pub(crate) use space::{GridSpace, WorldTransforms, flatten};
 pub(crate) use survey::Tilemap;
 pub(crate) use sync::{add_observers, read_map};

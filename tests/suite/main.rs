@@ -26,9 +26,11 @@ mod links;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod loaders;
 mod map_changes;
+mod nav_query;
 mod orders;
 mod profiles;
 mod properties;
+mod questions;
 mod run_time_changes;
 mod several_grids;
 mod stacks;

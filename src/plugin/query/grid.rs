@@ -1,0 +1,136 @@
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bevy::prelude::*;
+use bevy_ecs_tilemap::tiles::TilePos;
+
+use super::{GridRange, Memory, NavPlace, place::Places};
+use crate::{
+    agent::Scene,
+    route::{Inquiry, NavPath, PathError, PathOptions},
+};
+
+/// Questions about one grid: see [`NavQuery::on`](super::NavQuery::on).
+///
+/// Those that take [`PathOptions`] fail with [`PathError::NotReady`] until the grid has an index for
+/// that kind of agent. The first to ask has the plugin build it, within the budget.
+#[derive(Debug, Clone, Copy)]
+pub struct GridQuery<'a> {
+    pub(super) grid: Result<(&'a Scene, Places), PathError>,
+    pub(super) memory: &'a Mutex<Memory>,
+}
+
+impl GridQuery<'_> {
+    /// Whether the tile at `point` is floor that no tile-locked agent holds, so that a tile-locked
+    /// player can step there.
+    pub fn is_free(&self, point: Vec2) -> bool {
+        point.is_finite()
+            && self.grid.is_ok_and(|(scene, places)| scene.is_free(places.space.cell_at(point)))
+    }
+
+    /// Where a body that the game steers, such as the player, ends up if it tries to move by `motion`
+    /// from `from`, sliding along the walls that agents heed.
+    ///
+    /// `radius` is in tiles, up to 0.5. With no map the body moves freely. If a value is not finite,
+    /// it stays where it is.
+    pub fn slide(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
+        if !(from.is_finite() && motion.is_finite() && radius.is_finite()) {
+            return from;
+        }
+        let Ok((scene, Places { space, .. })) = self.grid else { return from + motion };
+        let start = space.tile_point(from);
+        let end =
+            scene.map.plain().cells.slide(start, space.to_tiles.transform_vector2(motion), radius);
+        from + space.to_world.transform_vector2(end - start)
+    }
+
+    /// The tile under `point`, numbered as for [`PathRequest::to_tile`](crate::PathRequest::to_tile).
+    /// `None` if it is outside the box round the grid's tilemaps, or would need a negative number.
+    pub fn tile_at(&self, point: Vec2) -> Option<TilePos> {
+        let (scene, places) = self.grid.ok()?;
+        let cell = places.space.shape.tile_at(places.ground(point).ok()?);
+        places.tile(cell).filter(|_| scene.map.bounds().contains(cell))
+    }
+
+    /// A path as corners, or as tiles with [`PathOptions::by_steps`]. It heeds walls, but not bodies.
+    pub fn find_path(
+        &self,
+        start: impl Into<NavPlace>,
+        goal: impl Into<NavPlace>,
+        options: PathOptions,
+    ) -> Result<NavPath<TilePos>, PathError> {
+        let (inquiry, places) = self.inquire(options)?;
+        let (arena, scratch) = &mut *self.memory();
+        let way = inquiry.path(places.ground(start)?, places.ground(goal)?, arena, scratch)?;
+        Ok(way.to_path(|ground| places.point(ground), |cell| places.tile(cell)))
+    }
+
+    /// Whether [`find_path`](Self::find_path) would get to `goal`.
+    pub fn is_reachable(
+        &self,
+        start: impl Into<NavPlace>,
+        goal: impl Into<NavPlace>,
+        options: PathOptions,
+    ) -> Result<bool, PathError> {
+        let (inquiry, places) = self.inquire(options)?;
+        inquiry.is_reachable(places.ground(start)?, places.ground(goal)?, &mut self.memory().1)
+    }
+
+    /// Whether the body could go straight from one place to the other. To see over water, give a
+    /// profile that crosses it.
+    pub fn has_line_of_sight(
+        &self,
+        from: impl Into<NavPlace>,
+        to: impl Into<NavPlace>,
+        options: PathOptions,
+    ) -> Result<bool, PathError> {
+        let (inquiry, places) = self.inquire(options)?;
+        Ok(inquiry.sees(places.ground(from)?, places.ground(to)?))
+    }
+
+    /// A point that the body fits on, in the nearest tile that has one, as the crow flies. With
+    /// [`PathOptions::by_steps`] it is the centre.
+    pub fn nearest_floor(
+        &self,
+        place: impl Into<NavPlace>,
+        options: PathOptions,
+    ) -> Result<Vec2, PathError> {
+        let (inquiry, places) = self.inquire(options)?;
+        Ok(places.point(inquiry.nearest_floor(places.ground(place)?, &mut self.memory().0)?.0))
+    }
+
+    /// Every tile that steps from `start` lead to for at most `max_cost`, and the cheapest way there.
+    pub fn movement_range(
+        &self,
+        start: impl Into<NavPlace>,
+        max_cost: f32,
+        options: PathOptions,
+    ) -> Result<GridRange, PathError> {
+        let (inquiry, places) = self.inquire(options)?;
+        let range = inquiry.range(places.ground(start)?, max_cost, &mut self.memory().1)?;
+        Ok(GridRange { range, places })
+    }
+
+    /// Whether no way would lead from `start` to `goal` if the tile at `wall` were a wall. That
+    /// includes a wall on either end, and ends that are apart already. The grid is not changed.
+    pub fn would_cut_off(
+        &self,
+        wall: impl Into<NavPlace>,
+        start: impl Into<NavPlace>,
+        goal: impl Into<NavPlace>,
+        options: PathOptions,
+    ) -> Result<bool, PathError> {
+        let (inquiry, places) = self.inquire(options)?;
+        let (start, goal) = (places.ground(start)?, places.ground(goal)?);
+        inquiry.would_cut_off(places.ground(wall)?, start, goal, &mut self.memory().1)
+    }
+
+    fn inquire(&self, options: PathOptions) -> Result<(Inquiry<'_>, Places), PathError> {
+        let (scene, places) = self.grid?;
+        Ok((Inquiry::new(&scene.map, options, false)?, places))
+    }
+
+    /// Each question starts it afresh, so a panic in a game's heuristic does it no harm.
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,157 @@
+//! The one place that tells where a body can get to, and at what cost.
+
+use bevy::math::{IVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::{Inquiry, MovementRange, PathError, Scratch, in_time};
+use crate::{
+    map::{Chart, Margin, Side, own_area},
+    route::Purpose,
+};
+
+/// A sum of steps that is meant to equal a range's cost may come out this many times as much.
+const ROUNDING: f32 = 1.000_01;
+
+/// Enough for the widest body.
+type FewCells = SmallVec<[IVec2; 64]>;
+
+impl Inquiry<'_> {
+    pub(crate) fn is_reachable(
+        mut self,
+        start: Vec2,
+        goal: Vec2,
+        scratch: &mut Scratch,
+    ) -> Result<bool, PathError> {
+        Ok(!self.ends(self.footing(start)?, goal, scratch)?.is_empty())
+    }
+
+    pub(crate) fn range(
+        mut self,
+        start: Vec2,
+        max_cost: f32,
+        Scratch { tiles, frontier, .. }: &mut Scratch,
+    ) -> Result<MovementRange, PathError> {
+        if max_cost.is_nan() || max_cost < 0.0 {
+            return Err(PathError::InvalidRange(max_cost));
+        }
+        let (start, limit, cells) = (self.footing(start)?, ROUNDING * max_cost, &self.chart.cells);
+        in_time(tiles.spread(start, limit, cells, frontier, &mut self.budget))?;
+        let reached = frontier.expanded().filter_map(|node| frontier.reached(node as usize));
+        let within = reached.filter(|it| it.cost <= limit).map(|it| {
+            let before = it.parent.map(|slot| tiles.tile(slot as u32));
+            (tiles.tile(it.node), it.cost.min(max_cost), before)
+        });
+        Ok(MovementRange::new(cells.lattice, within))
+    }
+
+    /// Whatever a wall cuts off lies beside it. So this floods from the cells round the wall, two at
+    /// a time, until they meet or one is shut in: at a cost that follows the way round the wall, or
+    /// the smaller side.
+    pub(crate) fn would_cut_off(
+        mut self,
+        wall: Vec2,
+        start: Vec2,
+        goal: Vec2,
+        scratch: &mut Scratch,
+    ) -> Result<bool, PathError> {
+        let (cells, start) = (&self.chart.cells, self.footing(start)?);
+        let wall = cells.lattice.shape().tile_at(wall);
+        let is_kept = |cell: IVec2| !cells.lattice.covers(cell, wall);
+        let mut ends = self.ends(start, goal, scratch)?;
+        ends.retain(|end| is_kept(*end));
+        if ends.is_empty() || !is_kept(start) {
+            return Ok(true);
+        }
+        let lost = cells.lattice.covering(wall).filter(|&cell| cells.is_floor(cell));
+        let mut beside = lost.flat_map(|cell| cells.exits(cell)).filter(|&cell| is_kept(cell));
+        let Some(mut anchor) = beside.next() else { return Ok(false) };
+        let flood = &mut scratch.flood;
+        flood.reset(Some(wall));
+        for other in beside {
+            let Some(shut_in) = in_time(flood.race([anchor, other], cells, &mut self.budget))?
+            else {
+                continue;
+            };
+            if flood.covers(shut_in, start, cells) {
+                return Ok(!ends.iter().any(|&end| flood.covers(shut_in, end, cells)));
+            }
+            ends.retain(|end| !flood.covers(shut_in, *end, cells));
+            if shut_in == Side::First {
+                anchor = other;
+            }
+        }
+        Ok(ends.is_empty())
+    }
+
+    /// Where a path to `goal` ends, and whether that is short of it, for an index that can't tell.
+    pub(super) fn end_of_way(
+        &mut self,
+        start: Vec2,
+        goal: Vec2,
+        scratch: &mut Scratch,
+    ) -> Result<(Vec2, bool), PathError> {
+        let (lattice, start) = (self.chart.cells.lattice, self.footing(start)?);
+        let ends = self.ends(start, goal, scratch)?;
+        if ends.contains(&lattice.cell_at(goal)) {
+            return Ok((goal, false));
+        }
+        let near = ends.iter().map(|&end| lattice.inside(end, goal, Margin::for_radius(0.0)));
+        if let Some(end) = near.min_by(|a, b| a.distance(goal).total_cmp(&b.distance(goal))) {
+            return Ok((end, false));
+        }
+        if self.ask.purpose != Purpose::Approach {
+            let is_floor = self.covering(goal).next().is_some();
+            return Err(if is_floor { PathError::Unreachable } else { PathError::GoalBlocked });
+        }
+        scratch.flood.reset(None);
+        let all = in_time(scratch.flood.fill(start, &self.chart.cells, &mut self.budget))?;
+        let misses = |&cell: &IVec2| {
+            [lattice.cell_at(goal), start]
+                .map(|to| lattice.shape().distance_squared(to, own_area(cell)))
+        };
+        Ok((lattice.centre(all.min_by_key(misses).unwrap_or(start)), true))
+    }
+
+    fn footing(&self, start: Vec2) -> Result<IVec2, PathError> {
+        let cells = &self.chart.cells;
+        let cell = cells.lattice.cell_at(cells.footing_on(start));
+        if cells.is_floor(cell) { Ok(cell) } else { Err(PathError::StartBlocked) }
+    }
+
+    /// The cells on which the body is at `goal`. A wide one is there once it covers that tile.
+    fn covering(&self, goal: Vec2) -> impl Iterator<Item = IVec2> {
+        let cells = &self.chart.cells;
+        let covering = cells.lattice.covering(cells.lattice.shape().tile_at(goal));
+        covering.filter(|&cell| cells.is_floor(cell))
+    }
+
+    /// Those of them that it can get to from `start`.
+    fn ends(
+        &mut self,
+        start: IVec2,
+        goal: Vec2,
+        scratch: &mut Scratch,
+    ) -> Result<FewCells, PathError> {
+        let (cells, mut ends) = (&self.chart.cells, FewCells::new());
+        for end in self.covering(goal).collect::<FewCells>() {
+            if ends.iter().any(|&known| cells.can_step(known, end))
+                || self.are_joined([start, end], scratch)?
+            {
+                ends.push(end);
+            }
+        }
+        Ok(ends)
+    }
+
+    /// The components know, unless they lag behind the cells or a region has no gate.
+    fn are_joined(&mut self, pair: [IVec2; 2], scratch: &mut Scratch) -> Result<bool, PathError> {
+        let Chart { cells, index } = self.chart;
+        if index.is_current()
+            && let [Some(one), Some(other)] = pair.map(|cell| index.component_at(cell, cells))
+        {
+            return Ok(one == other);
+        }
+        scratch.flood.reset(None);
+        Ok(in_time(scratch.flood.race(pair, cells, &mut self.budget))?.is_none())
+    }
+}
