@@ -5,10 +5,9 @@ use bevy::math::UVec2;
 use bevy_gbfs_pathing::prelude::*;
 use fastrand::Rng;
 
-use super::paths::{TIMED_TRIPS, time_trips};
 use crate::{
     check,
-    measure::{geometric_mean, print_header},
+    measure::{geometric_mean, print_header, timed},
     peers::astar,
     scenario::{Grid, Scenario, Trip},
 };
@@ -16,6 +15,7 @@ use crate::{
 const SMALL_GRIDS: usize = 50;
 const TRIPS_ON_EACH: usize = 20;
 const SAMPLED_TRIPS: usize = 50;
+const ROUNDS: usize = 3;
 
 pub fn run(scenarios: &[Scenario]) -> Result<()> {
     let small = small_grids();
@@ -68,7 +68,7 @@ fn error_of(path: &NavPath, trip: &Trip, Scenario { name, grid, trips }: &Scenar
 
 /// How many times as fast as `pathfinding` it is.
 fn race(scenario: &Scenario) -> Result<f64> {
-    let (Scenario { name, grid, .. }, sample) = (scenario, scenario.sample(TIMED_TRIPS));
+    let (Scenario { name, grid, .. }, sample) = (scenario, scenario.sample(SAMPLED_TRIPS));
     let (map, mut arena) = (nav_map(grid)?, SearchArena::default());
     let options = on_tiles().with_strategy(Strategy::AStar);
     let (paths, ours) =
@@ -135,6 +135,21 @@ fn compare(title: &str, scenarios: &[Scenario], neighbours: Neighbours) -> Resul
         );
     }
     Ok(())
+}
+
+/// The paths, and the mean microseconds of each trip's quickest round. A whole round of these is too
+/// long to pass undisturbed on a shared machine.
+fn time_trips<T>(trips: &[Trip], mut find: impl FnMut(&Trip) -> T) -> (Vec<T>, f64) {
+    let (mut paths, mut times) = (Vec::new(), vec![f64::INFINITY; trips.len()]);
+    for _ in 0..ROUNDS {
+        paths.clear();
+        for (trip, least) in trips.iter().zip(&mut times) {
+            let (path, time) = timed(|| find(trip));
+            paths.push(path);
+            *least = least.min(time);
+        }
+    }
+    (paths, 1e3 * times.iter().sum::<f64>() / trips.len() as f64)
 }
 
 /// With trips between random tiles.

@@ -72,7 +72,7 @@ impl GridQuery<'_> {
         options: PathOptions,
     ) -> Result<bool, PathError> {
         let (inquiry, places) = self.inquire(options)?;
-        inquiry.is_reachable(places.ground(start)?, places.ground(goal)?, &mut self.memory().1)
+        inquiry.reaches(places.ground(start)?, places.ground(goal)?, &mut self.memory().1)
     }
 
     /// Whether the body could go straight from one place to the other. To see over water, give a

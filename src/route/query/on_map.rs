@@ -65,7 +65,7 @@ impl NavMap {
         options: PathOptions,
     ) -> Result<bool, PathError> {
         let [start, goal] = [start, goal].map(|tile| self.centre(tile));
-        self.inquire(options)?.is_reachable(start, goal, &mut Scratch::default())
+        self.inquire(options)?.reaches(start, goal, &mut Scratch::default())
     }
 
     /// Whether the body could go straight from the centre of one tile to that of another.

@@ -16,7 +16,7 @@ const ROUNDING: f32 = 1.000_01;
 type FewCells = SmallVec<[IVec2; 64]>;
 
 impl Inquiry<'_> {
-    pub(crate) fn is_reachable(
+    pub(crate) fn reaches(
         mut self,
         start: Vec2,
         goal: Vec2,
