@@ -66,9 +66,12 @@ impl Plan {
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Stage {
-        let goal = self.destination.1;
+        let (chart, goal) = (self.chart_of_goal(scenes), self.destination.1);
+        // It must be the same cell from every floor, or the ways may lead in a circle.
+        let stepped = chart.filter(|_| self.ask.is_stepped);
+        let goal = stepped.map_or(goal, |chart| chart.cells.lattice.snap(goal));
         self.has_read = true;
-        match self.chart_of_goal(scenes) {
+        match chart {
             Some(Chart { cells, .. }) if cells.is_floor_at(cells.footing_on(goal)) => {
                 self.begin_shared(goal, false, scenes, tools, budget)
             }

@@ -264,3 +264,8 @@ fn so_do_eight() {
 fn so_do_eight_and_a_horde() {
     hunt(6, |rng| play(rng, 8, 60));
 }
+
+#[test]
+fn a_wide_tile_locked_agent_does_not_go_up_and_down_the_stairs_for_a_goal_in_a_wall() {
+    assert_eq!(play(&mut Rng::with_seed(311), 1, 0), Ok(()));
+}
