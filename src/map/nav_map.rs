@@ -139,6 +139,20 @@ impl NavMap {
         Ok(())
     }
 
+    /// Adds a way from one tile to another that is not walked, in that direction only, in place of any
+    /// that was there. A `cost` of `None` removes it.
+    ///
+    /// # Errors
+    ///
+    /// If `cost` is not from [`MIN_COST`](Self::MIN_COST) to [`MAX_COST`](Self::MAX_COST).
+    pub fn set_link(&mut self, from: UVec2, to: UVec2, cost: Option<f32>) -> Result<(), MapError> {
+        cost.map_or(Ok(()), limits::check_cost)?;
+        let [from, to] = [from, to].map(|tile| self.centre(tile));
+        self.links.retain(|link| [link.from, link.to] != [from, to]);
+        self.links.extend(cost.map(|cost| Link { owner: 0, from, to, cost, other_map: None }));
+        Ok(())
+    }
+
     /// A map with no tiles, whose index is left for [`repair`](Self::repair) to build.
     pub(crate) fn empty(shape: Shape) -> Self {
         Self::of_cells(Cells::empty(Lattice::plain(shape), IRect::default()))
@@ -211,7 +225,7 @@ impl NavMap {
         lattice: Lattice,
         at_once: bool,
     ) -> Option<ChartId> {
-        if lattice == self.plain().cells.lattice && *profile == NavProfile::default() {
+        if lattice == self.plain().cells.lattice && profile == NavProfile::PLAIN {
             return Some(ChartId::default());
         }
         self.kinds.find(profile, lattice, || {

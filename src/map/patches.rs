@@ -70,15 +70,25 @@ impl Patches {
         Some((self.number_of(Sector::of(tile), cells)? * TILES) as Node + bit(tile))
     }
 
+    /// The node of `tile`, if its sector has been met.
+    pub(crate) fn node_of(&self, tile: IVec2, cells: &Cells) -> Option<Node> {
+        Some((self.known_number(Sector::of(tile), cells)? * TILES) as Node + bit(tile))
+    }
+
+    #[inline]
+    fn known_number(&self, sector: Sector, cells: &Cells) -> Option<usize> {
+        let number = *self.numbers.get(sector.slot(cells))? as usize;
+        (self.patches.get(number)?.first_tile == sector.first_tile()).then_some(number)
+    }
+
     #[inline]
     fn number_of(&mut self, sector: Sector, cells: &Cells) -> Option<usize> {
         let (slot, first_tile) = (sector.slot(cells), sector.first_tile());
         if self.numbers.len() <= slot {
             self.numbers.resize(Sector::slots(cells), 0);
         }
-        let known = self.numbers[slot] as usize;
-        if self.patches.get(known).is_some_and(|patch| patch.first_tile == first_tile) {
-            return Some(known);
+        if let known @ Some(_) = self.known_number(sector, cells) {
+            return known;
         }
         let walled = self.wall.map_or(0, |wall| {
             let lost = cells.lattice.covering(wall).filter(|&cell| Sector::of(cell) == sector);

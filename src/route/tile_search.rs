@@ -7,6 +7,7 @@ use std::{
 };
 
 use bevy::math::IVec2;
+use smallvec::SmallVec;
 
 use crate::{
     map::{Cells, Estimator, Heuristic, Patches, STEPS},
@@ -167,11 +168,11 @@ impl TileSearch {
         Poll::Ready(goal.is_some())
     }
 
-    /// Finds the cheapest way from the floor at `start` to every tile within `cost`. The frontier
+    /// Finds the cheapest way from `starts`, each floor with a cost, to every tile within `cost`. The frontier
     /// then holds them, among others that cost more.
     pub(super) fn spread(
         &mut self,
-        start: IVec2,
+        starts: impl Iterator<Item = (IVec2, f32)>,
         cost: f32,
         cells: &Cells,
         frontier: &mut Frontier,
@@ -179,10 +180,17 @@ impl TileSearch {
     ) -> Poll<()> {
         self.aim.set(&[], None, SQRT_2, cells);
         self.patches.reset(None);
-        let start = self.patches.meet(start, cells).map(|node| (node, 0.0));
+        let starts: SmallVec<[_; 4]> = starts
+            .filter_map(|(start, cost)| Some((self.patches.meet(start, cells)?, cost)))
+            .collect();
         let mut graph = ChartGraph::<false> { cells, patches: &mut self.patches, aim: &self.aim };
-        let search = Search::begin(&graph, frontier, Priority::DIJKSTRA, start);
+        let search = Search::begin(&graph, frontier, Priority::DIJKSTRA, starts);
         search.limited_to(cost, u32::MAX).advance(&mut graph, frontier, budget).map(drop)
+    }
+
+    /// The cost at which its last search has reached `tile`.
+    pub(super) fn cost_to(&self, tile: IVec2, cells: &Cells, frontier: &Frontier) -> Option<f32> {
+        Some(frontier.reached(self.patches.node_of(tile, cells)? as usize)?.cost)
     }
 
     pub(super) fn tile(&self, node: Node) -> IVec2 {

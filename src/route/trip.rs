@@ -73,7 +73,7 @@ pub(crate) struct Ask {
 
 impl Ask {
     /// Whether the game has chosen how to search, so that no straight line or gate stands in for that.
-    fn has_own_search(&self) -> bool {
+    pub(super) fn has_own_search(&self) -> bool {
         matches!(self.purpose, Purpose::Reach | Purpose::Approach)
             && (self.strategy != Strategy::default() || self.heuristic.is_some())
     }

@@ -22,6 +22,7 @@ mod interruptions;
 mod layers;
 mod layouts;
 mod lifecycle;
+mod link_questions;
 mod links;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod loaders;

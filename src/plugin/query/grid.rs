@@ -71,7 +71,7 @@ impl GridQuery<'_> {
         goal: impl Into<NavPlace>,
         options: PathOptions,
     ) -> Result<bool, PathError> {
-        let (inquiry, places) = self.inquire(options)?;
+        let (mut inquiry, places) = self.inquire(options)?;
         inquiry.reaches(places.ground(start)?, places.ground(goal)?, &mut self.memory().1)
     }
 

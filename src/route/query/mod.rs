@@ -1,6 +1,7 @@
 //! Questions about a map, answered at once and outside the planner's budget.
 
 mod error;
+mod links;
 mod on_map;
 mod options;
 mod path;
@@ -16,9 +17,9 @@ pub use options::PathOptions;
 pub use path::NavPath;
 pub use range::MovementRange;
 
-use super::{Ask, Found, Purpose, SearchArena, tile_search::TileSearch};
+use super::{Ask, Field, Found, Purpose, SearchArena, tile_search::TileSearch};
 use crate::{
-    map::{Chart, Flood, Lattice, Margin, NavMap, NavProfile},
+    map::{Chart, Flood, Lattice, Link, Margin, NavMap, NavProfile},
     search::{Budget, Frontier},
 };
 
@@ -28,12 +29,17 @@ pub(crate) struct Scratch {
     flood: Flood,
     tiles: TileSearch,
     frontier: Frontier,
+    field: Field,
+    /// A path by links, and the numbers of the corners at which they begin.
+    corners: Vec<Vec2>,
+    links: Vec<usize>,
 }
 
 /// One question for one kind of agent. Its points are finite, and in ground coordinates.
 pub(crate) struct Inquiry<'a> {
     /// Its index is built, but may lag behind its cells.
     chart: &'a Chart,
+    links: &'a [Link],
     /// All but the ends of a trip.
     ask: Ask,
     /// The margin of the body itself, though it may move by steps.
@@ -53,8 +59,7 @@ impl<'a> Inquiry<'a> {
         if !(0.0..=NavMap::MAX_RADIUS).contains(&radius) {
             return Err(PathError::InvalidRadius(radius));
         }
-        let plain = NavProfile::default();
-        let profile = options.profile.unwrap_or(&plain);
+        let profile = options.profile.unwrap_or(NavProfile::PLAIN);
         profile.check()?;
         let lattice = Lattice::new(map.shape(), neighbours.unwrap_or_default(), radius);
         let chart =
@@ -72,7 +77,7 @@ impl<'a> Inquiry<'a> {
             ..Ask::default()
         };
         let budget = options.max_work.map_or(Budget::UNLIMITED, Budget::new);
-        Ok(Self { chart, ask, budget, sight: lattice.margin(radius) })
+        Ok(Self { chart, links: &map.links, ask, budget, sight: lattice.margin(radius) })
     }
 
     pub(crate) fn sees(&self, from: Vec2, to: Vec2) -> bool {

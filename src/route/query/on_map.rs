@@ -49,7 +49,8 @@ impl NavMap {
         options: PathOptions,
     ) -> Result<NavPath, PathError> {
         let [start, goal] = [start, goal].map(|tile| self.centre(tile));
-        let way = self.inquire(options)?.path(start, goal, arena, &mut Scratch::default())?;
+        let scratch = &mut Scratch::default();
+        let way = self.inquire(options)?.path(start, goal, arena, scratch)?;
         Ok(way.to_path(|point| point, |cell| Some(cell.as_uvec2())))
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Inquiry, PathError, Scratch};
 use crate::{
     map::Lattice,
-    route::{Ask, Effort, Found, Purpose, SearchArena},
+    route::{Ask, Effort, Found, Purpose, SearchArena, links_may_help},
 };
 
 /// A path. From a [`NavMap`](crate::NavMap) it is in tile coordinates. From a
@@ -15,6 +15,7 @@ use crate::{
 pub struct NavPath<T = UVec2> {
     waypoints: SmallVec<[Vec2; 8]>,
     tiles: SmallVec<[T; 8]>,
+    links: SmallVec<[usize; 2]>,
     length: f32,
     cost: f32,
     is_partial: bool,
@@ -33,12 +34,17 @@ impl<T> NavPath<T> {
         &self.tiles
     }
 
-    /// Its length in tiles.
+    /// The waypoints, by number, from which a link leads to the next.
+    pub fn links(&self) -> &[usize] {
+        &self.links
+    }
+
+    /// The length that is walked, in tiles.
     pub fn length(&self) -> f32 {
         self.length
     }
 
-    /// Its length in each tile that it crosses, times that tile's cost, summed.
+    /// Its length in each tile that it crosses, times that tile's cost, and the cost of each link, summed.
     pub fn cost(&self) -> f32 {
         self.cost
     }
@@ -63,6 +69,7 @@ impl<T> NavPath<T> {
 /// A path in ground coordinates, which has yet to be put in those of whoever asked.
 pub(crate) struct GroundPath<'a> {
     pub(super) corners: &'a [Vec2],
+    pub(super) links: &'a [usize],
     pub(super) lattice: Lattice,
     pub(super) cost: f32,
     pub(super) is_partial: bool,
@@ -77,10 +84,13 @@ impl GroundPath<'_> {
     ) -> NavPath<T> {
         let mut tiles = SmallVec::with_capacity(self.corners.len());
         tiles.extend(self.corners.iter().filter_map(|&corner| tile(self.lattice.cell_at(corner))));
+        let walked =
+            self.corners.windows(2).enumerate().filter(|(from, _)| !self.links.contains(from));
         NavPath {
             waypoints: self.corners.iter().copied().map(point).collect(),
             tiles,
-            length: self.corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum(),
+            links: self.links.into(),
+            length: walked.map(|(_, leg)| leg[0].distance(leg[1])).sum(),
             cost: self.cost,
             is_partial: self.is_partial,
             effort: self.effort,
@@ -94,19 +104,90 @@ impl Inquiry<'_> {
         start: Vec2,
         goal: Vec2,
         arena: &'a mut SearchArena,
-        scratch: &mut Scratch,
+        scratch: &'a mut Scratch,
     ) -> Result<GroundPath<'a>, PathError> {
+        let lattice = self.chart.cells.lattice;
+        let walk = self.walk(start, goal, self.ask.purpose, arena, scratch);
+        let to_beat = match walk {
+            Ok(found) if !found.is_partial => Some(found.cost),
+            Ok(_) | Err(PathError::Unreachable) => Some(f32::INFINITY),
+            Err(_) => None,
+        };
+        // An exact strategy may be beaten by any margin.
+        if let Some(to_beat) = to_beat.filter(|_| !self.links.is_empty())
+            && (self.ask.has_own_search()
+                || links_may_help(self.links, [start, goal], to_beat, self.chart, &mut self.budget))
+        {
+            if let Some((cost, effort)) =
+                self.by_links(start, goal, arena, scratch)?.filter(|&(cost, _)| cost < to_beat)
+            {
+                let Scratch { corners, links, .. } = scratch;
+                return Ok(GroundPath { corners, links, lattice, cost, is_partial: false, effort });
+            }
+            if to_beat == f32::INFINITY
+                && !self.chart.index.is_current()
+                && self.reaches(start, goal, scratch)?
+            {
+                return Err(PathError::NotReady);
+            }
+            self.walk(start, goal, self.ask.purpose, arena, scratch)?;
+        }
+        let Found { cost, is_partial, effort, .. } = walk?;
+        Ok(GroundPath { corners: arena.corners(), links: &[], lattice, cost, is_partial, effort })
+    }
+
+    /// Puts the way into `scratch`, if it takes any links, and gives its cost.
+    fn by_links(
+        &mut self,
+        start: Vec2,
+        goal: Vec2,
+        arena: &mut SearchArena,
+        scratch: &mut Scratch,
+    ) -> Result<Option<(f32, Effort)>, PathError> {
+        let Some(links) =
+            self.links_on_way(start, goal, scratch)?.filter(|links| !links.is_empty())
+        else {
+            return Ok(None);
+        };
+        let (mut from, mut cost, mut effort) = (start, 0.0, Effort::default());
+        scratch.corners.clear();
+        scratch.links.clear();
+        for ([end, next], toll) in links.into_iter().chain([([goal; 2], 0.0)]) {
+            let found = match self.walk(from, end, Purpose::Reach, arena, scratch) {
+                Err(PathError::OutOfWork) => return Err(PathError::OutOfWork),
+                // The index lags.
+                Err(_) => return Ok(None),
+                Ok(found) => found,
+            };
+            scratch.links.extend(scratch.corners.len().checked_sub(1));
+            scratch.corners.extend(arena.corners());
+            (from, cost) = (next, cost + found.cost + toll);
+            effort.expanded += found.effort.expanded;
+            effort.guard_took_over |= found.effort.guard_took_over;
+        }
+        Ok(Some((cost, effort)))
+    }
+
+    /// Finds a way that takes no link, and leaves it in the arena.
+    #[inline]
+    fn walk(
+        &mut self,
+        start: Vec2,
+        goal: Vec2,
+        purpose: Purpose,
+        arena: &mut SearchArena,
+        scratch: &mut Scratch,
+    ) -> Result<Found, PathError> {
         let lattice = self.chart.cells.lattice;
         let start = self.chart.cells.footing_on(start);
         let start = if self.ask.is_stepped { lattice.snap(start) } else { start };
-        let mut ask = Ask { start, goal, ..self.ask };
+        let mut ask = Ask { start, goal, purpose, ..self.ask };
         let mut falls_short = false;
         if !self.chart.index.is_current() {
-            (ask.goal, falls_short) = self.end_of_way(start, goal, scratch)?;
+            (ask.goal, falls_short) = self.end_of_way(start, goal, purpose, scratch)?;
             (ask.purpose, ask.shuns_index) = (Purpose::Reach, true);
         }
-        let Found { cost, is_partial, effort, .. } = self.run(ask, arena)?;
-        let is_partial = is_partial || falls_short;
-        Ok(GroundPath { corners: arena.corners(), lattice, cost, is_partial, effort })
+        let found = self.run(ask, arena)?;
+        Ok(Found { is_partial: found.is_partial || falls_short, ..found })
     }
 }

@@ -5,12 +5,19 @@ use bevy::math::{IVec2, UVec2, Vec2};
 use super::{NavPath, path::GroundPath};
 use crate::{map::Lattice, route::Effort};
 
+/// How the cheapest way gets to a cell, and from which.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Arrival {
+    ByStep(IVec2),
+    ByLink(IVec2),
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Stop {
     cell: IVec2,
     cost: f32,
-    /// The cell before it on the cheapest way, unless it is the start.
-    before: Option<IVec2>,
+    /// `None` at the start.
+    before: Option<Arrival>,
 }
 
 /// The tiles within a movement cost: see [`NavMap::movement_range`](crate::NavMap::movement_range).
@@ -41,7 +48,7 @@ impl MovementRange {
 
     pub(super) fn new(
         lattice: Lattice,
-        stops: impl Iterator<Item = (IVec2, f32, Option<IVec2>)>,
+        stops: impl Iterator<Item = (IVec2, f32, Option<Arrival>)>,
     ) -> Self {
         let mut stops: Vec<_> =
             stops.map(|(cell, cost, before)| Stop { cell, cost, before }).collect();
@@ -68,12 +75,23 @@ impl MovementRange {
         tile: impl Fn(IVec2) -> Option<T>,
     ) -> Option<NavPath<T>> {
         let end = self.stop(cell)?;
-        let back = successors(Some(end), |stop| self.stop(stop.before?));
-        let mut corners: Vec<_> = back.map(|stop| self.lattice.centre(stop.cell)).collect();
-        corners.reverse();
+        let back = successors(Some(end), |stop| match stop.before? {
+            Arrival::ByStep(cell) | Arrival::ByLink(cell) => self.stop(cell),
+        });
+        let mut stops: Vec<_> = back.collect();
+        stops.reverse();
+        let corners: Vec<_> = stops.iter().map(|stop| self.lattice.centre(stop.cell)).collect();
+        let is_link = |&from: &usize| matches!(stops[from + 1].before, Some(Arrival::ByLink(_)));
+        let links: Vec<_> = (0..stops.len() - 1).filter(is_link).collect();
         let (lattice, effort) = (self.lattice, Effort::default());
-        let way =
-            GroundPath { corners: &corners, lattice, cost: end.cost, is_partial: false, effort };
+        let way = GroundPath {
+            corners: &corners,
+            links: &links,
+            lattice,
+            cost: end.cost,
+            is_partial: false,
+            effort,
+        };
         Some(way.to_path(point, tile))
     }
 

@@ -3,7 +3,7 @@
 use bevy::math::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::{Inquiry, MovementRange, PathError, Scratch, in_time};
+use super::{Inquiry, MovementRange, PathError, Scratch, in_time, range::Arrival};
 use crate::{
     map::{Chart, Margin, Side, own_area},
     route::Purpose,
@@ -17,12 +17,34 @@ type FewCells = SmallVec<[IVec2; 64]>;
 
 impl Inquiry<'_> {
     pub(crate) fn reaches(
-        mut self,
+        &mut self,
         start: Vec2,
         goal: Vec2,
         scratch: &mut Scratch,
     ) -> Result<bool, PathError> {
-        Ok(!self.ends(self.footing(start)?, goal, scratch)?.is_empty())
+        self.reaches_past(None, self.footing(start)?, goal, scratch)
+    }
+
+    /// By links too, and as it would be with one more `wall`.
+    fn reaches_past(
+        &mut self,
+        wall: Option<IVec2>,
+        start: IVec2,
+        goal: Vec2,
+        scratch: &mut Scratch,
+    ) -> Result<bool, PathError> {
+        let lattice = self.chart.cells.lattice;
+        let is_kept = |cell: &IVec2| wall.is_none_or(|wall| !lattice.covers(*cell, wall));
+        if !is_kept(&start) {
+            return Ok(false);
+        }
+        let footholds = self.footholds(start, wall, scratch)?;
+        for end in self.covering(goal).filter(is_kept).collect::<FewCells>() {
+            if self.joins_any(&footholds, end, wall, scratch)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(crate) fn range(
@@ -35,18 +57,44 @@ impl Inquiry<'_> {
             return Err(PathError::InvalidRange(max_cost));
         }
         let (start, limit, cells) = (self.footing(start)?, ROUNDING * max_cost, &self.chart.cells);
-        in_time(tiles.spread(start, limit, cells, frontier, &mut self.budget))?;
+        // Each is a cell, the cost up to it, and the cell of the link that leads there.
+        let mut starts =
+            SmallVec::<[(IVec2, f32, Option<IVec2>); 4]>::from_slice(&[(start, 0.0, None)]);
+        loop {
+            let from = starts.iter().map(|&(cell, cost, _)| (cell, cost));
+            in_time(tiles.spread(from, limit, cells, frontier, &mut self.budget))?;
+            let cost_to = |cell| tiles.cost_to(cell, cells, frontier).unwrap_or(f32::INFINITY);
+            let onward = self.links().filter_map(|([entry, exit], toll)| {
+                let cost = cost_to(entry) + toll;
+                (cost <= limit && ROUNDING * cost < cost_to(exit)).then_some((
+                    exit,
+                    cost,
+                    Some(entry),
+                ))
+            });
+            let known = starts.len();
+            starts.extend(onward);
+            if starts.len() == known {
+                break;
+            }
+            starts.sort_by(|a, b| {
+                (a.0.to_array(), a.1.to_bits()).cmp(&(b.0.to_array(), b.1.to_bits()))
+            });
+            starts.dedup_by_key(|start| start.0);
+        }
         let reached = frontier.expanded().filter_map(|node| frontier.reached(node as usize));
         let within = reached.filter(|it| it.cost <= limit).map(|it| {
-            let before = it.parent.map(|slot| tiles.tile(slot as u32));
-            (tiles.tile(it.node), it.cost.min(max_cost), before)
+            let cell = tiles.tile(it.node);
+            let link = || starts.iter().find(|start| start.0 == cell)?.2.map(Arrival::ByLink);
+            (
+                cell,
+                it.cost.min(max_cost),
+                it.parent.map(|slot| Arrival::ByStep(tiles.tile(slot as u32))).or_else(link),
+            )
         });
         Ok(MovementRange::new(cells.lattice, within))
     }
 
-    /// Whatever a wall cuts off lies beside it. So this floods from the cells round the wall, two at
-    /// a time, until they meet or one is shut in: at a cost that follows the way round the wall, or
-    /// the smaller side.
     pub(crate) fn would_cut_off(
         mut self,
         wall: Vec2,
@@ -54,8 +102,23 @@ impl Inquiry<'_> {
         goal: Vec2,
         scratch: &mut Scratch,
     ) -> Result<bool, PathError> {
-        let (cells, start) = (&self.chart.cells, self.footing(start)?);
-        let wall = cells.lattice.shape().tile_at(wall);
+        let (wall, start) = (self.chart.cells.lattice.shape().tile_at(wall), self.footing(start)?);
+        let is_cut = self.cuts_walks(wall, start, goal, scratch)?;
+        Ok(is_cut
+            && (self.links.is_empty() || !self.reaches_past(Some(wall), start, goal, scratch)?))
+    }
+
+    /// Whatever a wall cuts off lies beside it. So this floods from the cells round the wall, two at
+    /// a time, until they meet or one is shut in: at a cost that follows the way round the wall, or
+    /// the smaller side.
+    fn cuts_walks(
+        &mut self,
+        wall: IVec2,
+        start: IVec2,
+        goal: Vec2,
+        scratch: &mut Scratch,
+    ) -> Result<bool, PathError> {
+        let cells = &self.chart.cells;
         let is_kept = |cell: IVec2| !cells.lattice.covers(cell, wall);
         let mut ends = self.ends(start, goal, scratch)?;
         ends.retain(|end| is_kept(*end));
@@ -88,6 +151,7 @@ impl Inquiry<'_> {
         &mut self,
         start: Vec2,
         goal: Vec2,
+        purpose: Purpose,
         scratch: &mut Scratch,
     ) -> Result<(Vec2, bool), PathError> {
         let (lattice, start) = (self.chart.cells.lattice, self.footing(start)?);
@@ -99,7 +163,7 @@ impl Inquiry<'_> {
         if let Some(end) = near.min_by(|a, b| a.distance(goal).total_cmp(&b.distance(goal))) {
             return Ok((end, false));
         }
-        if self.ask.purpose != Purpose::Approach {
+        if purpose != Purpose::Approach {
             let is_floor = self.covering(goal).next().is_some();
             return Err(if is_floor { PathError::Unreachable } else { PathError::GoalBlocked });
         }
@@ -112,7 +176,7 @@ impl Inquiry<'_> {
         Ok((lattice.centre(all.min_by_key(misses).unwrap_or(start)), true))
     }
 
-    fn footing(&self, start: Vec2) -> Result<IVec2, PathError> {
+    pub(super) fn footing(&self, start: Vec2) -> Result<IVec2, PathError> {
         let cells = &self.chart.cells;
         let cell = cells.lattice.cell_at(cells.footing_on(start));
         if cells.is_floor(cell) { Ok(cell) } else { Err(PathError::StartBlocked) }
@@ -135,7 +199,7 @@ impl Inquiry<'_> {
         let (cells, mut ends) = (&self.chart.cells, FewCells::new());
         for end in self.covering(goal).collect::<FewCells>() {
             if ends.iter().any(|&known| cells.can_step(known, end))
-                || self.are_joined([start, end], scratch)?
+                || self.are_joined([start, end], None, scratch)?
             {
                 ends.push(end);
             }
@@ -143,15 +207,22 @@ impl Inquiry<'_> {
         Ok(ends)
     }
 
-    /// The components know, unless they lag behind the cells or a region has no gate.
-    fn are_joined(&mut self, pair: [IVec2; 2], scratch: &mut Scratch) -> Result<bool, PathError> {
+    /// Whether a walk leads from one cell to the other, even with one more `wall`. The components know,
+    /// unless there is one, they lag behind the cells, or a region has no gate.
+    pub(super) fn are_joined(
+        &mut self,
+        pair: [IVec2; 2],
+        wall: Option<IVec2>,
+        scratch: &mut Scratch,
+    ) -> Result<bool, PathError> {
         let Chart { cells, index } = self.chart;
         if index.is_current()
             && let [Some(one), Some(other)] = pair.map(|cell| index.component_at(cell, cells))
+            && (one != other || wall.is_none())
         {
             return Ok(one == other);
         }
-        scratch.flood.reset(None);
+        scratch.flood.reset(wall);
         Ok(in_time(scratch.flood.race(pair, cells, &mut self.budget))?.is_none())
     }
 }

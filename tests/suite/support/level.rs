@@ -160,6 +160,23 @@ impl Level {
         }
         best
     }
+
+    /// The same with links, each from one tile to another at a cost.
+    pub fn dijkstra_with(&self, start: UVec2, links: &[(UVec2, UVec2, f32)]) -> Vec<Option<f32>> {
+        let mut best = self.dijkstra(start);
+        let onward: Vec<_> = links.iter().map(|&(_, to, _)| self.dijkstra(to)).collect();
+        for (&(from, _, cost), onward) in links.iter().zip(&onward).cycle().take(links.len().pow(2))
+        {
+            let Some(there) = best[self.index(from)] else { continue };
+            for (best, onward) in best.iter_mut().zip(onward) {
+                *best = [*best, onward.map(|onward| there + cost + onward)]
+                    .into_iter()
+                    .flatten()
+                    .reduce(f32::min);
+            }
+        }
+        best
+    }
 }
 
 /// The share of a segment that lies in the square from `-half` to `half`, less its upper edges.

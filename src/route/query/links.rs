@@ -1,0 +1,94 @@
+//! What the links of a map add to each question. Those that lead to another map count for none.
+
+use bevy::math::{IVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::{Inquiry, PathError, Scratch, in_time};
+use crate::route::{Lead, Spot};
+
+impl Inquiry<'_> {
+    /// The links that the body can take: the cells of their ends, and their cost.
+    pub(super) fn links(&self) -> impl Iterator<Item = ([IVec2; 2], f32)> + use<'_> {
+        let own = self.links.iter().filter(|link| link.other_map.is_none());
+        own.filter_map(|link| {
+            Some(([self.footing(link.from).ok()?, self.footing(link.to).ok()?], link.cost))
+        })
+    }
+
+    /// The start, and a cell of each other part of the map that links lead on to. With a `wall`, as
+    /// it would be with that.
+    pub(super) fn footholds(
+        &mut self,
+        start: IVec2,
+        wall: Option<IVec2>,
+        scratch: &mut Scratch,
+    ) -> Result<SmallVec<[IVec2; 8]>, PathError> {
+        let lattice = self.chart.cells.lattice;
+        let is_kept = |cell: &IVec2| wall.is_none_or(|wall| !lattice.covers(*cell, wall));
+        let mut untaken: SmallVec<[_; 16]> =
+            self.links().map(|(ends, _)| ends).filter(|ends| ends.iter().all(is_kept)).collect();
+        let (mut footholds, mut done) = (SmallVec::from_slice(&[start]), 0);
+        while let Some(&foothold) = footholds.get(done) {
+            done += 1;
+            for index in (0..untaken.len()).rev() {
+                if self.are_joined([foothold, untaken[index][0]], wall, scratch)? {
+                    let [_, exit] = untaken.swap_remove(index);
+                    if !self.joins_any(&footholds, exit, wall, scratch)? {
+                        footholds.push(exit);
+                    }
+                }
+            }
+        }
+        Ok(footholds)
+    }
+
+    pub(super) fn joins_any(
+        &mut self,
+        footholds: &[IVec2],
+        cell: IVec2,
+        wall: Option<IVec2>,
+        scratch: &mut Scratch,
+    ) -> Result<bool, PathError> {
+        for &foothold in footholds {
+            if self.are_joined([foothold, cell], wall, scratch)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The links on the cheapest way: the centres of their ends, and their cost. `None` if no way leads
+    /// to the goal.
+    pub(super) fn links_on_way(
+        &mut self,
+        start: Vec2,
+        goal: Vec2,
+        scratch: &mut Scratch,
+    ) -> Result<Option<SmallVec<[([Vec2; 2], f32); 4]>>, PathError> {
+        let (chart, field) = (self.chart, &mut scratch.field);
+        let spot = |point| Spot {
+            floor: 0,
+            cell: chart.cells.lattice.cell_at(chart.cells.footing_on(point)),
+        };
+        let own =
+            self.links.iter().filter(|link| link.other_map.is_none()).map(|&link| (link, [0, 0]));
+        field.begin(&[chart], [(0, spot(goal))].into_iter(), own, &mut self.budget);
+        let (mut at, mut taken) = (spot(start), SmallVec::new());
+        // No cheapest way takes a link twice.
+        for _ in 0..=self.links.len() {
+            let way = in_time(field.way_from(at, &[chart], &mut self.budget))?;
+            match way.and_then(|way| field.lead(way, f32::INFINITY, chart, &mut self.budget)) {
+                Some(Lead::Goal(_)) => return Ok(Some(taken)),
+                Some(Lead::Link(entry, link, _)) => {
+                    at = spot(link.to);
+                    taken.push((
+                        [entry, at.cell].map(|cell| chart.cells.lattice.centre(cell)),
+                        link.cost,
+                    ));
+                }
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+}
