@@ -15,16 +15,24 @@ mod tilemap;
 
 mod plugin;
 
+mod diagnostics;
+
+#[cfg(feature = "debug")]
+mod debug;
+
 pub use prelude::*;
 
 /// Everything that a game uses.
 pub mod prelude {
+    #[cfg(feature = "debug")]
+    pub use crate::debug::{PathingDebugPlugin, PathingGizmos, ShowSearch};
     #[cfg(feature = "ldtk")]
     pub use crate::tilemap::loaders::LdtkNav;
     #[cfg(feature = "tiled")]
     pub use crate::tilemap::loaders::TiledNav;
     pub use crate::{
         agent::BlockReason,
+        diagnostics::PathingDiagnosticsPlugin,
         map::{CustomHeuristic, Heuristic, MapError, NavMap, NavProfile, Neighbours},
         plugin::*,
         route::{MovementRange, NavPath, PathError, PathOptions, SearchArena},
@@ -47,4 +55,5 @@ pub mod prelude {
 #[doc = include_str!("../docs/strategies.md")]
 #[doc = include_str!("../docs/graphs.md")]
 #[cfg_attr(all(feature = "tiled", feature = "ldtk"), doc = include_str!("../docs/loaders.md"))]
+#[cfg_attr(feature = "debug", doc = include_str!("../docs/debugging.md"))]
 struct Manual;

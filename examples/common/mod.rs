@@ -4,6 +4,8 @@
 
 mod actors;
 mod caption;
+#[cfg(feature = "debug")]
+mod debug_view;
 pub mod dungeon;
 mod tiles;
 
@@ -31,6 +33,8 @@ impl Plugin for Stage {
         app.add_plugins((plugins.set(ImagePlugin::default_nearest()), TilemapPlugin))
             .add_plugins((actors::plugin, caption::Caption { keys: self.keys }))
             .insert_resource(ClearColor(Color::srgb_u8(0x15, 0x12, 0x1f)));
+        #[cfg(feature = "debug")]
+        app.add_plugins(debug_view::plugin);
         app.world_mut().spawn((Camera2d, Msaa::Off, look_at(self.view)));
     }
 }

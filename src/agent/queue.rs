@@ -72,6 +72,10 @@ impl Queue {
         self.lanes.iter().all(VecDeque::is_empty)
     }
 
+    pub(super) fn total(&self) -> usize {
+        self.lanes.iter().map(VecDeque::len).sum()
+    }
+
     pub(super) fn len(&self, lane: Lane) -> usize {
         self.lanes[lane as usize].len()
     }

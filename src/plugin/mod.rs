@@ -23,3 +23,4 @@ pub use query::{GridQuery, GridRange, NavPlace, NavQuery};
 pub use request::{PathGoal, PathRequest};
 pub use schedule::{GbfsPathingPlugin, PathingSystems, ScheduledPathingPlugin};
 pub use status::{FailReason, InvalidValue, PathStatus, WaitReason};
+pub(crate) use {schedule::PathingSchedule, systems::Planning};

@@ -33,6 +33,10 @@ impl Plugin for GbfsPathingPlugin {
 #[derive(Debug, Clone)]
 pub struct ScheduledPathingPlugin(InternedScheduleLabel);
 
+/// The schedule that the plugin runs in.
+#[derive(Resource, Debug)]
+pub(crate) struct PathingSchedule(pub(crate) InternedScheduleLabel);
+
 /// The plugin's stages, which run in this order.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PathingSystems {
@@ -57,13 +61,15 @@ impl Plugin for ScheduledPathingPlugin {
             .register_type::<(NavBlocker, NavLink, CrossingLink, NavObstacle, OnGrid, PathBudget)>()
             .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity, TurnBased)>()
             .init_resource::<Grids>()
+            .insert_resource(PathingSchedule(self.0))
+            .init_resource::<systems::Planning>()
             .init_resource::<Outbox>()
             .init_resource::<PathBudget>()
             .add_message::<PathArrived>()
             .add_message::<PathBlocked>()
             .add_message::<PathFailed>()
-.add_message::<LinkEntered>()
-.add_observer(systems::leave_link)
+            .add_message::<LinkEntered>()
+            .add_observer(systems::leave_link)
             .add_plugins((tilemap::add_observers, enrolment::add_observers))
             .configure_sets(self.0, (ReadMap, ReadAgents, Plan, Steer, Apply).chain())
             .add_systems(

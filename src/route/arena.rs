@@ -42,7 +42,6 @@ impl SearchArena {
     }
 
     /// The tiles that the last search of the current trip has expanded. A gate counts as its tile.
-    #[allow(dead_code, reason = "only the debug view reads it")]
     pub(crate) fn expanded_tiles(&self, chart: &Chart) -> impl Iterator<Item = IVec2> {
         let trip = &self.trips[usize::from(self.is_marked)];
         self.frontier.expanded().filter_map(move |node| trip.tile_of(node, chart))

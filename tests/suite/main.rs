@@ -12,6 +12,9 @@ mod chasing;
 mod chunks;
 mod crowd_scenes;
 mod crowds;
+#[cfg(feature = "debug")]
+mod debug_view;
+mod diagnostics;
 mod direct_queries;
 mod edits;
 mod errands;

@@ -8,6 +8,7 @@ mod obstruction;
 mod outcome;
 mod plan;
 mod recheck;
+mod record;
 mod sharing;
 mod siding;
 
@@ -15,6 +16,7 @@ use std::task::{Poll, ready};
 
 use fields::Fields;
 use job::Job;
+use record::Record;
 
 use super::{SceneId, Scenes, queue::Lane};
 use crate::{
@@ -28,6 +30,7 @@ struct Tools {
     arena: SearchArena,
     fields: Fields,
     contest: Contest,
+    record: Record,
 }
 
 /// The work that is paused, and whose turn it is.
@@ -50,12 +53,22 @@ impl Planner {
     /// `seconds` of game time have passed.
     pub(crate) fn run(&mut self, scenes: &mut Scenes, units: u32, seconds: f32) -> u64 {
         self.tools.fields.now += f64::from(seconds);
+        self.tools.record.begin_run();
         share_edits(scenes);
         self.scenes.clear();
         self.scenes.extend(scenes.keys());
         let mut budget = Budget::new(units);
         _ = self.spend(scenes, units, &mut budget);
         (i64::from(units) - budget.left()) as u64
+    }
+
+    pub(crate) fn record(&self) -> &Record {
+        &self.tools.record
+    }
+
+    #[cfg(feature = "debug")]
+    pub(crate) fn record_mut(&mut self) -> &mut Record {
+        &mut self.tools.record
     }
 
     fn spend(&mut self, scenes: &mut Scenes, units: u32, budget: &mut Budget) -> Poll<()> {

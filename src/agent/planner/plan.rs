@@ -19,7 +19,7 @@ use crate::{
     },
     map::Cells,
     route::{Ask, Found, PathError, Purpose, Review, links_may_help},
-    search::Budget,
+    search::{Budget, Strategy},
 };
 
 /// A new route to the same place, or one that sets off in another direction, must cost less than this
@@ -164,7 +164,18 @@ impl Plan {
                     let before = budget.left();
                     let poll = tools.arena.advance(chart, budget);
                     self.work += before.abs_diff(budget.left());
-                    self.conclude(ready!(poll), scenes, tools, budget)
+                    let result = ready!(poll);
+                    if let Ok(Found { effort, .. }) = result
+                        && effort.expanded > 0
+                    {
+                        if self.ask.strategy == Strategy::GuardedGreedy {
+                            tools.record.count(effort);
+                        }
+                        if let Some(watch) = &mut tools.record.watch {
+                            watch.read(self.scene, walker.owner, &tools.arena, chart);
+                        }
+                    }
+                    self.conclude(result, scenes, tools, budget)
                 }
                 &mut Stage::Compare(ref mut review, found) => {
                     let old_cost =

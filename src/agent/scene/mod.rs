@@ -168,6 +168,10 @@ impl Scene {
         self.map.plain().cells.is_floor(tile) && self.traffic.is_free(tile)
     }
 
+    pub(crate) fn queue_length(&self) -> usize {
+        self.queue.total()
+    }
+
     /// The agents that may have changed since the last step.
     pub(crate) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Walker, &NavMap)) {
         self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent], &self.map));

@@ -20,6 +20,11 @@ pub(crate) struct Component(u32);
 impl Component {
     /// Of a gate that is new or not in use.
     pub(super) const NONE: Self = Self(u32::MAX);
+
+    #[cfg(feature = "debug")]
+    pub(crate) fn number(self) -> u32 {
+        self.0
+    }
 }
 
 #[derive(Debug, Clone, Default)]

@@ -21,10 +21,13 @@ use crate::{agent::Planner, tilemap::Grids};
 /// Seconds that a request waits with no map before the game is warned. Levels take time to load.
 const GRID_EXPECTED_WITHIN: f32 = 2.0;
 
+#[derive(Resource, Debug, Default, Deref, DerefMut)]
+pub(crate) struct Planning(Planner);
+
 pub(super) fn plan(
     mut grids: ResMut<Grids>,
     mut budget: ResMut<PathBudget>,
-    mut planner: Local<Planner>,
+    mut planner: ResMut<Planning>,
     time: Res<Time>,
 ) {
     let spent = planner.run(&mut grids.scenes, budget.work_per_frame, time.delta_secs());

@@ -1,0 +1,62 @@
+//! What the planner keeps of its searches, for diagnostics and the debug view.
+
+#![cfg_attr(not(feature = "debug"), allow(dead_code, reason = "only the debug view watches"))]
+
+use bevy::math::Vec2;
+
+use crate::{
+    agent::SceneId,
+    map::Chart,
+    route::{Effort, SearchArena},
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Record {
+    /// The guarded searches that found a way in the last run.
+    pub(crate) searches: u32,
+    /// Those of them that the guard took over.
+    pub(crate) takeovers: u32,
+    pub(crate) watch: Option<Watch>,
+}
+
+/// Keeps the nodes of one search.
+#[derive(Debug, Default)]
+pub(crate) struct Watch {
+    /// The owners of the agents to watch, in order. With none, it watches all.
+    pub(crate) owners: Vec<u64>,
+    /// Where the search was, and for which owner.
+    pub(crate) subject: Option<(SceneId, u64)>,
+    pub(crate) nodes: Vec<Vec2>,
+    /// Reading a search takes time that the budget does not count, so a run reads only one.
+    has_read: bool,
+}
+
+impl Record {
+    pub(super) fn begin_run(&mut self) {
+        (self.searches, self.takeovers) = (0, 0);
+        if let Some(watch) = &mut self.watch {
+            watch.has_read = false;
+        }
+    }
+
+    pub(super) fn count(&mut self, effort: Effort) {
+        self.searches += 1;
+        self.takeovers += u32::from(effort.guard_took_over);
+    }
+}
+
+impl Watch {
+    pub(crate) fn wants(&self, owner: u64) -> bool {
+        self.owners.is_empty() || self.owners.binary_search(&owner).is_ok()
+    }
+
+    /// Keeps the search that has just ended in `arena`, if it is wanted.
+    pub(super) fn read(&mut self, scene: SceneId, owner: u64, arena: &SearchArena, chart: &Chart) {
+        if !self.has_read && self.wants(owner) {
+            (self.has_read, self.subject) = (true, Some((scene, owner)));
+            self.nodes.clear();
+            let cells = arena.expanded_tiles(chart);
+            self.nodes.extend(cells.map(|cell| chart.cells.lattice.centre(cell)));
+        }
+    }
+}
