@@ -28,8 +28,8 @@ fn a_warmed_up_frame_allocates_nothing() {
     for frame in 0..4200_u32 {
         game.teleport(player, vec2(1.0 + (frame % 2400).abs_diff(1200) as f32 / 20.0, 1.0));
         game.edit(vec2(24.0, 17.0), (frame % 100 < 50).then_some(1.0));
-        for &patrol in
-            patrols.iter().filter(|patrol| (frame + 17 * patrol.index_u32()).is_multiple_of(400))
+        for (&patrol, _) in
+            patrols.iter().zip(0..).filter(|(_, turn)| (frame + 17 * turn).is_multiple_of(400))
         {
             let goal = world(anywhere(&game));
             game.entity(patrol).insert(PathRequest::to(goal));
@@ -38,6 +38,9 @@ fn a_warmed_up_frame_allocates_nothing() {
         game.forget_events();
         let counted = allocation_counter::measure(|| game.app.world_mut().run_schedule(Pathing));
         if frame >= 3600 {
+            if counted.count_total > 0 {
+                println!("{frame} {counted:?}");
+            }
             allocations += counted.count_total;
             work += game.app.world().resource::<PathBudget>().spent();
         }

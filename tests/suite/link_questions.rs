@@ -19,7 +19,8 @@ fn paths_reach_ranges_and_cuts_all_heed_links() {
         }
         let best = level.dijkstra_with(start, &links);
         let range = map.movement_range(start, 25.0, default()).unwrap();
-        for goal in (0..15).map(|_| level.any_tile(rng)) {
+        for _ in 0..15 {
+            let goal = level.any_tile(rng);
             let (least, context) =
                 (best[level.index(goal)], format!("seed {seed}, {start} to {goal}"));
             assert_eq!(map.is_reachable(start, goal, default()), Ok(least.is_some()), "{context}");
