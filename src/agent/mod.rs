@@ -19,6 +19,7 @@ mod setbacks;
 mod step;
 mod tile_locked;
 mod walker;
+mod walkers;
 
 pub(crate) use errand::{Errand, Manner};
 pub(crate) use order::{Goal, Order, Traits};

@@ -68,7 +68,6 @@ impl Walker {
     pub(super) fn move_to(&mut self, position: Vec2, seconds: f32) {
         self.velocity = (position - self.position) / seconds;
         if !self.traits.is_driven {
-            self.has_moved |= self.position != position;
             self.position = position;
         }
     }

@@ -41,8 +41,6 @@ pub(crate) struct Walker {
     pub(crate) owner: u64,
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
-    /// Whether it has walked since the game was last shown its position.
-    pub(crate) has_moved: bool,
     pub(crate) route: Route,
     pub(crate) news: Option<News>,
     pub(super) traits: Traits,
@@ -113,6 +111,11 @@ impl Walker {
             _ if self.route.is_partial => Activity::MovingToNearest,
             _ => Activity::Moving,
         }
+    }
+
+    /// Its news, and the turns that it has used since the game was last told.
+    pub(crate) fn take_tidings(&mut self) -> (Option<News>, u32) {
+        (self.news.take(), std::mem::take(&mut self.turns_taken))
     }
 
     /// For an order that had arrived on another map, and must not say so again.

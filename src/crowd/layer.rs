@@ -45,25 +45,28 @@ impl Layer {
         self.added.push(body);
     }
 
-    /// Adds to the bodies that are binned already. Returns whether there were any to add.
-    pub(super) fn keep_and_add(&mut self, bodies: impl Iterator<Item = Body>) -> bool {
+    /// Adds to the bodies that are binned already.
+    pub(super) fn keep_and_add(
+        &mut self,
+        bodies: impl Iterator<Item = Body>,
+        note: impl FnMut(usize, usize),
+    ) {
         self.added.clear();
         self.added.extend(bodies);
         if self.added.is_empty() {
-            return false;
+            return;
         }
         let kept = self.bodies.iter().zip(&self.xs).filter(|&(_, &at)| at != NOWHERE);
         self.added.extend(kept.map(|(&body, _)| body));
-        self.bin();
-        true
+        self.bin(note);
     }
 
     pub(super) fn remove(&mut self, index: usize) {
         self.xs[index] = NOWHERE;
     }
 
-    /// Makes the added bodies the ones that are found.
-    pub(super) fn bin(&mut self) {
+    /// Makes the added bodies the ones that are found, and tells `note` where each agent's is.
+    pub(super) fn bin(&mut self, mut note: impl FnMut(usize, usize)) {
         self.bodies.resize(self.added.len(), Body::default());
         self.xs.resize(self.added.len() + BATCH, NOWHERE);
         self.ys.resize(self.added.len() + BATCH, NOWHERE);
@@ -79,6 +82,7 @@ impl Layer {
         self.bins.sort(self.added.iter().map(|body| body.position), east - west, |from, to| {
             self.bodies[to] = self.added[from];
             [self.xs[to], self.ys[to]] = self.added[from].position.into();
+            self.added[from].id.agent().inspect(|&agent| note(agent, to));
         });
     }
 

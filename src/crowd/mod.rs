@@ -10,6 +10,7 @@ mod layer;
 mod right_of_way;
 mod room;
 mod steer;
+mod tasks;
 mod veer;
 
 use bevy::math::Vec2;
@@ -18,6 +19,7 @@ pub(crate) use body::{Body, BodyId, GoalKey, Groups, Place, Stance, Swerve, Wish
 use layer::Layer;
 pub(crate) use right_of_way::{Claim, Rank};
 pub(crate) use steer::{Blocker, Steering};
+pub(crate) use tasks::{BATCH, in_parallel};
 
 use crate::map::NavMap;
 
@@ -37,8 +39,41 @@ pub(crate) struct Crowd {
     beds: Vec<u32>,
     /// By agent.
     wishes: Vec<Wish>,
+    /// For each batch of the bodies that are awake, in their binned order.
+    results: Vec<Results>,
+    /// By agent: its place in that order.
+    places: Vec<u32>,
     /// The highest speed that any body has, or may take, in this step.
     fastest: f32,
+}
+
+/// What one task has found.
+#[derive(Debug, Default)]
+struct Results {
+    steerings: Vec<Steering>,
+    /// The sleepers that are in someone's way.
+    disturbed: Vec<usize>,
+}
+
+/// The bodies of one batch of agents, which a task gathers.
+#[derive(Debug, Default)]
+pub(crate) struct Arrivals {
+    bodies: Vec<Body>,
+    fastest: f32,
+}
+
+impl Arrivals {
+    /// Adds a body that something else moves.
+    #[inline]
+    pub(crate) fn add_obstacle(&mut self, body: Body) {
+        self.add(body, body.velocity.length());
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, body: Body, top_speed: f32) {
+        self.fastest = self.fastest.max(top_speed);
+        self.bodies.push(body);
+    }
 }
 
 impl Crowd {
@@ -46,6 +81,7 @@ impl Crowd {
     pub(crate) fn make_room(&mut self, agents: usize) {
         self.wishes.resize(agents, Wish::default());
         self.beds.resize(agents, 0);
+        self.places.resize(agents, 0);
         self.usual.make_room(agents + USUAL_OBSTACLES);
         self.asleep.make_room(agents);
     }
@@ -57,70 +93,66 @@ impl Crowd {
         self.large.clear();
     }
 
-    #[inline]
-    /// Adds a body that something else moves.
-    pub(crate) fn add_obstacle(&mut self, body: Body) {
-        self.fastest = self.fastest.max(body.velocity.length());
-        self.add(body);
+    /// The wishes of each batch of agents, for those that [`steer`](Self::steer) is to move.
+    pub(crate) fn wishes(&mut self) -> impl Iterator<Item = &mut [Wish]> {
+        self.wishes.chunks_mut(BATCH)
     }
 
-    #[inline]
-    fn add(&mut self, body: Body) {
-        if body.radius <= USUAL_RADIUS { &mut self.usual } else { &mut self.large }.add(body);
-    }
-
-    /// Adds a body that [`steer`](Self::steer) will move.
-    #[inline]
-    pub(crate) fn add_agent(&mut self, agent: usize, body: Body, wish: Wish) {
-        self.wishes[agent] = wish;
-        self.fastest = self.fastest.max(wish.top_speed);
-        self.add(body);
-    }
-
-    /// Tells `apply` how each agent moves, and `wake` which sleepers are in someone's way.
-    pub(crate) fn steer(
-        &mut self,
-        map: &NavMap,
-        seconds: f32,
-        mut apply: impl FnMut(usize, Steering),
-        mut wake: impl FnMut(usize),
-    ) {
-        self.usual.bin();
-        self.large.bin();
-        let mut surroundings = steer::Surroundings::new(
-            [&self.usual, &self.large, &self.asleep],
-            map,
-            self.fastest,
-            seconds,
-        );
-        let mut wishes = [Wish::default(); CHUNK];
-        for bodies in self.usual.bodies().chunks(CHUNK).chain(self.large.bodies().chunks(CHUNK)) {
-            // Fetched together, so that their cache misses overlap.
-            for (wish, body) in wishes.iter_mut().zip(bodies) {
-                *wish = body
-                    .id
-                    .agent()
-                    .filter(|_| body.is_steered)
-                    .map_or(*wish, |agent| self.wishes[agent]);
-            }
-            for (wish, body) in wishes.iter().zip(bodies) {
-                match body.id.agent().filter(|_| body.is_steered) {
-                    Some(agent) => apply(agent, surroundings.steer(body, wish, &mut wake)),
-                    None => surroundings.disturb_sleepers(body, &mut wake),
-                }
-            }
+    /// Takes the bodies out of `arrivals`.
+    pub(crate) fn add(&mut self, arrivals: &mut Arrivals) {
+        self.fastest = self.fastest.max(std::mem::take(&mut arrivals.fastest));
+        for body in arrivals.bodies.drain(..) {
+            if body.radius <= USUAL_RADIUS { &mut self.usual } else { &mut self.large }.add(body);
         }
+    }
+
+    /// Works out how each agent moves, and tells `wake` which sleepers are in someone's way.
+    pub(crate) fn steer(&mut self, map: &NavMap, seconds: f32, wake: impl FnMut(usize)) {
+        let mut batches = 0;
+        for layer in [&mut self.usual, &mut self.large] {
+            layer.bin(|agent, place| self.places[agent] = (batches * BATCH + place) as u32);
+            batches += layer.bodies().len().div_ceil(BATCH);
+        }
+        self.results.resize_with(batches.max(self.results.len()), Results::default);
+        let bodies = self.usual.bodies().chunks(BATCH).chain(self.large.bodies().chunks(BATCH));
+        in_parallel(bodies.zip(&mut self.results), |(bodies, results)| {
+            let layers = [&self.usual, &self.large, &self.asleep];
+            let mut surroundings = steer::Surroundings::new(layers, map, self.fastest, seconds);
+            let mut wake = |agent| results.disturbed.push(agent);
+            let mut wishes = [Wish::default(); CHUNK];
+            results.steerings.clear();
+            results.steerings.reserve(BATCH);
+            for bodies in bodies.chunks(CHUNK) {
+                // Fetched together, so that their cache misses overlap.
+                for (wish, body) in wishes.iter_mut().zip(bodies) {
+                    *wish = body
+                        .id
+                        .agent()
+                        .filter(|_| body.is_steered)
+                        .map_or(*wish, |agent| self.wishes[agent]);
+                }
+                results.steerings.extend(wishes.iter().zip(bodies).map(|(wish, body)| {
+                    if body.is_steered {
+                        return surroundings.steer(body, wish, &mut wake);
+                    }
+                    surroundings.disturb_sleepers(body, &mut wake);
+                    Steering::default()
+                }));
+            }
+        });
+        self.results.iter_mut().flat_map(|results| results.disturbed.drain(..)).for_each(wake);
+    }
+
+    /// How an agent that was steered in this step moves.
+    #[inline]
+    pub(crate) fn steering(&self, agent: usize) -> &Steering {
+        let place = self.places[agent] as usize;
+        &self.results[place / BATCH].steerings[place % BATCH]
     }
 
     /// Adds bodies that stay as they are, at no cost, until they are woken.
     pub(crate) fn put_to_sleep(&mut self, bodies: impl Iterator<Item = Body>) {
-        if self.asleep.keep_and_add(bodies) {
-            for (bed, agent) in
-                self.asleep.bodies().iter().filter_map(|body| body.id.agent()).enumerate()
-            {
-                self.beds[agent] = bed as u32;
-            }
-        }
+        self.asleep.keep_and_add(bodies, |agent, bed| self.beds[agent] = bed as u32);
     }
 
     /// Takes out an agent that is asleep.

@@ -17,8 +17,9 @@ pub(super) struct Enrolment {
     pub(super) place: Option<(SceneId, usize)>,
     /// The entity's own translation, as it was last read or written.
     pub(super) translation: Vec2,
-    /// Its feet in the world, likewise.
+    /// Its feet in the world, and its agent's position in the scene, likewise.
     pub(super) feet: Vec2,
+    pub(super) position: Vec2,
     /// Where its goal last was: in the world, and on which grid if it names one.
     pub(super) goal: (Option<Vec2>, Option<Entity>),
     /// Which of the request's goals that was.

@@ -7,15 +7,14 @@ mod stepping;
 
 use bevy::math::{IVec2, Vec2};
 use fixedbitset::FixedBitSet;
-use slab::Slab;
 use slotmap::{Key, KeyData, SlotMap};
 
 use super::{
     Errand, Traits, Walker, edits::Edits, gatherings::Gatherings, queue::Queue,
-    tile_locked::Traffic,
+    tile_locked::Traffic, walkers::Walkers,
 };
 use crate::{
-    crowd::{Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance, Steering},
+    crowd::{Arrivals, BATCH, Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance},
     map::{Lattice, NavMap},
 };
 
@@ -48,7 +47,7 @@ pub(crate) struct Scene {
     pub(crate) map: NavMap,
     /// Given anew before each step.
     pub(crate) obstacles: Vec<Obstacle>,
-    pub(super) walkers: Slab<Walker>,
+    pub(super) walkers: Walkers,
     pub(super) crowd: Crowd,
     traffic: Traffic,
     pub(super) queue: Queue,
@@ -60,7 +59,12 @@ pub(crate) struct Scene {
     widest_core: f32,
     last_step_revision: u64,
     awake: FixedBitSet,
-    steerings: Vec<Steering>,
+    /// For each batch of agents.
+    tasks: Vec<stepping::Task>,
+    /// The bodies of the obstacles.
+    arrivals: Arrivals,
+    /// How many agents there is room for.
+    room: usize,
     /// Agents to be woken or put to sleep.
     listed: Vec<usize>,
     steps: usize,
@@ -77,7 +81,7 @@ impl Scene {
         Self {
             map,
             obstacles: Vec::new(),
-            walkers: Slab::new(),
+            walkers: Walkers::default(),
             crowd: Crowd::default(),
             traffic: Traffic::default(),
             queue: Queue::default(),
@@ -87,7 +91,9 @@ impl Scene {
             widest_core: 0.0,
             last_step_revision: 0,
             awake: FixedBitSet::new(),
-            steerings: Vec::new(),
+            tasks: Vec::new(),
+            arrivals: Arrivals::default(),
+            room: 0,
             listed: Vec::new(),
             steps: 0,
             vacated: Vec::new(),
@@ -109,8 +115,10 @@ impl Scene {
             ticket,
             ..Walker::default()
         });
-        if self.steerings.len() < self.walkers.capacity() {
-            self.make_room(self.walkers.capacity());
+        if agent >= self.room {
+            self.make_room(
+                (agent + 1).next_power_of_two().min((agent + 1).next_multiple_of(BATCH)),
+            );
         }
         self.awake.insert(agent);
         self.give_order(agent, None);
@@ -121,7 +129,8 @@ impl Scene {
     fn make_room(&mut self, agents: usize) {
         self.awake.grow(agents);
         self.blocked_sleepers.grow(agents);
-        self.steerings.resize(agents, Steering::default());
+        self.room = agents;
+        self.tasks.resize_with(agents.div_ceil(BATCH), stepping::Task::default);
         self.listed.reserve(agents);
         self.queue.make_room(agents);
         self.crowd.make_room(agents);
@@ -172,9 +181,10 @@ impl Scene {
         self.queue.total()
     }
 
-    /// The agents that may have changed since the last step.
-    pub(crate) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Walker, &NavMap)) {
-        self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent], &self.map));
+    /// The agent, if it may have changed since the last step.
+    #[inline]
+    pub(crate) fn if_awake(&self, agent: usize) -> Option<&Walker> {
+        self.awake.contains(agent).then(|| &self.walkers[agent])
     }
 
     /// Wakes an agent that has been changed, and queues it if it now needs the planner.

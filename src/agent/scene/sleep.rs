@@ -23,7 +23,7 @@ impl Scene {
 
     pub(super) fn wake_listed(&mut self) {
         while let Some(agent) = self.listed.pop() {
-            if self.walkers.contains(agent) {
+            if self.walkers.get(agent).is_some() {
                 self.wake(agent);
             }
         }

@@ -1,12 +1,24 @@
 //! One step of everyone on a map.
 
 use bevy::math::Vec2;
+use fixedbitset::{Block, FixedBitSet};
 
 use super::Scene;
 use crate::{
-    agent::{Walker, step::Step, walker::Phase},
-    crowd::{Body, Stance},
+    agent::{Walker, gatherings::Gatherings, queue::Lane, step::Step, walker::Phase},
+    crowd::{Arrivals, BATCH, Body, Stance, Wish, in_parallel},
 };
+
+/// What the work on one batch of agents leaves for the scene, which takes the batches in order.
+#[derive(Debug, Default)]
+pub(super) struct Task {
+    gatherings: Gatherings,
+    arrivals: Arrivals,
+    tile_locked: Vec<usize>,
+    /// Those that wait in a siding, or hold tiles that they have left.
+    to_see_to: Vec<usize>,
+    to_plan: Vec<(usize, Lane, i8)>,
+}
 
 impl Scene {
     /// Moves everyone on by `seconds`, which is more than zero.
@@ -15,8 +27,11 @@ impl Scene {
         self.wake_for_openings();
         self.call_up_queues();
         self.put_drowsy_to_sleep();
+        self.gatherings.commit();
+        self.tasks.iter_mut().for_each(|task| self.gatherings.lend(&mut task.gatherings));
         self.gather_bodies(seconds);
         self.move_bodies(seconds);
+        self.tasks.iter_mut().for_each(|task| self.gatherings.take_back(&mut task.gatherings));
         self.wake_listed();
         self.last_step_revision = self.edits.revision;
     }
@@ -24,73 +39,96 @@ impl Scene {
     /// Hands each agent that is awake to the crowd, or to the tile-locked traffic.
     fn gather_bodies(&mut self, seconds: f32) {
         let has_map_changed = self.last_step_revision != self.edits.revision;
-        let mut step = Step::new(&self.map, &mut self.gatherings, seconds, self.steps);
         self.crowd.begin_step();
         self.traffic.agents.clear();
         for (number, obstacle) in self.obstacles.iter().enumerate() {
-            self.crowd.add_obstacle(obstacle.body(number));
+            self.arrivals.add_obstacle(obstacle.body(number));
         }
-        for agent in self.awake.ones() {
-            if let Phase::Aside(mut siding) = self.walkers[agent].phase {
+        self.crowd.add(&mut self.arrivals);
+
+        let batches = self
+            .walkers
+            .batches_mut()
+            .iter_mut()
+            .zip(self.crowd.wishes())
+            .zip(&mut self.tasks)
+            .enumerate();
+        in_parallel(
+            batches.filter(|&(batch, _)| awake_in(batch, &self.awake).next().is_some()),
+            |(batch, ((walkers, wishes), task))| {
+                let mut step = Step::new(&self.map, &mut task.gatherings, seconds, self.steps);
+                task.to_see_to.reserve(walkers.capacity());
+                for agent in awake_in(batch, &self.awake) {
+                    let walker = &mut walkers[agent % BATCH];
+                    walker.join_crowd(
+                        agent,
+                        has_map_changed,
+                        &mut step,
+                        &mut task.arrivals,
+                        &mut wishes[agent % BATCH],
+                    );
+                    if walker.is_in_crowd && walker.is_tile_locked() {
+                        task.tile_locked.push(agent);
+                    }
+                    if matches!(walker.phase, Phase::Aside(_))
+                        || !walker.is_in_crowd && walker.foothold.is_some()
+                    {
+                        task.to_see_to.push(agent);
+                    }
+                }
+            },
+        );
+
+        for task in &mut self.tasks {
+            self.crowd.add(&mut task.arrivals);
+            self.traffic.agents.append(&mut task.tile_locked);
+            for agent in task.to_see_to.drain(..) {
+                let Phase::Aside(mut siding) = self.walkers[agent].phase else {
+                    self.traffic.release(agent, &mut self.walkers[agent]);
+                    continue;
+                };
                 let is_over =
                     siding.wait(&self.walkers[agent], self.walkers.get(siding.passer), seconds);
                 self.walkers[agent].phase = Phase::Aside(siding);
                 if is_over {
-                    self.walkers[agent].get_up(step.gatherings);
+                    self.walkers[agent].get_up(&mut self.gatherings);
                 }
-            }
-            let walker = &mut self.walkers[agent];
-            if !walker.is_in_crowd && !self.map.is_read(walker.chart) {
-                // It can't tell floor from wall yet.
-                walker.velocity = Vec2::ZERO;
-                self.crowd.add_obstacle(Body {
-                    stance: Stance::Firm,
-                    is_steered: false,
-                    ..walker.body(agent)
-                });
-                continue;
-            }
-            walker.is_in_crowd =
-                walker.is_in_crowd && !has_map_changed || !walker.escape(&mut step);
-            match (walker.is_in_crowd, walker.traits.neighbours) {
-                (true, None) => {
-                    self.crowd.add_agent(agent, walker.body(agent), walker.wish(agent, &step))
-                }
-                (true, Some(_)) => {
-                    self.crowd.add_obstacle(walker.body(agent));
-                    self.traffic.agents.push(agent);
-                }
-                (false, _) if walker.foothold.is_some() => self.traffic.release(agent, walker),
-                (false, _) => {}
             }
         }
     }
 
     fn move_bodies(&mut self, seconds: f32) {
-        let mut step = Step::new(&self.map, &mut self.gatherings, seconds, self.steps);
+        let step = Step::new(&self.map, &mut self.gatherings, seconds, self.steps);
         self.traffic.step(&mut self.walkers, &self.obstacles, &self.awake, &step);
         self.listed
             .extend(self.traffic.agents.iter().filter(|&&agent| !self.awake.contains(agent)));
-        let (steerings, listed) = (&mut self.steerings, &mut self.listed);
-        self.crowd.steer(
-            step.map,
-            seconds,
-            |agent, steering| steerings[agent] = steering,
-            |agent| listed.push(agent),
+        self.crowd.steer(&self.map, seconds, |agent| self.listed.push(agent));
+
+        let batches = self.walkers.batches_mut().iter_mut().zip(&mut self.tasks).enumerate();
+        in_parallel(
+            batches.filter(|&(batch, _)| awake_in(batch, &self.awake).next().is_some()),
+            |(batch, (walkers, task))| {
+                let mut step = Step::new(&self.map, &mut task.gatherings, seconds, self.steps);
+                task.to_plan.reserve(walkers.capacity());
+                for agent in awake_in(batch, &self.awake) {
+                    let walker = &mut walkers[agent % BATCH];
+                    let lane = match walker.traits.neighbours {
+                        _ if !walker.is_in_crowd => None,
+                        None => walker.step(agent, self.crowd.steering(agent), &mut step),
+                        Some(_) => walker.after_steps(agent, &self.traffic, &mut step),
+                    };
+                    if walker.errand.is_some() && walker.is_in_crowd {
+                        walker.run_errand(self.edits.revision, &mut step);
+                    }
+                    if let Some(lane) = lane.or_else(|| walker.need(self.edits.revision)) {
+                        task.to_plan.push((agent, lane, walker.order.priority));
+                    }
+                }
+            },
         );
-        for agent in self.awake.ones() {
-            let walker = &mut self.walkers[agent];
-            let lane = match walker.traits.neighbours {
-                _ if !walker.is_in_crowd => None,
-                None => walker.step(agent, &self.steerings[agent], &mut step),
-                Some(_) => walker.after_steps(agent, &self.traffic, &mut step),
-            };
-            if walker.errand.is_some() && walker.is_in_crowd {
-                walker.run_errand(self.edits.revision, &mut step);
-            }
-            if let Some(lane) = lane.or_else(|| walker.need(self.edits.revision)) {
-                self.queue.push(agent, lane, walker.order.priority);
-            }
+        for (agent, lane, priority) in self.tasks.iter_mut().flat_map(|task| task.to_plan.drain(..))
+        {
+            self.queue.push(agent, lane, priority);
         }
     }
 
@@ -112,4 +150,46 @@ impl Scene {
             self.attend_to(agent);
         }
     }
+}
+
+impl Walker {
+    #[inline]
+    fn join_crowd(
+        &mut self,
+        agent: usize,
+        has_map_changed: bool,
+        step: &mut Step,
+        arrivals: &mut Arrivals,
+        wish: &mut Wish,
+    ) {
+        if !self.is_in_crowd && !step.map.is_read(self.chart) {
+            // It can't tell floor from wall yet.
+            self.velocity = Vec2::ZERO;
+            return arrivals.add_obstacle(Body {
+                stance: Stance::Firm,
+                is_steered: false,
+                ..self.body(agent)
+            });
+        }
+        self.is_in_crowd = self.is_in_crowd && !has_map_changed || !self.escape(step);
+        if self.is_in_crowd && self.is_tile_locked() {
+            arrivals.add_obstacle(self.body(agent));
+        } else if self.is_in_crowd {
+            *wish = self.wish(agent, step);
+            arrivals.add(self.body(agent), wish.top_speed);
+        }
+    }
+}
+
+/// The agents of one batch that are awake.
+#[inline]
+fn awake_in(batch: usize, awake: &FixedBitSet) -> impl Iterator<Item = usize> {
+    const BITS: usize = Block::BITS as usize;
+    let words = awake.as_slice().iter().enumerate().skip(batch * BATCH / BITS).take(BATCH / BITS);
+    words.flat_map(|(index, &word)| {
+        let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests
+            .take_while(|&rest| rest != 0)
+            .map(move |rest| index * BITS + rest.trailing_zeros() as usize)
+    })
 }

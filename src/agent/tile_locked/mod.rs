@@ -9,12 +9,11 @@ mod walker;
 
 use bevy::math::{IVec2, Vec2};
 use fixedbitset::FixedBitSet;
-use slab::Slab;
 
 use pibt::Round;
 use reservations::{LAYERS, Reservations};
 
-use super::{Obstacle, Walker, step::Step};
+use super::{Obstacle, Walker, step::Step, walkers::Walkers};
 
 /// An agent takes at most this many steps in a frame.
 const MOST_ROUNDS: usize = 64;
@@ -126,7 +125,7 @@ impl Traffic {
     /// Moves the listed agents on. Those that others push are added to the list, and woken.
     pub(super) fn step(
         &mut self,
-        walkers: &mut Slab<Walker>,
+        walkers: &mut Walkers,
         obstacles: &[Obstacle],
         awake: &FixedBitSet,
         step: &Step,
@@ -175,12 +174,7 @@ impl Traffic {
     }
 
     /// Returns whether any agent set off.
-    fn choose_steps(
-        &mut self,
-        walkers: &mut Slab<Walker>,
-        awake: &FixedBitSet,
-        step: &Step,
-    ) -> bool {
+    fn choose_steps(&mut self, walkers: &mut Walkers, awake: &FixedBitSet, step: &Step) -> bool {
         let Self { agents, active, steppers, layers, standing, round } = self;
         layers.iter_mut().for_each(|layer| layer.wanted.clear());
         standing.clear();
@@ -218,7 +212,7 @@ impl Traffic {
 
     /// Sends an agent back to the tile that it is leaving, and first whoever is following it there.
     /// Returns whether it could.
-    fn turn_back(&mut self, agent: usize, walkers: &mut Slab<Walker>, depth: usize) -> bool {
+    fn turn_back(&mut self, agent: usize, walkers: &mut Walkers, depth: usize) -> bool {
         let (layer, from) =
             (walkers[agent].layer(), self.steppers[agent].glide.and_then(|glide| glide.from));
         let Some((from, to)) = from.zip(walkers[agent].foothold) else {
@@ -248,7 +242,7 @@ impl Traffic {
     fn glide_behind_leaders(
         &mut self,
         agent: usize,
-        walkers: &mut Slab<Walker>,
+        walkers: &mut Walkers,
         step: &Step,
         depth: usize,
     ) -> bool {

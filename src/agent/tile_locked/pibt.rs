@@ -6,7 +6,6 @@
 
 use bevy::math::IVec2;
 use fixedbitset::FixedBitSet;
-use slab::Slab;
 
 use super::{
     Glide, LONGEST_CHAIN, Stepper,
@@ -15,11 +14,11 @@ use super::{
     footprint,
     reservations::Reservations,
 };
-use crate::agent::{Walker, step::Step};
+use crate::agent::{step::Step, walkers::Walkers};
 
 pub(super) struct Round<'a> {
     pub(super) number: u64,
-    pub(super) walkers: &'a mut Slab<Walker>,
+    pub(super) walkers: &'a mut Walkers,
     pub(super) steppers: &'a mut [Stepper],
     pub(super) reservations: &'a mut Reservations,
     pub(super) step: &'a Step<'a>,

@@ -262,6 +262,7 @@ impl Reader<'_, '_, '_> {
             }
             Some(_) => {}
         }
+        enrolment.position = scene.walker(enrolment.place?.1).position;
         enrolment.place
     }
 }

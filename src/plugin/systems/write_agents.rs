@@ -1,10 +1,13 @@
 //! Shows the game what its agents did.
 
+use std::sync::{Mutex, PoisonError};
+
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{links, places::Places};
 use crate::{
-    agent::{News, Walker},
+    agent::{News, SceneId, Walker},
+    map::NavMap,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
         TurnBased,
@@ -27,46 +30,57 @@ pub(in crate::plugin) struct Agent {
     velocity: &'static mut AgentVelocity,
 }
 
-/// Children are moved afterwards, since their parents' transforms can't be read meanwhile.
+/// Most agents need only be shown, which is done in parallel. The rest follow in order, so that events
+/// do. Children are moved last, since their parents' transforms can't be read meanwhile.
 pub(in crate::plugin) fn write_agents(
     mut world: ParamSet<(Query<Agent>, (WorldTransforms, Query<&ChildOf>))>,
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
-    mut children: Local<Vec<(Entity, Vec2)>>,
+    (mut rest, mut children): (Local<Mutex<Vec<(SceneId, usize)>>>, Local<Vec<(Entity, Vec2)>>),
 ) {
     let Grids { scenes, spaces, .. } = &mut *grids;
     let mut agents = world.p0();
-    for (id, scene) in scenes {
-        let space = &spaces[id];
-        scene.for_each_awake(
-            #[inline(always)]
-            |walker, map| {
-                let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { return };
-                if let Some(news) = walker.news.take() {
-                    outbox.0.push((agent.entity, agent.take_news(news, walker)));
-                }
-                let link = walker.link_at_hand().filter(|link| map.links.contains(link));
-                if let Some(turns) = &mut agent.turns
-                    && walker.turns_taken > 0
-                {
-                    turns.steps =
-                        turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
-                }
-                agent.show(walker, space, map.chart(walker.chart).index.is_built());
-                if std::mem::take(&mut walker.has_moved) {
-                    let motion = space.world_point(walker.position) - agent.enrolment.feet;
-                    agent.enrolment.feet += motion;
-                    if agent.has_parent {
-                        children.push((agent.entity, motion));
-                    } else {
-                        agent.translate(motion);
-                    }
-                }
-                if let Some(link) = link {
-                    outbox.0.push((agent.entity, Notice::AtLink(id, link, agent.enrolment.feet)));
-                }
-            },
-        );
+    agents.par_iter_mut().for_each(
+        #[inline(always)]
+        |mut agent| {
+            let Some(place @ (id, number)) = agent.enrolment.place else { return };
+            let Some((scene, walker)) =
+                scenes.get(id).and_then(|scene| Some((scene, scene.if_awake(number)?)))
+            else {
+                return;
+            };
+            if agent.has_parent
+                || walker.news.is_some()
+                || walker.turns_taken > 0
+                || walker.link_ahead().is_some()
+            {
+                rest.lock().unwrap_or_else(PoisonError::into_inner).push(place);
+            } else if let Some(motion) = agent.show(walker, &spaces[id], &scene.map) {
+                agent.translate(motion);
+            }
+        },
+    );
+
+    let rest = rest.get_mut().unwrap_or_else(PoisonError::into_inner);
+    rest.sort_unstable();
+    for (id, number) in rest.drain(..) {
+        let scene = &mut scenes[id];
+        let link = scene.walker(number).link_at_hand().filter(|link| scene.map.links.contains(link));
+        let (news, turns_taken) = scene.walker(number).take_tidings();
+        let Some(walker) = scene.if_awake(number) else { continue };
+        let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { continue };
+        outbox.0.extend(news.map(|news| (agent.entity, agent.take_news(news, walker))));
+        if let Some(turns) = agent.turns.as_mut().filter(|_| turns_taken > 0) {
+            turns.steps = turns.steps.saturating_sub(turns_taken);
+        }
+        match agent.show(walker, &spaces[id], &scene.map) {
+            Some(motion) if agent.has_parent => children.push((agent.entity, motion)),
+            Some(motion) => agent.translate(motion),
+            None => {}
+        }
+        if let Some(link) = link {
+            outbox.0.push((agent.entity, Notice::AtLink(id, link, agent.enrolment.feet)));
+        }
     }
 
     let (transforms, parents) = world.p1();
@@ -106,8 +120,10 @@ impl AgentItem<'_, '_> {
         }
     }
 
+    /// Returns how far it has moved in the world, if it has.
     #[inline]
-    fn show(&mut self, walker: &Walker, space: &GridSpace, is_indexed: bool) {
+    fn show(&mut self, walker: &Walker, space: &GridSpace, map: &NavMap) -> Option<Vec2> {
+        let is_indexed = map.chart(walker.chart).index.is_built();
         let status =
             self.enrolment.halted.unwrap_or_else(|| PathStatus::of(walker.activity(), is_indexed));
         self.status.set_if_neq(status);
@@ -126,6 +142,13 @@ impl AgentItem<'_, '_> {
         if is_new_route || !walker.route.is_empty() {
             self.route.copy_progress(&walker.route, walker.position);
         }
+        (std::mem::replace(&mut self.enrolment.position, walker.position) != walker.position).then(
+            || {
+                let motion = space.world_point(walker.position) - self.enrolment.feet;
+                self.enrolment.feet += motion;
+                motion
+            },
+        )
     }
 }
 
