@@ -149,8 +149,11 @@ impl Scene {
         walker.errand
     }
 
-    pub(crate) fn into_errands(self) -> impl Iterator<Item = (usize, Box<Errand>)> {
-        self.walkers.into_iter().filter_map(|(agent, walker)| Some((agent, walker.errand?)))
+    pub(crate) fn into_errands(mut self) -> impl Iterator<Item = (usize, Box<Errand>)> {
+        let agents: Vec<_> = self.walkers.iter().map(|(agent, _)| agent).collect();
+        agents
+            .into_iter()
+            .filter_map(move |agent| Some((agent, self.walkers[agent].errand.take()?)))
     }
 
     pub(crate) fn walker(&mut self, agent: usize) -> &mut Walker {

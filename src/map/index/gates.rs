@@ -158,6 +158,9 @@ impl Gates {
                 self.link(neighbour, cells, frontier, changes, budget);
             }
         }
+        for port in &self.by_sector[sector.slot(cells)].ports {
+            self.trees[port.index()] = Tree::default();
+        }
         self.link(sector, cells, frontier, changes, budget);
     }
 
@@ -210,7 +213,7 @@ impl Gates {
         self.len() as Gate - 1
     }
 
-    /// Grows the trees of a sector's ports, and joins each pair that shares a region.
+    /// Grows the trees that a sector's ports lack, and joins each pair that shares a region.
     fn link(
         &mut self,
         sector: Sector,
@@ -223,12 +226,15 @@ impl Gates {
         let ports = std::mem::take(&mut self.by_sector[slot].ports);
         let ground = Ground::read(sector, cells);
         for (done, &port) in ports.iter().enumerate() {
-            self.trees[port.index()] = ground.grow(self.tile(port), frontier, budget);
+            if self.tree(port).region() == 0 {
+                self.trees[port.index()] = ground.grow(self.tile(port), frontier, budget);
+            }
             self.sides[port.index()].edges.clear();
             changes.relinked.push(port.gate());
             for &other in &ports[..done] {
                 let from = self.tile(other);
-                if self.tree(port).covers(from) {
+                // In a sector that is still to be rebuilt itself, an old tree may differ from a new one.
+                if self.tree(port).covers(from) && self.tree(other).covers(self.tile(port)) {
                     let cost =
                         self.cost_to_middle(other, cells) + self.cost_to_gate(from, port, cells);
                     self.sides[other.index()].edges.push(Edge { to: port.twin(), cost });

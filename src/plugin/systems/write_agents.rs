@@ -65,7 +65,8 @@ pub(in crate::plugin) fn write_agents(
     rest.sort_unstable();
     for (id, number) in rest.drain(..) {
         let scene = &mut scenes[id];
-        let link = scene.walker(number).link_at_hand().filter(|link| scene.map.links.contains(link));
+        let link =
+            scene.walker(number).link_at_hand().filter(|link| scene.map.links.contains(link));
         let (news, turns_taken) = scene.walker(number).take_tidings();
         let Some(walker) = scene.if_awake(number) else { continue };
         let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { continue };
