@@ -11,7 +11,7 @@ use super::{
 use crate::crowd::Steering;
 
 /// How often it may go back to its place after making room for one with a real right of way.
-const COMEBACKS: u8 = 4;
+pub(super) const COMEBACKS: u8 = 4;
 
 impl Walker {
     /// Takes the step, and returns the lane that it should join, if any.

@@ -108,7 +108,7 @@ impl Walker {
             }
         } else if self.calm > LINGER
             && self.velocity == Vec2::ZERO
-            && (self.comebacks > 0 || self.foothold.is_some())
+            && self.comebacks > 0
             && self.is_displaced(step.gatherings)
         {
             self.comebacks = self.comebacks.saturating_sub(1);

@@ -53,6 +53,15 @@ fn paths_reach_ranges_and_cuts_all_heed_links() {
                 cost <= least.map(|least| 1.25 * least),
                 "{context}: {cost:?} against {least:?}"
             );
+            let exact =
+                PathOptions::default().by_steps(Neighbours::Eight).with_strategy(Strategy::AStar);
+            let exact = map
+                .find_path_with(&mut arena, start, goal, exact)
+                .map_or(0.0, |path| cost_of(&path));
+            assert!(
+                (exact - least.unwrap_or(0.0)).abs() < 0.01,
+                "{context}: {exact} against {least:?}"
+            );
             match (range.path_to(goal), least.filter(|&least| least <= 25.0)) {
                 (Some(path), Some(least)) => {
                     assert!((cost_of(&path) - least).abs() < 0.01, "{context}")

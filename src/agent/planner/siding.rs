@@ -162,7 +162,11 @@ impl SidingSearch {
         own.route.unplanned = 0.0;
         (own.ticket, own.is_off_line) = (own.ticket.wrapping_add(1), true);
         let mut passed_at = other.way_left() - other.position.distance(own.position);
-        let rank = if matches!(self.stage, Stage::BreakOut) {
+        // A real right of way among those that only go back to their places would never let them settle.
+        let rank = if matches!(self.stage, Stage::BreakOut)
+            && !other.is_going_back()
+            && other.phase == Phase::Walking
+        {
             Rank::new(other.traits.priority, f32::NEG_INFINITY, BodyId::of_agent(seeker))
         } else {
             passed_at -= own.route.length_from(own.position);

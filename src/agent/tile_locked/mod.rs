@@ -195,6 +195,7 @@ impl Traffic {
         for &agent in &*standing {
             let reservations = &mut layers[walkers[agent].layer()];
             Round {
+                has_real_way: !walkers[agent].is_going_back() || walkers[agent].foothold.is_none(),
                 number: *round,
                 walkers,
                 steppers,

@@ -14,7 +14,7 @@ use super::{
     footprint,
     reservations::Reservations,
 };
-use crate::agent::{step::Step, walkers::Walkers};
+use crate::agent::{motion::COMEBACKS, step::Step, walkers::Walkers};
 
 pub(super) struct Round<'a> {
     pub(super) number: u64,
@@ -25,6 +25,8 @@ pub(super) struct Round<'a> {
     pub(super) awake: &'a FixedBitSet,
     pub(super) agents: &'a mut Vec<usize>,
     pub(super) has_set_off: &'a mut bool,
+    /// Whether the agent that began the pushing is doing more than going back to its place.
+    pub(super) has_real_way: bool,
 }
 
 impl Round<'_> {
@@ -131,6 +133,9 @@ impl Round<'_> {
             if let Some(holder) =
                 self.reservations.holder(tile).filter(|&holder| self.is_undecided(holder))
             {
+                if self.has_real_way {
+                    self.walkers[holder].comebacks = COMEBACKS;
+                }
                 self.move_on(holder, Some((agent, to)), depth + 1);
             }
         }

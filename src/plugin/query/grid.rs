@@ -105,7 +105,7 @@ impl GridQuery<'_> {
         max_cost: f32,
         options: PathOptions,
     ) -> Result<GridRange, PathError> {
-        let (inquiry, places) = self.inquire(options)?;
+        let (mut inquiry, places) = self.inquire(options)?;
         let range = inquiry.range(places.ground(start)?, max_cost, &mut self.memory().1)?;
         Ok(GridRange { range, places })
     }

@@ -6,6 +6,9 @@ use smallvec::SmallVec;
 use super::{Inquiry, PathError, Scratch, in_time};
 use crate::route::{Lead, Spot};
 
+/// Each link on a way: the centres of its ends, and its cost.
+pub(super) type Hops = SmallVec<[([Vec2; 2], f32); 4]>;
+
 impl Inquiry<'_> {
     /// The links that the body can take: the cells of their ends, and their cost.
     pub(super) fn links(&self) -> impl Iterator<Item = ([IVec2; 2], f32)> + use<'_> {
@@ -57,14 +60,25 @@ impl Inquiry<'_> {
         Ok(false)
     }
 
-    /// The links on the cheapest way: the centres of their ends, and their cost. `None` if no way leads
-    /// to the goal.
-    pub(super) fn links_on_way(
+    /// The links on the cheapest way, if it costs at most `limit`, as a search on tiles finds them.
+    pub(super) fn hops_by_tiles(
+        &mut self,
+        start: Vec2,
+        goal: Vec2,
+        limit: f32,
+        scratch: &mut Scratch,
+    ) -> Result<Hops, PathError> {
+        let range = self.range(start, limit, scratch)?;
+        Ok(self.footing(goal).map_or_else(|_| Hops::new(), |goal| range.hops_to(goal).collect()))
+    }
+
+    /// The same at any cost, as a search on gates finds them.
+    pub(super) fn hops_by_gates(
         &mut self,
         start: Vec2,
         goal: Vec2,
         scratch: &mut Scratch,
-    ) -> Result<Option<SmallVec<[([Vec2; 2], f32); 4]>>, PathError> {
+    ) -> Result<Hops, PathError> {
         let (chart, field) = (self.chart, &mut scratch.field);
         let spot = |point| Spot {
             floor: 0,
@@ -78,7 +92,7 @@ impl Inquiry<'_> {
         for _ in 0..=self.links.len() {
             let way = in_time(field.way_from(at, &[chart], &mut self.budget))?;
             match way.and_then(|way| field.lead(way, f32::INFINITY, chart, &mut self.budget)) {
-                Some(Lead::Goal(_)) => return Ok(Some(taken)),
+                Some(Lead::Goal(_)) => return Ok(taken),
                 Some(Lead::Link(entry, link, _)) => {
                     at = spot(link.to);
                     taken.push((
@@ -89,6 +103,6 @@ impl Inquiry<'_> {
                 _ => break,
             }
         }
-        Ok(None)
+        Ok(Hops::new())
     }
 }

@@ -3,11 +3,14 @@
 use bevy::math::{IVec2, UVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::{Inquiry, PathError, Scratch};
+use super::{Inquiry, PathError, Scratch, links::Hops};
 use crate::{
     map::Lattice,
     route::{Ask, Effort, Found, Purpose, SearchArena, links_may_help},
 };
+
+/// Gates misjudge a way by a few tiles, so links for one that costs less than this are chosen on tiles.
+const SHORT_WAY: f32 = 48.0;
 
 /// A path. From a [`NavMap`](crate::NavMap) it is in tile coordinates. From a
 /// [`NavQuery`](crate::NavQuery) it is in world space, and its tiles are `TilePos`.
@@ -118,9 +121,7 @@ impl Inquiry<'_> {
             && (self.ask.has_own_search()
                 || links_may_help(self.links, [start, goal], to_beat, self.chart, &mut self.budget))
         {
-            if let Some((cost, effort)) =
-                self.by_links(start, goal, arena, scratch)?.filter(|&(cost, _)| cost < to_beat)
-            {
+            if let Some((cost, effort)) = self.by_links([start, goal], to_beat, arena, scratch)? {
                 let Scratch { corners, links, .. } = scratch;
                 return Ok(GroundPath { corners, links, lattice, cost, is_partial: false, effort });
             }
@@ -136,23 +137,42 @@ impl Inquiry<'_> {
         Ok(GroundPath { corners: arena.corners(), links: &[], lattice, cost, is_partial, effort })
     }
 
-    /// Puts the way into `scratch`, if it takes any links, and gives its cost.
+    /// Puts a way by links into `scratch`, if one costs less than `to_beat`, and gives its cost.
     fn by_links(
         &mut self,
-        start: Vec2,
-        goal: Vec2,
+        ends @ [start, goal]: [Vec2; 2],
+        to_beat: f32,
         arena: &mut SearchArena,
         scratch: &mut Scratch,
     ) -> Result<Option<(f32, Effort)>, PathError> {
-        let Some(links) =
-            self.links_on_way(start, goal, scratch)?.filter(|links| !links.is_empty())
-        else {
+        let hops = self.hops_by_gates(start, goal, scratch)?;
+        let mut way = self.follow(ends, &hops, arena, scratch)?;
+        let best = way.map_or(to_beat, |(cost, _)| cost.min(to_beat));
+        if best < if self.ask.has_own_search() { f32::INFINITY } else { SHORT_WAY } {
+            // Steps cost a little more than the lines along them.
+            let exact = self.hops_by_tiles(start, goal, 1.16 * best, scratch)?;
+            if exact != hops && !exact.is_empty() {
+                way = self.follow(ends, &exact, arena, scratch)?;
+            }
+        }
+        Ok(way.filter(|&(cost, _)| cost < to_beat))
+    }
+
+    /// Puts the way over `hops` into `scratch`, if there are any.
+    fn follow(
+        &mut self,
+        [start, goal]: [Vec2; 2],
+        hops: &Hops,
+        arena: &mut SearchArena,
+        scratch: &mut Scratch,
+    ) -> Result<Option<(f32, Effort)>, PathError> {
+        if hops.is_empty() {
             return Ok(None);
-        };
+        }
         let (mut from, mut cost, mut effort) = (start, 0.0, Effort::default());
         scratch.corners.clear();
         scratch.links.clear();
-        for ([end, next], toll) in links.into_iter().chain([([goal; 2], 0.0)]) {
+        for ([end, next], toll) in hops.iter().copied().chain([([goal; 2], 0.0)]) {
             let found = match self.walk(from, end, Purpose::Reach, arena, scratch) {
                 Err(PathError::OutOfWork) => return Err(PathError::OutOfWork),
                 // The index lags.

@@ -75,11 +75,7 @@ impl MovementRange {
         tile: impl Fn(IVec2) -> Option<T>,
     ) -> Option<NavPath<T>> {
         let end = self.stop(cell)?;
-        let back = successors(Some(end), |stop| match stop.before? {
-            Arrival::ByStep(cell) | Arrival::ByLink(cell) => self.stop(cell),
-        });
-        let mut stops: Vec<_> = back.collect();
-        stops.reverse();
+        let stops = self.way_to(cell);
         let corners: Vec<_> = stops.iter().map(|stop| self.lattice.centre(stop.cell)).collect();
         let is_link = |&from: &usize| matches!(stops[from + 1].before, Some(Arrival::ByLink(_)));
         let links: Vec<_> = (0..stops.len() - 1).filter(is_link).collect();
@@ -93,6 +89,25 @@ impl MovementRange {
             effort,
         };
         Some(way.to_path(point, tile))
+    }
+
+    /// The links on the way to `cell`: the centres of their ends, and their cost.
+    pub(super) fn hops_to(&self, cell: IVec2) -> impl Iterator<Item = ([Vec2; 2], f32)> {
+        let stops = self.way_to(cell);
+        (1..stops.len()).filter_map(move |to| {
+            let (from, to) = (stops[to - 1], stops[to]);
+            let ends = [from, to].map(|stop| self.lattice.centre(stop.cell));
+            matches!(to.before, Some(Arrival::ByLink(_))).then_some((ends, to.cost - from.cost))
+        })
+    }
+
+    fn way_to(&self, cell: IVec2) -> Vec<&Stop> {
+        let back = successors(self.stop(cell), |stop| match stop.before? {
+            Arrival::ByStep(cell) | Arrival::ByLink(cell) => self.stop(cell),
+        });
+        let mut stops: Vec<_> = back.collect();
+        stops.reverse();
+        stops
     }
 
     fn stop(&self, cell: IVec2) -> Option<&Stop> {

@@ -48,7 +48,7 @@ impl Inquiry<'_> {
     }
 
     pub(crate) fn range(
-        mut self,
+        &mut self,
         start: Vec2,
         max_cost: f32,
         Scratch { tiles, frontier, .. }: &mut Scratch,
