@@ -81,7 +81,9 @@ impl Walker {
     pub(super) fn is_going_back(&self) -> bool {
         let was_there = match self.told {
             Some(News::Arrived) => true,
-            Some(News::Blocked(BlockReason::Unreachable)) => self.way_left() < NUDGE,
+            Some(News::Blocked(BlockReason::Unreachable)) => {
+                self.was_displaced || self.way_left() < NUDGE
+            }
             _ => self.order.goal == Goal::Home,
         };
         was_there && !self.was_carried_off
@@ -111,7 +113,7 @@ impl Walker {
             && self.comebacks > 0
             && self.is_displaced(step.gatherings)
         {
-            self.comebacks = self.comebacks.saturating_sub(1);
+            (self.comebacks, self.was_displaced) = (self.comebacks - 1, true);
             self.get_up(step.gatherings);
         }
     }

@@ -82,6 +82,8 @@ pub(crate) struct Walker {
     pub(super) seat: Option<Seat>,
     /// How many more times it may push others to get back to its place, so that jostling ends.
     pub(super) comebacks: u8,
+    /// It has got up because others moved it off its place.
+    pub(super) was_displaced: bool,
     /// The game has moved it from its goal, so it has a real way to go back.
     pub(super) was_carried_off: bool,
     /// The tile that it stands on or is stepping to, if it is tile-locked.
@@ -266,7 +268,7 @@ impl Walker {
 
     pub(super) fn rest(&mut self, anchor: Vec2, gatherings: &mut Gatherings) {
         self.phase = Phase::Resting { anchor, range: anchor.distance(self.footing()) };
-        self.was_carried_off = false;
+        (self.was_carried_off, self.was_displaced) = (false, false);
         (self.progress, self.setbacks) = (Progress::default(), Setbacks::default());
         let is_partial = self.route.is_partial && self.order.goal != Goal::Home;
         self.drop_route();

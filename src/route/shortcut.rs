@@ -9,6 +9,8 @@ use crate::{
 
 /// A way stands unless links could bring it down to this share.
 const WORTH_LOOKING: f32 = 0.87;
+/// Landmarks misjudge a way by a few tiles, which on one that costs less than this is a large share.
+pub(super) const SHORT_WAY: f32 = 48.0;
 const LINK_WORK: usize = 15;
 const LANDMARK_WORK: usize = 250;
 /// With more links than this near the way, it is quicker to search than to rule out each.
@@ -37,7 +39,7 @@ pub(crate) fn links_may_help(
                 if side == 0 { (cell(link.from), link.cost) } else { (cell(link.to), 0.0) };
             let mut bound = plain.from(at);
             budget.spend(LINK_WORK);
-            if toll + bound < least[side] && looks < MOST_LOOKS {
+            if toll + bound < least[side] && looks < MOST_LOOKS && cost > SHORT_WAY {
                 looks += 1;
                 budget.spend(LANDMARK_WORK);
                 bound = bound.max(by_landmarks(at, end, chart));

@@ -38,9 +38,6 @@ fn a_warmed_up_frame_allocates_nothing() {
         game.forget_events();
         let counted = allocation_counter::measure(|| game.app.world_mut().run_schedule(Pathing));
         if frame >= 3600 {
-            if counted.count_total > 0 {
-                println!("{frame} {counted:?}");
-            }
             allocations += counted.count_total;
             work += game.app.world().resource::<PathBudget>().spent();
         }

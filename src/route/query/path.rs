@@ -6,11 +6,8 @@ use smallvec::SmallVec;
 use super::{Inquiry, PathError, Scratch, links::Hops};
 use crate::{
     map::Lattice,
-    route::{Ask, Effort, Found, Purpose, SearchArena, links_may_help},
+    route::{Ask, Effort, Found, Purpose, SearchArena, links_may_help, shortcut::SHORT_WAY},
 };
-
-/// Gates misjudge a way by a few tiles, so links for one that costs less than this are chosen on tiles.
-const SHORT_WAY: f32 = 48.0;
 
 /// A path. From a [`NavMap`](crate::NavMap) it is in tile coordinates. From a
 /// [`NavQuery`](crate::NavQuery) it is in world space, and its tiles are `TilePos`.

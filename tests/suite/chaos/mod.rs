@@ -201,7 +201,8 @@ impl Chaos {
 
     /// Stops all that still have something to do, after which planning must stop too.
     fn fall_silent(&mut self, rng: &mut Rng) -> Result<(), String> {
-        for _ in 0..20 {
+        // In a packed crowd, each that goes back to its place moves others, who go back in turn.
+        for _ in 0..90 {
             for index in 0..self.actors.len() {
                 let Actor { entity, order, .. } = &self.actors[index];
                 let is_jammed =
