@@ -97,9 +97,13 @@ impl Walker {
     /// The link that its route leads to.
     #[inline]
     pub(crate) fn link_ahead(&self) -> Option<Link> {
-        match self.onward {
-            Onward::Link(link) if self.route.unplanned > 0.0 => Some(link),
-            _ => None,
+        // Nearly every route is whole, which is told without reading any more of the agent.
+        if self.route.unplanned > 0.0
+            && let Onward::Link(link) = self.onward
+        {
+            Some(link)
+        } else {
+            None
         }
     }
 

@@ -115,11 +115,6 @@ impl Walker {
         }
     }
 
-    /// Its news, and the turns that it has used since the game was last told.
-    pub(crate) fn take_tidings(&mut self) -> (Option<News>, u32) {
-        (self.news.take(), std::mem::take(&mut self.turns_taken))
-    }
-
     /// For an order that had arrived on another map, and must not say so again.
     pub(crate) fn remember_arrival(&mut self) {
         (self.told, self.has_arrived, self.was_carried_off) = (Some(News::Arrived), true, true);

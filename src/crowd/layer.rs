@@ -40,9 +40,8 @@ impl Layer {
         self.added.clear();
     }
 
-    #[inline]
-    pub(super) fn add(&mut self, body: Body) {
-        self.added.push(body);
+    pub(super) fn add(&mut self, bodies: &mut Vec<Body>) {
+        self.added.append(bodies);
     }
 
     /// Adds to the bodies that are binned already.

@@ -19,7 +19,7 @@ pub(crate) use body::{Body, BodyId, GoalKey, Groups, Place, Stance, Swerve, Wish
 use layer::Layer;
 pub(crate) use right_of_way::{Claim, Rank};
 pub(crate) use steer::{Blocker, Steering};
-pub(crate) use tasks::{BATCH, in_parallel};
+pub(crate) use tasks::{BATCH, HAS_THREADS, in_parallel};
 
 use crate::map::NavMap;
 
@@ -58,7 +58,8 @@ struct Results {
 /// The bodies of one batch of agents, which a task gathers.
 #[derive(Debug, Default)]
 pub(crate) struct Arrivals {
-    bodies: Vec<Body>,
+    usual: Vec<Body>,
+    large: Vec<Body>,
     fastest: f32,
 }
 
@@ -72,7 +73,7 @@ impl Arrivals {
     #[inline]
     pub(crate) fn add(&mut self, body: Body, top_speed: f32) {
         self.fastest = self.fastest.max(top_speed);
-        self.bodies.push(body);
+        if body.radius <= USUAL_RADIUS { &mut self.usual } else { &mut self.large }.push(body);
     }
 }
 
@@ -101,9 +102,8 @@ impl Crowd {
     /// Takes the bodies out of `arrivals`.
     pub(crate) fn add(&mut self, arrivals: &mut Arrivals) {
         self.fastest = self.fastest.max(std::mem::take(&mut arrivals.fastest));
-        for body in arrivals.bodies.drain(..) {
-            if body.radius <= USUAL_RADIUS { &mut self.usual } else { &mut self.large }.add(body);
-        }
+        self.usual.add(&mut arrivals.usual);
+        self.large.add(&mut arrivals.large);
     }
 
     /// Works out how each agent moves, and tells `wake` which sleepers are in someone's way.
@@ -131,13 +131,14 @@ impl Crowd {
                         .filter(|_| body.is_steered)
                         .map_or(*wish, |agent| self.wishes[agent]);
                 }
-                results.steerings.extend(wishes.iter().zip(bodies).map(|(wish, body)| {
+                for (wish, body) in wishes.iter().zip(bodies) {
                     if body.is_steered {
-                        return surroundings.steer(body, wish, &mut wake);
+                        results.steerings.push(surroundings.steer(body, wish, &mut wake));
+                    } else {
+                        surroundings.disturb_sleepers(body, &mut wake);
+                        results.steerings.push(Steering::default());
                     }
-                    surroundings.disturb_sleepers(body, &mut wake);
-                    Steering::default()
-                }));
+                }
             }
         });
         self.results.iter_mut().flat_map(|results| results.disturbed.drain(..)).for_each(wake);

@@ -121,11 +121,19 @@ impl<'a> Surroundings<'a> {
         if wish.looks_ahead | wish.swerve.is_pressed | (steering.swerve.clearance < 0.0) {
             let close = strides.max(CLAIM_RANGE);
             steering.swerve.clearance = close - strides;
-            near(self.layers, body, body.position, close, |other| {
-                let contact = Contact::new(body, other);
-                steering.swerve.clearance = steering.swerve.clearance.min(contact.gap - strides);
-                self.meet(contact, wish, &mut press, &mut steering, wake);
-            });
+            near(
+                self.layers,
+                body,
+                body.position,
+                close,
+                #[inline(always)]
+                |other| {
+                    let contact = Contact::new(body, other);
+                    steering.swerve.clearance =
+                        steering.swerve.clearance.min(contact.gap - strides);
+                    self.meet(contact, wish, &mut press, &mut steering, wake);
+                },
+            );
         }
 
         let mut change = steering.swerve.veer;
@@ -158,9 +166,14 @@ impl<'a> Surroundings<'a> {
             let look = (4.0 * wish.top_speed * self.seconds).clamp(LOOK_AHEAD, FARTHEST_LOOK);
             // The disc reaches a little way behind, for those that it counts as the crowd round it.
             let shift = 0.5 * (look - CLAIM_RANGE);
-            near(self.layers, body, body.position + shift * wish.heading, look - shift, |other| {
-                veer.add(body, wish, other)
-            });
+            near(
+                self.layers,
+                body,
+                body.position + shift * wish.heading,
+                look - shift,
+                #[inline(always)]
+                |other| veer.add(body, wish, other),
+            );
         }
         let is_by_walls = wish.nears_corner
             || !self.cells.is_in_the_open(self.cells.lattice.cell_at(body.position));
@@ -169,7 +182,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Takes account of a body that is close.
-    #[inline]
+    #[inline(always)]
     fn meet<'b>(
         &mut self,
         contact: Contact<'b>,
@@ -276,10 +289,15 @@ fn near<'a>(
     mut visit: impl FnMut(&'a Body),
 ) {
     for layer in layers {
-        layer.near(point, body.radius + gap, |other| {
-            if (other.id != body.id) & body.groups.avoid(other.groups) {
-                visit(other);
-            }
-        });
+        layer.near(
+            point,
+            body.radius + gap,
+            #[inline(always)]
+            |other| {
+                if (other.id != body.id) & body.groups.avoid(other.groups) {
+                    visit(other);
+                }
+            },
+        );
     }
 }

@@ -4,7 +4,7 @@
 //! walls of that lattice it is no wider than a tile, so everything that serves small bodies serves it.
 //! For an even width, cells are centred where tiles meet.
 
-use std::ops::RangeInclusive;
+use std::{iter::successors, ops::RangeInclusive};
 
 use bevy::math::{IRect, IVec2, Vec2};
 
@@ -109,23 +109,42 @@ impl Lattice {
     /// The tiles that a body on cell zero covers: each row's y, and its stretch.
     #[inline]
     pub(super) fn rows(self) -> impl Iterator<Item = (i32, RangeInclusive<i32>)> + Clone {
-        let (first, last) = (-i32::from((self.width - 1) / 2), i32::from(self.width / 2));
-        (first..last + 1).map(move |y| match self.shape() {
-            Shape::Square => (y, first..=last),
-            Shape::Hexagon => (y, first - y.min(0)..=last - y.max(0)),
-        })
+        let (first, last) = self.span();
+        (first..last + 1).map(move |y| (y, self.row(y)))
     }
 
     /// The tiles that a body on `cell` covers.
     #[inline]
     pub(crate) fn footprint(self, cell: IVec2) -> impl Iterator<Item = IVec2> + Clone {
-        self.rows().flat_map(move |(y, xs)| xs.map(move |x| cell + IVec2::new(x, y)))
+        let (first, last) = self.span();
+        let next = move |&at: &IVec2| {
+            if at.x < *self.row(at.y).end() {
+                Some(at + IVec2::X)
+            } else {
+                (at.y < last).then(|| IVec2::new(*self.row(at.y + 1).start(), at.y + 1))
+            }
+        };
+        successors(Some(IVec2::new(*self.row(first).start(), first)), next)
+            .map(move |offset| cell + offset)
     }
 
     #[inline]
     pub(crate) fn covers(self, cell: IVec2, tile: IVec2) -> bool {
-        let offset = tile - cell;
-        self.rows().any(|(y, xs)| y == offset.y && xs.contains(&offset.x))
+        let (offset, (first, last)) = (tile - cell, self.span());
+        (first..=last).contains(&offset.y) && self.row(offset.y).contains(&offset.x)
+    }
+
+    /// The first and the last row that a body on cell zero covers.
+    #[inline]
+    fn span(self) -> (i32, i32) {
+        (-i32::from((self.width - 1) / 2), i32::from(self.width / 2))
+    }
+
+    #[inline]
+    fn row(self, y: i32) -> RangeInclusive<i32> {
+        let (first, last) = self.span();
+        let slant = if self.shape() == Shape::Square { 0 } else { y };
+        first - slant.min(0)..=last - slant.max(0)
     }
 
     /// The cells on which a body covers `tile`.

@@ -111,11 +111,11 @@ impl InvalidValue {
 
 impl PathStatus {
     #[inline]
-    pub(super) fn of(activity: Activity, is_indexed: bool) -> Self {
+    pub(super) fn of(activity: Activity, is_indexed: impl Fn() -> bool) -> Self {
         match activity {
             Activity::Idle => Self::Idle,
             Activity::Paused => Self::Paused,
-            Activity::Planning if is_indexed => Self::Waiting(WaitReason::Planning),
+            Activity::Planning if is_indexed() => Self::Waiting(WaitReason::Planning),
             Activity::Planning => Self::Waiting(WaitReason::Indexing),
             Activity::Moving => Self::Moving,
             Activity::MovingToNearest => Self::MovingToNearest,

@@ -184,6 +184,19 @@ impl Scene {
         self.queue.total()
     }
 
+    /// The agents that may have changed since the last step.
+    pub(crate) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Walker, &NavMap)) {
+        self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent], &self.map));
+    }
+
+    pub(crate) fn count_awake(&self) -> usize {
+        self.awake.count_ones(..)
+    }
+
+    pub(crate) fn walker_on_map(&mut self, agent: usize) -> (&mut Walker, &NavMap) {
+        (&mut self.walkers[agent], &self.map)
+    }
+
     /// The agent, if it may have changed since the last step.
     #[inline]
     pub(crate) fn if_awake(&self, agent: usize) -> Option<&Walker> {

@@ -4,6 +4,8 @@
 //! and takes its own second choice if the holder can't move. In a dead end, where pushing is no use,
 //! it backs out and the holder follows.
 
+use std::iter::once;
+
 use bevy::math::IVec2;
 use fixedbitset::FixedBitSet;
 
@@ -96,7 +98,22 @@ impl Round<'_> {
     fn clear(&mut self, agent: usize, from: IVec2, to: IVec2, depth: usize) -> bool {
         let walker = &self.walkers[agent];
         let (lattice, is_seated) = (walker.lattice, walker.foothold.is_some());
-        let tiles = footprint::entered(lattice, if is_seated { from } else { to }, to);
+        if lattice.is_wide() {
+            let tiles = footprint::entered(lattice, if is_seated { from } else { to }, to);
+            self.clear_tiles(agent, [from, to], tiles, depth)
+        } else {
+            self.clear_tiles(agent, [from, to], once(to), depth)
+        }
+    }
+
+    fn clear_tiles(
+        &mut self,
+        agent: usize,
+        [from, to]: [IVec2; 2],
+        tiles: impl Iterator<Item = IVec2> + Clone,
+        depth: usize,
+    ) -> bool {
+        let (walker, lattice) = (&self.walkers[agent], self.walkers[agent].lattice);
         for tile in tiles.clone() {
             let holder = self.reservations.holder(tile).map(|holder| &self.walkers[holder]);
             if self.reservations.is_obstructed(tile) && from != to

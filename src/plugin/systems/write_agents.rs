@@ -6,7 +6,8 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{links, places::Places};
 use crate::{
-    agent::{News, SceneId, Walker},
+    agent::{News, Scene, SceneId, Walker},
+    crowd::{BATCH, HAS_THREADS},
     map::NavMap,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
@@ -30,58 +31,33 @@ pub(in crate::plugin) struct Agent {
     velocity: &'static mut AgentVelocity,
 }
 
-/// Most agents need only be shown, which is done in parallel. The rest follow in order, so that events
-/// do. Children are moved last, since their parents' transforms can't be read meanwhile.
+/// Children are moved last, since their parents' transforms can't be read meanwhile.
 pub(in crate::plugin) fn write_agents(
     mut world: ParamSet<(Query<Agent>, (WorldTransforms, Query<&ChildOf>))>,
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
-    (mut rest, mut children): (Local<Mutex<Vec<(SceneId, usize)>>>, Local<Vec<(Entity, Vec2)>>),
+    mut children: Local<Vec<(Entity, Vec2)>>,
 ) {
-    let Grids { scenes, spaces, .. } = &mut *grids;
     let mut agents = world.p0();
-    agents.par_iter_mut().for_each(
-        #[inline(always)]
-        |mut agent| {
-            let Some(place @ (id, number)) = agent.enrolment.place else { return };
-            let Some((scene, walker)) =
-                scenes.get(id).and_then(|scene| Some((scene, scene.if_awake(number)?)))
-            else {
-                return;
-            };
-            if agent.has_parent
-                || walker.news.is_some()
-                || walker.turns_taken > 0
-                || walker.link_ahead().is_some()
-            {
-                rest.lock().unwrap_or_else(PoisonError::into_inner).push(place);
-            } else if let Some(motion) = agent.show(walker, &spaces[id], &scene.map) {
-                agent.translate(motion);
-            }
-        },
-    );
-
-    let rest = rest.get_mut().unwrap_or_else(PoisonError::into_inner);
-    rest.sort_unstable();
-    for (id, number) in rest.drain(..) {
-        let scene = &mut scenes[id];
-        let link =
-            scene.walker(number).link_at_hand().filter(|link| scene.map.links.contains(link));
-        let (news, turns_taken) = scene.walker(number).take_tidings();
-        let Some(walker) = scene.if_awake(number) else { continue };
-        let Ok(mut agent) = agents.get_mut(Entity::from_bits(walker.owner)) else { continue };
-        outbox.0.extend(news.map(|news| (agent.entity, agent.take_news(news, walker))));
-        if let Some(turns) = agent.turns.as_mut().filter(|_| turns_taken > 0) {
-            turns.steps = turns.steps.saturating_sub(turns_taken);
-        }
-        match agent.show(walker, &spaces[id], &scene.map) {
-            Some(motion) if agent.has_parent => children.push((agent.entity, motion)),
-            Some(motion) => agent.translate(motion),
-            None => {}
-        }
-        if let Some(link) = link {
-            outbox.0.push((agent.entity, Notice::AtLink(id, link, agent.enrolment.feet)));
-        }
+    let is_busy = || {
+        grids.scenes.values().map(Scene::count_awake).sum::<usize>()
+            > (agents.iter().len() / 2).max(2 * BATCH)
+    };
+    let rest = (HAS_THREADS && is_busy()).then(|| show_in_parallel(&mut agents, &grids));
+    let Grids { scenes, spaces, .. } = &mut *grids;
+    let mut writer = Writer { agents, outbox: &mut outbox, children: &mut children };
+    match rest {
+        Some(rest) => rest.into_iter().for_each(|(id, number)| {
+            let (walker, map) = scenes[id].walker_on_map(number);
+            writer.write(walker, (id, &spaces[id]), map);
+        }),
+        None => scenes.iter_mut().for_each(|(id, scene)| {
+            let space = &spaces[id];
+            scene.for_each_awake(
+                #[inline(always)]
+                |walker, map| writer.write(walker, (id, space), map),
+            );
+        }),
     }
 
     let (transforms, parents) = world.p1();
@@ -95,6 +71,62 @@ pub(in crate::plugin) fn write_agents(
     for (child, motion) in children.drain(..) {
         if let Ok(mut agent) = agents.get_mut(child) {
             agent.translate(motion);
+        }
+    }
+}
+
+/// Writes the agents that have only walked. Returns the rest, in the order that their events are due.
+fn show_in_parallel(
+    agents: &mut Query<Agent>,
+    Grids { scenes, spaces, .. }: &Grids,
+) -> Vec<(SceneId, usize)> {
+    let rest = Mutex::new(Vec::new());
+    agents.par_iter_mut().for_each(|mut agent| {
+        let Some(place @ (id, number)) = agent.enrolment.place else { return };
+        let Some((scene, walker)) =
+            scenes.get(id).and_then(|scene| Some((scene, scene.if_awake(number)?)))
+        else {
+            return;
+        };
+        if agent.has_parent
+            || walker.news.is_some()
+            || walker.turns_taken > 0
+            || walker.link_ahead().is_some()
+        {
+            rest.lock().unwrap_or_else(PoisonError::into_inner).push(place);
+        } else if let Some(motion) = agent.show(walker, &spaces[id], &scene.map) {
+            agent.translate(motion);
+        }
+    });
+    let mut rest = rest.into_inner().unwrap_or_else(PoisonError::into_inner);
+    rest.sort_unstable();
+    rest
+}
+
+struct Writer<'a, 'w, 's> {
+    agents: Query<'w, 's, Agent>,
+    outbox: &'a mut Outbox,
+    children: &'a mut Vec<(Entity, Vec2)>,
+}
+
+impl Writer<'_, '_, '_> {
+    #[inline(always)]
+    fn write(&mut self, walker: &mut Walker, (id, space): (SceneId, &GridSpace), map: &NavMap) {
+        let Ok(mut agent) = self.agents.get_mut(Entity::from_bits(walker.owner)) else { return };
+        let link = walker.link_at_hand().filter(|link| map.links.contains(link));
+        if let Some(news) = walker.news.take() {
+            self.outbox.0.push((agent.entity, agent.take_news(news, walker)));
+        }
+        if let Some(turns) = agent.turns.as_mut().filter(|_| walker.turns_taken > 0) {
+            turns.steps = turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
+        }
+        match agent.show(walker, space, map) {
+            Some(motion) if agent.has_parent => self.children.push((agent.entity, motion)),
+            Some(motion) => agent.translate(motion),
+            None => {}
+        }
+        if let Some(link) = link {
+            self.outbox.0.push((agent.entity, Notice::AtLink(id, link, agent.enrolment.feet)));
         }
     }
 }
@@ -122,9 +154,9 @@ impl AgentItem<'_, '_> {
     }
 
     /// Returns how far it has moved in the world, if it has.
-    #[inline]
+    #[inline(always)]
     fn show(&mut self, walker: &Walker, space: &GridSpace, map: &NavMap) -> Option<Vec2> {
-        let is_indexed = map.chart(walker.chart).index.is_built();
+        let is_indexed = || map.chart(walker.chart).index.is_built();
         let status =
             self.enrolment.halted.unwrap_or_else(|| PathStatus::of(walker.activity(), is_indexed));
         self.status.set_if_neq(status);
