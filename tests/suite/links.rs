@@ -235,19 +235,8 @@ fn with_random_links_an_agent_arrives_exactly_when_it_can_by_a_short_way() {
                 }),
             );
         }
-        let mut best = level.dijkstra(start);
-        let onward: Vec<_> = ways.iter().map(|&(_, _, to, _)| level.dijkstra(to)).collect();
-        for (&(_, from, _, cost), onward) in
-            ways.iter().zip(&onward).cycle().take(ways.len().pow(2))
-        {
-            let Some(there) = best[level.index(from)] else { continue };
-            for (best, onward) in best.iter_mut().zip(onward) {
-                *best = [*best, onward.map(|onward| there + cost + onward)]
-                    .into_iter()
-                    .flatten()
-                    .reduce(f32::min);
-            }
-        }
+        let links: Vec<_> = ways.iter().map(|&(_, from, to, cost)| (from, to, cost)).collect();
+        let best = level.dijkstra_with(start, &links);
 
         let agent =
             game.send(start.as_vec2(), goal.as_vec2(), PathAgent { speed: 20.0, ..default() });
