@@ -1,6 +1,6 @@
 //! What an agent does when others hold it up.
 
-use super::{BlockReason, News, queue::Lane, step::Step, walker::Walker};
+use super::{BlockReason, News, progress::Progress, queue::Lane, step::Step, walker::Walker};
 use crate::crowd::{Rank, Stance, Steering};
 
 /// Seconds that it bears with a body at rest, which should be making room.
@@ -64,7 +64,7 @@ impl Walker {
         }
     }
 
-    /// It is about to leave its route for a siding or a detour.
+    /// It is about to leave its route for a siding or a detour, or has been pushed off it.
     pub(super) fn note_setback(&mut self) {
         // Tries that follow each other closely are one.
         if self.is_under_way() && self.progress.has_moved_on() {
@@ -76,25 +76,29 @@ impl Walker {
     #[inline]
     pub(super) fn is_stuck(&self) -> bool {
         self.progress.held > STUCK_AFTER
-            && (self.progress.blocker.is_some() || self.is_tile_locked())
+            && (self.progress.blocker.is_some()
+                || self.progress.has_yielded
+                || self.is_tile_locked())
             || self.setbacks.are_too_many()
     }
 
     #[inline]
     pub(super) fn bear_delay(&mut self, step: &mut Step) -> Option<Lane> {
-        let blocker = self.progress.blocker?;
-        if blocker.stance != Stance::Firm && !blocker.shares_goal {
+        let Progress { blocker, has_yielded, held, .. } = self.progress;
+        if blocker.is_none() && !has_yielded {
+            return None;
+        }
+        if blocker.is_some_and(|blocker| blocker.stance != Stance::Firm && !blocker.shares_goal) {
             self.progress.fidget_if_due();
         }
         if self.is_going_back() {
-            // Its place is taken.
-            if self.progress.held
-                > if blocker.stance == Stance::Walking { STUCK_AFTER } else { PATIENCE }
-            {
+            let is_taken = blocker.is_some_and(|blocker| blocker.stance != Stance::Walking);
+            if is_taken && held > PATIENCE || self.is_stuck() {
                 self.rest(self.route.end()?, step.gatherings);
             }
             return None;
         }
+        let blocker = blocker?;
         let patience = match blocker.stance {
             Stance::Firm => PATIENCE_WITH_FIRM,
             Stance::Resting | Stance::Asleep => PATIENCE,

@@ -93,6 +93,7 @@ impl Walker {
             && (is_there || step.is_check_due(agent))
             && !self.route.is_in_sight(self.position, radius, cells)
         {
+            self.note_setback();
             (self.basis, self.detour_ends_at, self.progress.is_lost) = (None, None, true);
             return None;
         }
@@ -102,6 +103,7 @@ impl Walker {
         }
 
         self.progress.blocker = steering.blocker.or(self.progress.blocker);
+        self.progress.has_yielded |= steering.claim.is_yielding;
         self.keep_count(way_left, steering.swerve.saw_traffic, step.seconds);
         self.bear_delay(step)
     }

@@ -1,4 +1,4 @@
-//! Sidings and detours count as getting on, so an agent could go round them for ever and say nothing.
+//! Walking a siding, a detour or a way back counts as getting on, so an agent could circle for ever.
 
 /// It has got somewhere once it has this many tiles less to go than at any earlier setback.
 const CLEAR_GAIN: f32 = 1.5;

@@ -270,3 +270,10 @@ fn so_do_eight_and_a_horde() {
 fn a_wide_tile_locked_agent_does_not_go_up_and_down_the_stairs_for_a_goal_in_a_wall() {
     assert_eq!(play(&mut Rng::with_seed(311), 1, 0), Ok(()));
 }
+
+#[test]
+fn an_agent_that_is_always_made_to_give_way_stops_going_back_to_its_place() {
+    for seed in [13, 61] {
+        assert_eq!(play(&mut Rng::with_seed(seed), 8, 60), Ok(()));
+    }
+}
