@@ -201,6 +201,10 @@ impl Walker {
         let Some(errand) = self.errand.as_mut().filter(|_| !is_back) else { return false };
         (errand.timer, errand.reached) =
             (0.0, errand.current.filter(|_| is_there).or(errand.reached));
+        if errand.manner == Manner::Nearest && is_there && errand.current.is_some() {
+            // A second thought that is still in the queue would send it on, to arrive again.
+            (errand.wants_choice, errand.is_unsure) = (false, false);
+        }
         let is_fleeing = matches!(errand.manner, Manner::Flee { .. });
         errand.wants_choice |= is_fleeing;
         is_fleeing

@@ -277,3 +277,10 @@ fn an_agent_that_is_always_made_to_give_way_stops_going_back_to_its_place() {
         assert_eq!(play(&mut Rng::with_seed(seed), 8, 60), Ok(()));
     }
 }
+
+#[test]
+fn an_agent_that_arrives_while_it_waits_to_choose_again_stays_there() {
+    for seed in [121, 137, 167] {
+        assert_eq!(play(&mut Rng::with_seed(seed), 8, 60), Ok(()));
+    }
+}
