@@ -15,6 +15,7 @@ mod tally;
 
 use std::path::PathBuf;
 
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use clap::{Parser, ValueEnum};
 
 #[derive(Parser)]
@@ -31,6 +32,9 @@ struct Args {
     /// A folder to draw each crowd scene's trails into.
     #[arg(long)]
     trails: Option<PathBuf>,
+    /// The size of Bevy's compute pool, in a build with `--features threads`.
+    #[arg(long, default_value_t = 2)]
+    threads: usize,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -54,6 +58,7 @@ enum Part {
 
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(args.threads).build());
     let mut scenarios = match &args.maps {
         Some(folder) => moving_ai::read_folder(folder)?,
         None => generate::scenarios(),
