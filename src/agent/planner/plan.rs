@@ -278,7 +278,10 @@ impl Plan {
     }
 
     fn keep_route(&self, walker: &mut Walker) -> Stage {
-        walker.basis = walker.basis.map(|old| Basis { goal: old.goal, ..self.basis });
+        // On a detour it heeds no opening, so one with no way to its goal must look again afterwards.
+        if !(walker.route.is_partial && walker.detour_ends_at.is_some()) {
+            walker.basis = walker.basis.map(|old| Basis { goal: old.goal, ..self.basis });
+        }
         walker.remember_leg();
         Stage::Done
     }

@@ -258,6 +258,9 @@ impl Traffic {
         let cells = step.cells(&walkers[agent]);
         let is_short_of_wall = !cells.is_floor(to) && cells.lattice.cell_at(stepper.shown) != to;
         if is_short_of_wall && !self.turn_back(agent, walkers, 0) {
+            // With no tile to go back to, it looks for any that is free.
+            self.release(agent, &mut walkers[agent]);
+            walkers[agent].basis = None;
             return false;
         }
         let leader =

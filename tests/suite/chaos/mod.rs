@@ -284,3 +284,13 @@ fn an_agent_that_arrives_while_it_waits_to_choose_again_stays_there() {
         assert_eq!(play(&mut Rng::with_seed(seed), 8, 60), Ok(()));
     }
 }
+
+#[test]
+fn a_way_that_opens_during_a_detour_is_noticed_by_an_agent_that_had_none() {
+    assert_eq!(play(&mut Rng::with_seed(102), 8, 60), Ok(()));
+}
+
+#[test]
+fn a_tile_locked_agent_whose_first_tile_is_walled_up_finds_another() {
+    assert_eq!(play(&mut Rng::with_seed(255), 8, 60), Ok(()));
+}
