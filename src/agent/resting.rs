@@ -63,6 +63,13 @@ impl Walker {
         if is_unsure || self.has_drifted(&basis) && self.is_at_end(way_left) {
             return;
         }
+        if self.is_fleeing() && self.lattice.cell_at(end) != self.lattice.cell_at(self.footing()) {
+            // Others fill its refuge, and it would only choose that one again.
+            if !self.is_going_back() {
+                self.tell(News::Blocked(BlockReason::Crowd));
+            }
+            return self.rest(end, step.gatherings);
+        }
         if self.note_arrival() {
             return self.rest(end, step.gatherings);
         }

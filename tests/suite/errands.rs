@@ -152,6 +152,26 @@ fn one_that_is_cornered_says_so_once_and_breaks_out_when_it_can() {
     }
 }
 
+#[test]
+fn a_flock_that_is_cornered_says_so_and_stops_planning() {
+    for movement in MOVEMENTS {
+        let mut game = Game::new(Level::open(14, 5));
+        let threat = game.spawn(vec2(0.0, 2.0), NavObstacle::default());
+        let flock: Vec<_> = (0..15)
+            .map(|index| vec2((3 + index / 5) as f32, (index % 5) as f32))
+            .map(|place| game.spawn(place, (moving(movement), PathRequest::flee(threat, 30.0))))
+            .collect();
+        game.run(40.0);
+        for _ in 0..60 {
+            game.step();
+            let statuses: Vec<_> = flock.iter().map(|&agent| game.status(agent)).collect();
+            let is_blocked = |status| matches!(status, &PathStatus::Blocked(_));
+            assert!(statuses.iter().all(is_blocked), "{movement:?}: {statuses:?}");
+            assert_eq!(game.app.world().resource::<PathBudget>().spent(), 0, "{movement:?}");
+        }
+    }
+}
+
 const YARD: &str = "A.......B ..#####.. ..#####.. ..#####.. S.......C";
 
 #[test]

@@ -186,6 +186,10 @@ impl Walker {
             && matches!(self.phase, Phase::Walking | Phase::Resting { .. })
     }
 
+    pub(super) fn is_fleeing(&self) -> bool {
+        self.errand.as_ref().is_some_and(|errand| matches!(errand.manner, Manner::Flee { .. }))
+    }
+
     /// Takes another order within its errand. What it has just done is still news.
     pub(super) fn head_for(&mut self, order: Order, gatherings: &mut Gatherings) {
         let news = self.news.take();
@@ -198,6 +202,7 @@ impl Walker {
     /// Whether it is to flee on from where its route ends, with no word of having arrived.
     pub(super) fn note_arrival(&mut self) -> bool {
         let (is_back, is_there) = (self.is_going_back(), !self.route.is_partial);
+        let is_fleeing = self.is_fleeing();
         let Some(errand) = self.errand.as_mut().filter(|_| !is_back) else { return false };
         (errand.timer, errand.reached) =
             (0.0, errand.current.filter(|_| is_there).or(errand.reached));
@@ -205,7 +210,6 @@ impl Walker {
             // A second thought that is still in the queue would send it on, to arrive again.
             (errand.wants_choice, errand.is_unsure) = (false, false);
         }
-        let is_fleeing = matches!(errand.manner, Manner::Flee { .. });
         errand.wants_choice |= is_fleeing;
         is_fleeing
     }
