@@ -21,7 +21,7 @@ impl Walker {
     pub(super) fn body(&self, agent: usize) -> Body {
         let stands = self.route.is_empty();
         let stance = match stands {
-            _ if self.traits.is_paused || self.traits.neighbours.is_some() => Stance::Firm,
+            _ if self.traits.is_paused || self.is_tile_locked() => Stance::Firm,
             true if self.traits.holds_ground => Stance::Firm,
             true => Stance::Resting,
             false => Stance::Walking,
@@ -29,7 +29,7 @@ impl Walker {
         Body {
             position: self.position,
             velocity: self.velocity,
-            claim: if self.traits.neighbours.is_some() {
+            claim: if self.is_tile_locked() {
                 Claim::of_obstacle(self.velocity)
             } else {
                 self.claim
@@ -48,7 +48,7 @@ impl Walker {
                 Some(_) => Place::Gathered,
             },
             is_getting_on: self.is_under_way() && self.progress.held < GETTING_ON,
-            is_steered: self.traits.neighbours.is_none(),
+            is_steered: !self.is_tile_locked(),
         }
     }
 

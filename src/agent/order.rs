@@ -34,6 +34,11 @@ impl Traits {
         if self.is_paused { 0.0 } else { self.speed }
     }
 
+    /// The places where it can stand, among tiles of `shape`.
+    pub(super) fn lattice(&self, shape: Shape) -> Lattice {
+        Lattice::new(shape, self.neighbours.unwrap_or_default(), self.radius)
+    }
+
     /// How far from the centre of a body with `radius` it has caught that body.
     pub(crate) fn catching_distance(&self, radius: f32, shape: Shape) -> f32 {
         self.neighbours.map_or(self.radius + radius + CATCHING_GAP, |neighbours| {

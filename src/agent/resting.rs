@@ -142,7 +142,7 @@ impl Walker {
         let is_watching = self.order.is_chase()
             && self.order.stopping_distance > TOUCHING_RANGE + self.lattice.core()
             && self.told == Some(News::Arrived);
-        let needs_a_tile = self.traits.neighbours.is_some() && self.foothold.is_none();
+        let needs_a_tile = self.is_tile_locked() && self.foothold.is_none();
         self.is_resting()
             && !(is_watching
                 || needs_a_tile

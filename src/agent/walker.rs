@@ -257,7 +257,7 @@ impl Walker {
         self.void_plan();
     }
 
-    fn void_plan(&mut self) {
+    pub(super) fn void_plan(&mut self) {
         self.ticket = self.ticket.wrapping_add(1);
     }
 

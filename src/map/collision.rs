@@ -67,9 +67,19 @@ impl Cells {
         if self.is_floor_at(point) {
             return point;
         }
-        let cells = self.lattice.covering(self.lattice.shape().tile_at(point));
-        let places = cells.filter(|&cell| self.is_floor(cell)).map(near);
+        let places = self.floor_covering(point).map(near);
         places.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or(point)
+    }
+
+    /// The cell of [`footing_on`](Self::footing_on).
+    pub(crate) fn footing_cell(&self, point: Vec2) -> IVec2 {
+        self.lattice.cell_at(self.footing_on(point))
+    }
+
+    /// The cells that a body can stand on, and from which it covers the tile at `point`.
+    pub(crate) fn floor_covering(&self, point: Vec2) -> impl Iterator<Item = IVec2> {
+        let cells = self.lattice.covering(self.lattice.shape().tile_at(point));
+        cells.filter(|&cell| self.is_floor(cell))
     }
 
     /// A point near `point`, in the same cell, that keeps `margin` from every wall.

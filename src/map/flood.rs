@@ -9,8 +9,8 @@ use bevy::math::IVec2;
 
 use super::{
     Cells, Patches, Sector,
-    patches::{LAST_COLUMN, OWN, TILES},
-    sector::FIRST_COLUMN,
+    patches::{OWN, TILES},
+    sector::{FIRST_COLUMN, LAST_COLUMN},
 };
 use crate::search::{Budget, Node};
 

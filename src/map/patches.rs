@@ -4,10 +4,12 @@ use std::hint::select_unpredictable;
 
 use bevy::math::IVec2;
 
-use super::{Cells, Neighbours, STEPS, Sector, sector::FIRST_COLUMN};
+use super::{
+    Cells, Neighbours, STEPS, Sector,
+    sector::{FIRST_COLUMN, LAST_COLUMN, bit_of},
+};
 use crate::search::Node;
 
-pub(super) const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 pub(super) const TILES: usize = 64;
 /// The middle of three by three sectors.
 pub(super) const OWN: usize = 4;
@@ -67,12 +69,12 @@ impl Patches {
 
     /// The node of `tile`, unless its whole sector is wall.
     pub(crate) fn meet(&mut self, tile: IVec2, cells: &Cells) -> Option<Node> {
-        Some((self.number_of(Sector::of(tile), cells)? * TILES) as Node + bit(tile))
+        Some((self.number_of(Sector::of(tile), cells)? * TILES) as Node + bit_of(tile))
     }
 
     /// The node of `tile`, if its sector has been met.
     pub(crate) fn node_of(&self, tile: IVec2, cells: &Cells) -> Option<Node> {
-        Some((self.known_number(Sector::of(tile), cells)? * TILES) as Node + bit(tile))
+        Some((self.known_number(Sector::of(tile), cells)? * TILES) as Node + bit_of(tile))
     }
 
     #[inline]
@@ -92,7 +94,7 @@ impl Patches {
         }
         let walled = self.wall.map_or(0, |wall| {
             let lost = cells.lattice.covering(wall).filter(|&cell| Sector::of(cell) == sector);
-            lost.fold(0, |all, cell| all | 1 << bit(cell))
+            lost.fold(0, |all, cell| all | 1 << bit_of(cell))
         });
         let floor = sector.floor(cells) & !walled;
         (floor != 0).then(|| {
@@ -153,11 +155,6 @@ impl Patches {
 #[inline(always)]
 fn place(node: Node) -> IVec2 {
     IVec2::new(node as i32 & 7, node as i32 >> 3 & 7)
-}
-
-#[inline(always)]
-fn bit(tile: IVec2) -> Node {
-    ((tile.y & 7) * 8 + (tile.x & 7)) as Node
 }
 
 fn can_step(floors: [u64; 9], neighbours: Neighbours) -> [u64; 8] {

@@ -9,6 +9,7 @@ use super::{
 use crate::search::{Budget, Frontier, Graph, Node, Priority, Search};
 
 pub(super) const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
+pub(super) const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 const WAVE_WORK: usize = 6;
 
 /// An 8×8 square of tiles. A set of its tiles is a `u64`, row by row.
@@ -94,7 +95,7 @@ impl Sector {
 }
 
 #[inline]
-fn bit_of(tile: IVec2) -> u32 {
+pub(super) fn bit_of(tile: IVec2) -> u32 {
     ((tile.y & 7) * 8 + (tile.x & 7)) as u32
 }
 
@@ -179,7 +180,7 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub(crate) fn read(sector: Sector, cells: &Cells) -> Self {
-        const NOT_AT_BORDER: [u64; 4] = [!(FIRST_COLUMN << 7), !0 >> 8, !FIRST_COLUMN, !0 << 8];
+        const NOT_AT_BORDER: [u64; 4] = [!LAST_COLUMN, !0 >> 8, !FIRST_COLUMN, !0 << 8];
         let (floor, neighbours) = (sector.floor(cells), cells.lattice.neighbours);
         let mut can_step = [0; 8];
         for (index, step) in STEPS.into_iter().enumerate() {

@@ -85,8 +85,7 @@ impl Refuge {
         self.window = Window::new(start - WINDOW / 2, WINDOW);
         self.won.clear();
         // On the same cell, it is the one that flees that has a way to go.
-        let threat =
-            Some(cells.lattice.cell_at(cells.footing_on(threat))).filter(|&cell| cell != start);
+        let threat = Some(cells.footing_cell(threat)).filter(|&cell| cell != start);
         let starts = [
             threat.and_then(|cell| Some((2 * self.window.node(cell)?, 0.0))),
             self.window.node(start).map(|node| (2 * node + 1, HANDICAP)),

@@ -28,7 +28,7 @@ pub(crate) fn links_may_help(
     if links.is_empty() || cost == f32::INFINITY {
         return !links.is_empty();
     }
-    let cell = |point| chart.cells.lattice.cell_at(chart.cells.footing_on(point));
+    let cell = |point| chart.cells.footing_cell(point);
     let (limit, mut looks) = (WORTH_LOOKING * cost, 0);
     // The least that it costs up to the first link and over it, and on from the last.
     let mut least = [limit; 2];

@@ -2,7 +2,6 @@
 
 use std::{
     f32::consts::SQRT_2,
-    iter::successors,
     task::{Poll, ready},
 };
 
@@ -160,7 +159,7 @@ impl TileSearch {
         } else {
             guided.advance(&mut ChartGraph::<false> { cells, patches, aim }, frontier, budget)
         });
-        let back = successors(goal, |&slot| frontier.reached(slot)?.parent);
+        let back = goal.into_iter().flat_map(|goal| frontier.way_back(goal));
         tiles.clear();
         tiles.extend(back.map(|slot| self.tile(slot as Node)));
         tiles.reverse();

@@ -209,9 +209,7 @@ impl Trip {
                     ));
                     self.effort.expanded += search.expanded();
                     if let Outcome::Found(goal) = outcome {
-                        let back = std::iter::successors(Some(goal), |&slot| {
-                            frontier.reached(slot)?.parent
-                        });
+                        let back = frontier.way_back(goal);
                         self.tiles.clear();
                         self.tiles.extend(back.map(|slot| window.tile(slot as u32)));
                         self.tiles.reverse();
@@ -327,8 +325,7 @@ impl Trip {
 
     /// The cells on which a wide body covers the tile of its goal.
     fn covering_goal(&self, cells: &Cells) -> impl Iterator<Item = IVec2> {
-        let covering = cells.lattice.covering(cells.lattice.shape().tile_at(self.ask.goal));
-        covering.filter(|&cell| cells.lattice.is_wide() && cells.is_floor(cell))
+        cells.floor_covering(self.ask.goal).filter(|_| cells.lattice.is_wide())
     }
 
     /// A wide body can't get its centre to a goal by a wall. It is there once it covers the goal.

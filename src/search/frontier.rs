@@ -87,6 +87,12 @@ impl Frontier {
         (stamp & !1 == self.top.generation).then_some(Reached { node, parent, cost })
     }
 
+    /// `slot`, its parent, and so on to the start of the latest search.
+    #[inline]
+    pub(crate) fn way_back(&self, slot: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(Some(slot), |&slot| self.reached(slot)?.parent)
+    }
+
     /// The nodes that the latest search has expanded, and the one that it ended on, by slot. This
     /// reads every slot, so that searches need keep no list.
     pub(crate) fn expanded(&self) -> impl Iterator<Item = Node> {

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::{
     agent::{SceneId, Scenes, Walker, scene_named},
     crowd::GoalKey,
-    map::{Chart, ChartId, Lattice},
+    map::{Chart, ChartId},
     route::{Field, Spot, Way},
     search::Budget,
 };
@@ -200,8 +200,7 @@ impl Fields {
         let floor_of = |scene: SceneId| floors.iter().position(|&(known, _)| known == scene);
         let goals = goals.filter_map(|(number, scene, point)| {
             let floor = floor_of(scene)?;
-            let cells = &charts[floor].cells;
-            Some((number, Spot { floor, cell: cells.lattice.cell_at(cells.footing_on(point)) }))
+            Some((number, Spot { floor, cell: charts[floor].cells.footing_cell(point) }))
         });
         let links = floors.iter().enumerate().flat_map(|(from, &(scene, _))| {
             let floor = move |name: Option<u64>| {
@@ -259,11 +258,7 @@ fn find_floors(
             if let Some(other) =
                 scenes.get(next).filter(|_| floors.iter().all(|&(known, _)| known != next))
             {
-                let lattice = Lattice::new(
-                    other.map.shape(),
-                    traits.neighbours.unwrap_or_default(),
-                    traits.radius,
-                );
+                let lattice = traits.lattice(other.map.shape());
                 floors.extend(
                     other.map.chart_for(profile, lattice, false).map(|chart| (next, chart)),
                 );

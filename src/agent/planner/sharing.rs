@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     agent::{Scenes, replanning::Onward},
-    map::{Chart, Lattice},
+    map::Chart,
     route::{Ask, Found, Lead, PathError, Purpose},
     search::Budget,
 };
@@ -187,11 +187,7 @@ impl Plan {
     fn chart_of_goal<'a>(&self, scenes: &'a Scenes) -> Option<&'a Chart> {
         let (own, walker) = (&scenes[self.scene].map, self.walker(scenes));
         let map = &scenes.get(self.destination.0).filter(|_| !own.links.is_empty())?.map;
-        let lattice = Lattice::new(
-            map.shape(),
-            walker.traits.neighbours.unwrap_or_default(),
-            walker.traits.radius,
-        );
+        let lattice = walker.traits.lattice(map.shape());
         Some(map.chart(map.chart_for(own.profile_of(walker.chart), lattice, false)?))
     }
 }

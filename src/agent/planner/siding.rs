@@ -160,7 +160,8 @@ impl SidingSearch {
             ),
         );
         own.route.unplanned = 0.0;
-        (own.ticket, own.is_off_line) = (own.ticket.wrapping_add(1), true);
+        own.void_plan();
+        own.is_off_line = true;
         let mut passed_at = other.way_left() - other.position.distance(own.position);
         // A real right of way among those that only go back to their places would never let them settle.
         let rank = if matches!(self.stage, Stage::BreakOut)

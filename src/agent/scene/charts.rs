@@ -5,7 +5,7 @@ use bevy::math::{IRect, IVec2};
 use super::Scene;
 use crate::{
     agent::Traits,
-    map::{ChartId, Lattice, Link, MapError, NavProfile, Neighbours, Tile},
+    map::{ChartId, Lattice, Link, MapError, NavProfile, Tile},
 };
 
 /// The map has as many kinds of agent as it can, and all are in use.
@@ -45,8 +45,7 @@ impl Scene {
         traits: Traits,
         profile: &NavProfile,
     ) -> Result<(), TooManyKinds> {
-        let neighbours = traits.neighbours.unwrap_or(Neighbours::Eight);
-        let lattice = Lattice::new(self.map.shape(), neighbours, traits.radius);
+        let lattice = traits.lattice(self.map.shape());
         let chart = self.chart_for(profile, lattice)?;
         let walker = &mut self.walkers[agent];
         let (old, old_chart) = (walker.traits, walker.chart);

@@ -107,7 +107,7 @@ impl Field {
         budget: &mut Budget,
     ) -> Option<Lead> {
         let (lattice, mut last, mut length) = (chart.cells.lattice, way.start.cell, 0.0);
-        self.slots(way).find_map(|slot| {
+        self.frontier.way_back(way.first_slot).find_map(|slot| {
             budget.spend(HOP_WORK);
             let reached = self.frontier.reached(slot)?;
             self.network.lead_at(slot, reached.cost).or_else(|| {
@@ -122,17 +122,11 @@ impl Field {
 
     /// The number of the goal that `way` ends at.
     pub(crate) fn goal_of(&self, way: Way, budget: &mut Budget) -> Option<usize> {
-        match self
-            .network
-            .lead_at(self.slots(way).inspect(|_| budget.spend(HOP_WORK)).last()?, 0.0)?
-        {
+        let slots = self.frontier.way_back(way.first_slot).inspect(|_| budget.spend(HOP_WORK));
+        match self.network.lead_at(slots.last()?, 0.0)? {
             Lead::Goal(goal) => Some(goal),
             _ => None,
         }
-    }
-
-    fn slots(&self, way: Way) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(way.first_slot), |&slot| self.frontier.reached(slot)?.parent)
     }
 
     fn best_known(

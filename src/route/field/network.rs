@@ -67,8 +67,7 @@ impl Network {
         }
         let is_floor = |spot: Spot| charts[spot.floor].cells.is_floor(spot.cell);
         let spot = |floor: usize, point| {
-            let cells = &charts[floor].cells;
-            Some(Spot { floor, cell: cells.lattice.cell_at(cells.footing_on(point)) })
+            Some(Spot { floor, cell: charts[floor].cells.footing_cell(point) })
                 .filter(|&spot| is_floor(spot))
         };
         let goals = goals

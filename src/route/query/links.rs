@@ -80,10 +80,7 @@ impl Inquiry<'_> {
         scratch: &mut Scratch,
     ) -> Result<Hops, PathError> {
         let (chart, field) = (self.chart, &mut scratch.field);
-        let spot = |point| Spot {
-            floor: 0,
-            cell: chart.cells.lattice.cell_at(chart.cells.footing_on(point)),
-        };
+        let spot = |point| Spot { floor: 0, cell: chart.cells.footing_cell(point) };
         let own =
             self.links.iter().filter(|link| link.other_map.is_none()).map(|&link| (link, [0, 0]));
         field.begin(&[chart], [(0, spot(goal))].into_iter(), own, &mut self.budget);

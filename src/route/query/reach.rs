@@ -39,7 +39,7 @@ impl Inquiry<'_> {
             return Ok(false);
         }
         let footholds = self.footholds(start, wall, scratch)?;
-        for end in self.covering(goal).filter(is_kept).collect::<FewCells>() {
+        for end in self.chart.cells.floor_covering(goal).filter(is_kept).collect::<FewCells>() {
             if self.joins_any(&footholds, end, wall, scratch)? {
                 return Ok(true);
             }
@@ -164,7 +164,7 @@ impl Inquiry<'_> {
             return Ok((end, false));
         }
         if purpose != Purpose::Approach {
-            let is_floor = self.covering(goal).next().is_some();
+            let is_floor = self.chart.cells.floor_covering(goal).next().is_some();
             return Err(if is_floor { PathError::Unreachable } else { PathError::GoalBlocked });
         }
         scratch.flood.reset(None);
@@ -178,18 +178,11 @@ impl Inquiry<'_> {
 
     pub(super) fn footing(&self, start: Vec2) -> Result<IVec2, PathError> {
         let cells = &self.chart.cells;
-        let cell = cells.lattice.cell_at(cells.footing_on(start));
+        let cell = cells.footing_cell(start);
         if cells.is_floor(cell) { Ok(cell) } else { Err(PathError::StartBlocked) }
     }
 
-    /// The cells on which the body is at `goal`. A wide one is there once it covers that tile.
-    fn covering(&self, goal: Vec2) -> impl Iterator<Item = IVec2> {
-        let cells = &self.chart.cells;
-        let covering = cells.lattice.covering(cells.lattice.shape().tile_at(goal));
-        covering.filter(|&cell| cells.is_floor(cell))
-    }
-
-    /// Those of them that it can get to from `start`.
+    /// The cells that cover `goal`, and that it can get to from `start`.
     fn ends(
         &mut self,
         start: IVec2,
@@ -197,7 +190,7 @@ impl Inquiry<'_> {
         scratch: &mut Scratch,
     ) -> Result<FewCells, PathError> {
         let (cells, mut ends) = (&self.chart.cells, FewCells::new());
-        for end in self.covering(goal).collect::<FewCells>() {
+        for end in self.chart.cells.floor_covering(goal).collect::<FewCells>() {
             if ends.iter().any(|&known| cells.can_step(known, end))
                 || self.are_joined([start, end], None, scratch)?
             {

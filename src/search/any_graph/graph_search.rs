@@ -1,4 +1,4 @@
-use std::{hash::Hash, iter::successors, task::Poll};
+use std::{hash::Hash, task::Poll};
 
 use super::{
     GraphError, GraphPath, SearchGraph,
@@ -127,8 +127,7 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
     }
 
     fn path_to(&self, goal: Node) -> GraphPath<N> {
-        let parent = |&node: &Node| Some(self.frontier.reached(node as usize)?.parent? as Node);
-        let back = successors(Some(goal), parent);
+        let back = self.frontier.way_back(goal as usize).map(|slot| slot as Node);
         // The cost on the goal's record is too high if a cheaper way to a node before it came late.
         let steps = back.clone().skip(1).zip(back.clone());
         let cost =

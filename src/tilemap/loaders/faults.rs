@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 
 use super::edits::Mark;
-use crate::map::NavMap;
+use crate::map::{NavMap, check_cost};
 
 /// On the entity with the rule, these are the ones that have been logged.
 #[derive(Component, Default)]
@@ -40,7 +40,7 @@ impl Faults {
     pub(super) fn allows(&mut self, mark: &Mark, source: &str) -> bool {
         let (min, max) = (NavMap::MIN_COST, NavMap::MAX_COST);
         match mark {
-            Mark::Cost(cost) if !(min..=max).contains(cost) => {
+            Mark::Cost(cost) if check_cost(*cost).is_err() => {
                 self.add(format!("the cost {cost} of {source:?} is not from {min} to {max}"));
                 false
             }
