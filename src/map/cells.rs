@@ -235,15 +235,20 @@ impl Cells {
     }
 
     /// Whether `tile` and its eight neighbours are floor.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_in_the_open(&self, tile: IVec2) -> bool {
         let first = (tile - 1) & IN_PAGE;
         if first.max_element() >= PAGE_SIDE - 2 {
-            return (-1..=1)
-                .all(|row| self.is_all_floor::<false>(tile.y + row, tile.x - 1, tile.x + 1));
+            return self.is_in_the_open_across_pages(tile);
         }
         let rows = &self.floor_by_row.as_slice()[line(self.page_of(tile), first.y)..][..3];
         (rows[0] & rows[1] & rows[2]) >> first.x & 7 == 7
+    }
+
+    #[inline(never)]
+    fn is_in_the_open_across_pages(&self, tile: IVec2) -> bool {
+        let is_floor = |row| self.is_all_floor::<false>(tile.y + row, tile.x - 1, tile.x + 1);
+        is_floor(-1) && is_floor(0) && is_floor(1)
     }
 
     /// The run that `tile` is in.
