@@ -17,7 +17,7 @@ const JAM_AFTER: f32 = 2.0;
 const NEAR_CORNER: f32 = 12.0;
 
 impl Walker {
-    #[inline]
+    #[inline(always)]
     pub(super) fn body(&self, agent: usize) -> Body {
         let stands = self.route.is_empty();
         let stance = match stands {
@@ -52,7 +52,7 @@ impl Walker {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn wish(&self, agent: usize, step: &Step) -> Wish {
         let traits = &self.traits;
         let mut wish = Wish {

@@ -25,17 +25,18 @@ impl Walker {
         let (from, radius, cells) = (self.position, self.traits.radius, step.cells(self));
         let is_walking = !self.is_resting() && !self.route.is_empty() && !self.traits.is_paused;
         let stride = || (self.traits.speed * step.seconds).min(self.way_left()).max(0.0);
-        let to = match steering.position {
-            Some(position) => position,
-            None if !is_walking => cells.slide(from, Vec2::ZERO, radius),
+        let to = if steering.is_hindered {
+            steering.position
+        } else if !is_walking {
+            cells.slide(from, Vec2::ZERO, radius)
+        } else if self.traits.is_driven {
             // It will go in a straight line, so it can't round a corner within the step.
-            None if self.traits.is_driven => {
-                cells.slide(from, (self.route.next() - from).clamp_length_max(stride()), radius)
-            }
-            None => self.route.walk(from, stride(), radius, cells),
+            cells.slide(from, (self.route.next() - from).clamp_length_max(stride()), radius)
+        } else {
+            self.route.walk(from, stride(), radius, cells)
         };
         self.move_to(to, step.seconds);
-        if steering.position.is_some() {
+        if steering.is_hindered {
             self.is_off_line = true;
             self.route.note_step([from, self.position], radius, cells);
         }

@@ -4,6 +4,8 @@ use crate::map::{Cells, NavMap};
 /// The most seconds between an agent's looks ahead, and between checks of its line.
 const LOOK_EVERY: f32 = 0.07;
 const CHECK_EVERY: f32 = 0.28;
+/// A step is prepared for while it is at most this many times as long as the last.
+pub(super) const FORESIGHT: f32 = 2.0;
 
 /// What a step needs to know of the scene.
 pub(super) struct Step<'a> {
@@ -27,6 +29,18 @@ impl<'a> Step<'a> {
         let [look, check] = [LOOK_EVERY, CHECK_EVERY]
             .map(|every| (1 << ((every / seconds) as u16 | 1).ilog2()) - 1);
         Self { map, gatherings, seconds, per_second: seconds.recip(), number, look, check }
+    }
+
+    /// The next step, at the longest that is prepared for.
+    #[inline]
+    pub(super) fn next(&mut self) -> Step<'_> {
+        Step {
+            gatherings: self.gatherings,
+            seconds: FORESIGHT * self.seconds,
+            per_second: self.per_second / FORESIGHT,
+            number: self.number.wrapping_add(1),
+            ..*self
+        }
     }
 
     /// The map as `walker` sees it.

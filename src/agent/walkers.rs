@@ -1,45 +1,74 @@
 use std::ops::{Index, IndexMut};
 
-use slab::Slab;
-
-use super::Walker;
-use crate::crowd::BATCH;
+use super::{Summary, Walker};
+use crate::crowd::{BATCH, prefetch};
 
 /// A scene's agents by number, in batches that tasks can work on apart. Adding one moves none.
 #[derive(Debug, Default)]
 pub(super) struct Walkers {
-    batches: Vec<Slab<Walker>>,
-    len: usize,
-    /// No batch before this one has room.
-    first_with_room: usize,
+    batches: Vec<Batch>,
+    /// How many numbers have been given out, and those that have come free again.
+    numbered: usize,
+    vacant: Vec<usize>,
+}
+
+/// Holds its agents by their numbers less that of its first.
+#[derive(Debug)]
+pub(super) struct Batch {
+    pub(super) walkers: Vec<Option<Walker>>,
+    /// Each is made by a step, and dropped as soon as anything else may have changed its agent.
+    pub(super) summaries: Vec<Option<Summary>>,
 }
 
 impl Walkers {
     pub(super) fn len(&self) -> usize {
-        self.len
+        self.numbered - self.vacant.len()
     }
 
+    #[inline]
     pub(super) fn insert(&mut self, walker: Walker) -> usize {
-        while self.batches.get(self.first_with_room).is_some_and(|batch| batch.len() == BATCH) {
-            self.first_with_room += 1;
-        }
-        if self.first_with_room == self.batches.len() {
+        let agent = self.vacant.pop().unwrap_or_else(|| self.add_number());
+        *self.slot_to_change(agent) = Some(walker);
+        agent
+    }
+
+    fn add_number(&mut self) -> usize {
+        let agent = self.numbered;
+        if agent.is_multiple_of(BATCH) {
             // Most scenes never fill their first.
-            self.batches.push(Slab::with_capacity(if self.len == 0 { 0 } else { BATCH }));
+            let room = agent.min(BATCH);
+            let (walkers, summaries) = (Vec::with_capacity(room), Vec::with_capacity(room));
+            self.batches.push(Batch { walkers, summaries });
         }
-        self.len += 1;
-        self.first_with_room * BATCH + self.batches[self.first_with_room].insert(walker)
+        self.batches[agent / BATCH].walkers.push(None);
+        self.batches[agent / BATCH].summaries.push(None);
+        self.numbered += 1;
+        self.vacant.reserve(self.numbered);
+        agent
     }
 
     pub(super) fn remove(&mut self, agent: usize) -> Walker {
-        self.len -= 1;
-        self.first_with_room = self.first_with_room.min(agent / BATCH);
-        self.batches[agent / BATCH].remove(agent % BATCH)
+        self.vacant.push(agent);
+        self.slot_to_change(agent).take().expect(IN_USE)
     }
 
     #[inline]
     pub(super) fn get(&self, agent: usize) -> Option<&Walker> {
-        self.batches.get(agent / BATCH)?.get(agent % BATCH)
+        self.batches.get(agent / BATCH)?.walkers.get(agent % BATCH)?.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn summary(&self, agent: usize) -> Option<&Summary> {
+        self.batches[agent / BATCH].summaries[agent % BATCH].as_ref()
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, agent: usize) {
+        if agent < self.numbered {
+            let Batch { walkers, summaries } = &self.batches[agent / BATCH];
+            prefetch(&walkers[agent % BATCH]);
+            prefetch(&summaries[agent % BATCH]);
+        }
     }
 
     pub(super) fn get2_mut(
@@ -47,38 +76,51 @@ impl Walkers {
         one: usize,
         other: usize,
     ) -> Option<(&mut Walker, &mut Walker)> {
-        if one / BATCH == other / BATCH {
-            return self.batches.get_mut(one / BATCH)?.get2_mut(one % BATCH, other % BATCH);
+        for agent in [one, other] {
+            self.get(agent)?;
+            self.slot_to_change(agent);
         }
-        let [first, second] = self.batches.get_disjoint_mut([one / BATCH, other / BATCH]).ok()?;
-        first.get_mut(one % BATCH).zip(second.get_mut(other % BATCH))
+        let [first, second] = if one / BATCH == other / BATCH {
+            self.batches[one / BATCH].walkers.get_disjoint_mut([one % BATCH, other % BATCH]).ok()?
+        } else {
+            let [first, second] =
+                self.batches.get_disjoint_mut([one / BATCH, other / BATCH]).ok()?;
+            [&mut first.walkers[one % BATCH], &mut second.walkers[other % BATCH]]
+        };
+        first.as_mut().zip(second.as_mut())
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (usize, &Walker)> {
-        let batches = self.batches.iter().enumerate();
-        batches.flat_map(|(number, batch)| {
-            batch.iter().map(move |(key, walker)| (number * BATCH + key, walker))
-        })
+        let slots = self.batches.iter().flat_map(|batch| &batch.walkers).enumerate();
+        slots.filter_map(|(agent, walker)| Some((agent, walker.as_ref()?)))
     }
 
-    /// Each holds its agents by their numbers less that of its first.
-    pub(super) fn batches_mut(&mut self) -> &mut [Slab<Walker>] {
+    pub(super) fn batches_mut(&mut self) -> &mut [Batch] {
         &mut self.batches
     }
+
+    #[inline]
+    fn slot_to_change(&mut self, agent: usize) -> &mut Option<Walker> {
+        let batch = &mut self.batches[agent / BATCH];
+        batch.summaries[agent % BATCH] = None;
+        &mut batch.walkers[agent % BATCH]
+    }
 }
+
+const IN_USE: &str = "an agent's number is used only while it is in its scene";
 
 impl Index<usize> for Walkers {
     type Output = Walker;
 
     #[inline]
     fn index(&self, agent: usize) -> &Walker {
-        &self.batches[agent / BATCH][agent % BATCH]
+        self.get(agent).expect(IN_USE)
     }
 }
 
 impl IndexMut<usize> for Walkers {
     #[inline]
     fn index_mut(&mut self, agent: usize) -> &mut Walker {
-        &mut self.batches[agent / BATCH][agent % BATCH]
+        self.slot_to_change(agent).as_mut().expect(IN_USE)
     }
 }

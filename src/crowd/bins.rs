@@ -16,7 +16,6 @@ const WIDEST_QUERY: u32 = 48;
 pub(super) struct Bins {
     /// Where each bin starts in the sorted order, and then where the last ends.
     starts: Vec<u32>,
-    bin_of: Vec<u32>,
     stride: u32,
     mask: u32,
 }
@@ -24,27 +23,27 @@ pub(super) struct Bins {
 impl Bins {
     pub(super) fn make_room(&mut self, points: usize) {
         self.starts.reserve((table_size(points) as usize + 2).saturating_sub(self.starts.len()));
-        self.bin_of.reserve(points.saturating_sub(self.bin_of.len()));
     }
 
-    /// Tells `place` where in the sorted order each of `points` goes.
-    pub(super) fn sort(
+    /// Tells `place` where in the sorted order each of `count` points goes, by its label.
+    pub(super) fn sort<'a, T: Copy + 'a>(
         &mut self,
-        points: impl ExactSizeIterator<Item = Vec2>,
+        lists: impl Iterator<Item = &'a [(Vec2, T)]> + Clone,
+        count: usize,
         width: f32,
-        mut place: impl FnMut(usize, usize),
+        mut place: impl FnMut(T, usize),
     ) {
-        let size = table_size(points.len());
+        let size = table_size(count);
         self.mask = size - 1;
         self.stride =
             ((width / CELL.x) as u32).saturating_add(3).clamp(WIDEST_QUERY, size / WIDEST_QUERY);
         self.starts.clear();
         self.starts.resize(size as usize + 2, 0);
-        self.bin_of.clear();
-        for point in points {
-            let bin = self.bin(cell(point));
-            self.bin_of.push(bin);
-            self.starts[bin as usize + 2] += 1;
+        for list in lists.clone() {
+            for &(point, _) in list {
+                let bin = self.bin(cell(point));
+                self.starts[bin as usize + 2] += 1;
+            }
         }
         let mut total = 0;
         for start in &mut self.starts {
@@ -52,11 +51,28 @@ impl Bins {
             *start = total;
         }
         // Each bin's start is one place on, and counts up to the start of the next as it fills.
-        for (index, &bin) in self.bin_of.iter().enumerate() {
-            let next = &mut self.starts[bin as usize + 1];
-            place(index, *next as usize);
-            *next += 1;
+        for list in lists {
+            for &(point, label) in list {
+                let bin = self.bin(cell(point));
+                let next = &mut self.starts[bin as usize + 1];
+                place(label, *next as usize);
+                *next += 1;
+            }
         }
+    }
+
+    /// As [`near`](Self::near), with no branch to foresee, if three rows that don't wrap hold them all.
+    #[inline(always)]
+    pub(super) fn in_three_rows(&self, point: Vec2, range: f32) -> Option<[Range<usize>; 3]> {
+        let (least, most) = (cell(point - range), cell(point + range));
+        let (first, width) =
+            (self.bin(least) as usize, (most.x.wrapping_sub(least.x) as u8) as usize + 1);
+        let stride = self.stride as usize;
+        let starts =
+            self.starts[..=self.mask as usize + 1].get(first..).filter(|_| range < CELL.y)?;
+        let starts = starts.get(..=2 * stride + width)?;
+        let row = |first: usize| starts[first] as usize..starts[first + width] as usize;
+        Some([row(0), row(stride), row(2 * stride)])
     }
 
     /// Stretches of the sorted order that hold every point within `range`.

@@ -24,6 +24,12 @@ impl BodyId {
         (self.0 < Self::OBSTACLE).then_some(self.0 as usize)
     }
 
+    /// Among the agents, or among the obstacles.
+    #[inline]
+    pub(super) fn number(self) -> usize {
+        (self.0 & !Self::OBSTACLE) as usize
+    }
+
     #[inline]
     pub(super) fn bits(self) -> u32 {
         self.0
@@ -96,8 +102,9 @@ pub(crate) enum Place {
     Caught,
 }
 
-/// A body as its neighbours see it.
+/// A body as its neighbours see it. It fills one cache line.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
 pub(crate) struct Body {
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
@@ -129,8 +136,9 @@ pub(crate) struct Swerve {
     pub(super) is_pressed: bool,
 }
 
-/// What an agent would do if it were alone.
+/// What an agent would do if it were alone. It fills one cache line.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
 pub(crate) struct Wish {
     /// Of length 1, or zero if it would stand.
     pub(crate) heading: Vec2,

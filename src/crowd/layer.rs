@@ -1,8 +1,8 @@
 use std::ops::Range;
 
-use bevy::math::{Vec2, Vec4};
+use bevy::math::{Vec2, Vec3A, Vec4};
 
-use super::{Body, bins::Bins};
+use super::{Body, BodyId, bins::Bins, in_parallel, prefetch};
 
 /// Of a body that was taken out: nothing is near it.
 const NOWHERE: f32 = f32::INFINITY;
@@ -13,11 +13,63 @@ const BATCHES: usize = 8;
 /// A stretch of bins holds more than this only where bodies are heaped on each other. Then each looks
 /// at a share of them, so that a heap costs in proportion to its size.
 const MOST_IN_STRETCH: usize = 160;
+/// Copying a body is so quick that a task does this many.
+const COPIES_PER_TASK: usize = 4096;
+const COPIES_AHEAD: usize = 32;
+
+/// Where some bodies are, for them to be binned.
+#[derive(Debug, Default)]
+pub(super) struct Spots {
+    list: Vec<(Vec2, BodyId)>,
+    /// The farthest that any is to the west and to the east, and the largest radius.
+    extent: Option<Vec3A>,
+}
+
+impl Spots {
+    pub(super) fn make_room(&mut self, bodies: usize) {
+        self.list.reserve(bodies.saturating_sub(self.list.len()));
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.list.clear();
+        self.extent = None;
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, id: BodyId, position: Vec2, radius: f32) {
+        let own = Vec3A::new(-position.x, position.x, radius);
+        self.extent = Some(self.extent.map_or(own, |extent| extent.max(own)));
+        self.list.push((position, id));
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Query {
+    point: Vec2,
+    range: f32,
+    /// The place of the body that asks.
+    own: usize,
+}
+
+/// The bodies that a query has found in some batches.
+#[derive(Default)]
+struct Hits {
+    firsts: [u32; BATCHES],
+    bits: u64,
+}
+
+impl Hits {
+    #[inline(always)]
+    fn add(&mut self, batch: usize, first: usize, bits: u32) {
+        self.firsts[batch] = first as u32;
+        self.bits |= u64::from(bits) << (batch * BATCH);
+    }
+}
 
 /// Bodies that are binned together, in flat arrays.
 #[derive(Debug, Default)]
 pub(super) struct Layer {
-    added: Vec<Body>,
+    order: Vec<BodyId>,
     bodies: Vec<Body>,
     /// Those of `bodies`, on their own so that a search for neighbours reads little.
     xs: Vec<f32>,
@@ -28,7 +80,7 @@ pub(super) struct Layer {
 
 impl Layer {
     pub(super) fn make_room(&mut self, bodies: usize) {
-        self.added.reserve(bodies.saturating_sub(self.added.len()));
+        self.order.reserve(bodies.saturating_sub(self.order.len()));
         self.bodies.reserve(bodies.saturating_sub(self.bodies.len()));
         for coordinates in [&mut self.xs, &mut self.ys] {
             coordinates.reserve((bodies + BATCH).saturating_sub(coordinates.len()));
@@ -36,52 +88,43 @@ impl Layer {
         self.bins.make_room(bodies);
     }
 
-    pub(super) fn clear(&mut self) {
-        self.added.clear();
-    }
-
-    pub(super) fn add(&mut self, bodies: &mut Vec<Body>) {
-        self.added.append(bodies);
-    }
-
-    /// Adds to the bodies that are binned already.
-    pub(super) fn keep_and_add(
-        &mut self,
-        bodies: impl Iterator<Item = Body>,
-        note: impl FnMut(usize, usize),
-    ) {
-        self.added.clear();
-        self.added.extend(bodies);
-        if self.added.is_empty() {
-            return;
-        }
-        let kept = self.bodies.iter().zip(&self.xs).filter(|&(_, &at)| at != NOWHERE);
-        self.added.extend(kept.map(|(&body, _)| body));
-        self.bin(note);
-    }
-
     pub(super) fn remove(&mut self, index: usize) {
         self.xs[index] = NOWHERE;
     }
 
-    /// Makes the added bodies the ones that are found, and tells `note` where each agent's is.
-    pub(super) fn bin(&mut self, mut note: impl FnMut(usize, usize)) {
-        self.bodies.resize(self.added.len(), Body::default());
-        self.xs.resize(self.added.len() + BATCH, NOWHERE);
-        self.ys.resize(self.added.len() + BATCH, NOWHERE);
-        if self.added.is_empty() {
-            return;
-        }
-        let (mut west, mut east) = (f32::INFINITY, f32::NEG_INFINITY);
-        self.widest = 0.0;
-        for body in &self.added {
-            (west, east) = (west.min(body.position.x), east.max(body.position.x));
-            self.widest = self.widest.max(body.radius);
-        }
-        self.bins.sort(self.added.iter().map(|body| body.position), east - west, |from, to| {
-            self.bodies[to] = self.added[from];
-            [self.xs[to], self.ys[to]] = self.added[from].position.into();
-            self.added[from].id.agent().inspect(|&agent| note(agent, to));
+    /// The bodies that have not been taken out.
+    pub(super) fn remaining(&self) -> impl Iterator<Item = &Body> {
+        self.bodies.iter().zip(&self.xs).filter(|&(_, &x)| x != NOWHERE).map(|(body, _)| body)
+    }
+
+    /// Makes the bodies at `spots` the ones that are found, and tells `note` where each agent's is.
+    pub(super) fn bin<'a>(
+        &mut self,
+        spots: impl Iterator<Item = &'a Spots> + Clone,
+        body_of: impl Fn(BodyId) -> &'a Body + Sync,
+        mut note: impl FnMut(usize, usize),
+    ) {
+        let count = spots.clone().map(|spots| spots.list.len()).sum();
+        self.order.resize(count, BodyId::default());
+        self.bodies.resize(count, Body::default());
+        self.xs.resize(count + BATCH, NOWHERE);
+        self.ys.resize(count + BATCH, NOWHERE);
+        let extent = spots.clone().filter_map(|spots| spots.extent).reduce(Vec3A::max);
+        let Some([west, east, widest]) = extent.map(|extent| extent.to_array()) else { return };
+        self.widest = widest;
+        self.bins.sort(spots.map(|spots| &spots.list[..]), count, west + east, |id, place| {
+            self.order[place] = id;
+            id.agent().inspect(|&agent| note(agent, place));
+        });
+        let [xs, ys] = [&mut self.xs, &mut self.ys].map(|all| all.chunks_mut(COPIES_PER_TASK));
+        let tasks = self.order.chunks(COPIES_PER_TASK).zip(self.bodies.chunks_mut(COPIES_PER_TASK));
+        in_parallel(tasks.zip(xs.zip(ys)), |((order, bodies), (xs, ys))| {
+            let mut ahead = order.iter().skip(COPIES_AHEAD);
+            for ((&id, body), (x, y)) in order.iter().zip(bodies).zip(xs.iter_mut().zip(ys)) {
+                ahead.next().inspect(|&&id| prefetch(body_of(id)));
+                *body = *body_of(id);
+                [*x, *y] = body.position.into();
+            }
         });
     }
 
@@ -90,37 +133,65 @@ impl Layer {
         &self.bodies
     }
 
-    /// Calls `visit` with each body whose edge may be within `range` of `point`.
+    /// Calls `visit` with each body but `own` whose edge may be within `range` of `point`.
     #[inline(always)]
-    pub(super) fn near<'a>(&'a self, point: Vec2, range: f32, mut visit: impl FnMut(&'a Body)) {
+    pub(super) fn near<'a>(
+        &'a self,
+        point: Vec2,
+        range: f32,
+        own: Option<&Body>,
+        mut visit: impl FnMut(&'a Body),
+    ) {
         if self.bodies.is_empty() {
             return;
         }
-        let range = range + self.widest;
-        let mut stretches = self.bins.near(point, range).map(|stretch| share_of(stretch, point));
-        let mut stretch = stretches.next();
-        while stretch.is_some() {
-            let (mut firsts, mut hits) = ([0; BATCHES], 0_u64);
-            for (batch, first) in firsts.iter_mut().enumerate() {
-                let Some(rest) = &mut stretch else { break };
-                *first = rest.start;
-                hits |= u64::from(self.hits(rest, point, range)) << (batch * BATCH);
-                rest.start += BATCH;
-                if rest.start >= rest.end {
-                    stretch = stretches.next();
+        let own = own.and_then(|own| self.bodies.element_offset(own)).unwrap_or(usize::MAX);
+        let query = Query { point, range: range + self.widest, own };
+        let (mut hits, mut rest) = (Hits::default(), None);
+        match self.bins.in_three_rows(point, query.range) {
+            Some(rows) if rows.iter().fold(0, |most, row| row.len().max(most)) <= BATCH => {
+                for (batch, row) in rows.iter().enumerate() {
+                    hits.add(batch, row.start, self.hits(row, query));
                 }
             }
-            while hits != 0 {
-                let hit = hits.trailing_zeros() as usize;
-                hits &= hits - 1;
-                visit(&self.bodies[firsts[hit / BATCH] + hit % BATCH]);
+            _ => rest = Some((0..0, self.bins.near(point, query.range))),
+        }
+        loop {
+            while hits.bits != 0 {
+                let hit = hits.bits.trailing_zeros() as usize;
+                hits.bits &= hits.bits - 1;
+                visit(&self.bodies[hits.firsts[hit / BATCH] as usize + hit % BATCH]);
+            }
+            let Some((stretch, stretches)) = &mut rest else { return };
+            if !self.test_more(stretch, stretches, query, &mut hits) {
+                rest = None;
             }
         }
     }
 
-    /// Which of the first batch of `stretch` are within `range` of `point`, as bits.
+    /// Tests the next batches of `stretch` and of those after it. Returns whether more may be left.
+    #[inline(never)]
+    fn test_more(
+        &self,
+        stretch: &mut Range<usize>,
+        stretches: &mut impl Iterator<Item = Range<usize>>,
+        query: Query,
+        hits: &mut Hits,
+    ) -> bool {
+        for batch in 0..BATCHES {
+            if stretch.start >= stretch.end {
+                let Some(next) = stretches.next() else { return false };
+                *stretch = share_of(next, query.point);
+            }
+            hits.add(batch, stretch.start, self.hits(stretch, query));
+            stretch.start += BATCH;
+        }
+        true
+    }
+
+    /// Which of the first batch of `stretch` the query finds, as bits.
     #[inline(always)]
-    fn hits(&self, stretch: &Range<usize>, point: Vec2, range: f32) -> u32 {
+    fn hits(&self, stretch: &Range<usize>, Query { point, range, own }: Query) -> u32 {
         let [xs, ys] = [&self.xs, &self.ys].map(|all| &all[stretch.start..stretch.start + BATCH]);
         let four = |first: usize| {
             let (x, y) = (
@@ -129,7 +200,8 @@ impl Layer {
             );
             (x * x + y * y).cmplt(Vec4::splat(range * range)).bitmask() << first
         };
-        (four(0) | four(4)) & ((1 << stretch.len().min(BATCH)) - 1)
+        let own = 1 << own.wrapping_sub(stretch.start).min(BATCH);
+        (four(0) | four(4)) & ((1 << stretch.len().min(BATCH)) - 1) & !own
     }
 }
 

@@ -35,11 +35,14 @@ pub(crate) struct Blocker {
     pub(crate) shares_goal: bool,
 }
 
-/// How an agent moves in this step, and why.
+/// How an agent moves in this step, and why. It fills one cache line.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
 pub(crate) struct Steering {
-    /// Where it ends up. `None` if nothing hinders it, and it can follow its route exactly.
-    pub(crate) position: Option<Vec2>,
+    /// If it is not, it can follow its route exactly.
+    pub(crate) is_hindered: bool,
+    /// Where it ends up, if it is hindered.
+    pub(crate) position: Vec2,
     pub(crate) swerve: Swerve,
     pub(crate) claim: Claim,
     pub(crate) blocker: Option<Blocker>,
@@ -95,7 +98,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub(super) fn disturb_sleepers(&self, body: &Body, wake: &mut impl FnMut(usize)) {
-        self.layers[2].near(body.position, body.radius + CLAIM_RANGE, |other| {
+        self.layers[2].near(body.position, body.radius + CLAIM_RANGE, None, |other| {
             Contact::new(body, other).disturb(wake)
         });
     }
@@ -113,27 +116,9 @@ impl<'a> Surroundings<'a> {
         let mut press = Press::default();
         self.room.clear();
         self.cells = &self.map.chart(wish.chart).cells;
-        if wish.looks_ahead {
-            self.look_ahead(body, wish, &mut steering.swerve);
-        }
-        let strides = (2.0 * wish.top_speed * self.seconds).min(FARTHEST_LOOK);
         steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
         if wish.looks_ahead | wish.swerve.is_pressed | (steering.swerve.clearance < 0.0) {
-            let close = strides.max(CLAIM_RANGE);
-            steering.swerve.clearance = close - strides;
-            near(
-                self.layers,
-                body,
-                body.position,
-                close,
-                #[inline(always)]
-                |other| {
-                    let contact = Contact::new(body, other);
-                    steering.swerve.clearance =
-                        steering.swerve.clearance.min(contact.gap - strides);
-                    self.meet(contact, wish, &mut press, &mut steering, wake);
-                },
-            );
+            self.look_round(body, wish, &mut press, &mut steering, wake);
         }
 
         let mut change = steering.swerve.veer;
@@ -155,30 +140,63 @@ impl<'a> Surroundings<'a> {
             | (swerve.now.length_squared() > 1e-4 * wish.top_speed * wish.top_speed);
         swerve.now = if is_swerving { swerve.now.lerp(change, self.easing) } else { Vec2::ZERO };
         if is_swerving | swerve.is_pressed | wish.acceleration.is_finite() {
-            steering.position = Some(self.step(body, wish, &press, &mut steering));
+            steering.is_hindered = true;
+            steering.position = self.step(body, wish, &press, &mut steering);
         }
         steering
     }
 
-    fn look_ahead(&self, body: &Body, wish: &Wish, swerve: &mut Swerve) {
-        let mut veer = Veer::default();
-        if wish.speed > 0.0 {
-            let look = (4.0 * wish.top_speed * self.seconds).clamp(LOOK_AHEAD, FARTHEST_LOOK);
-            // The disc reaches a little way behind, for those that it counts as the crowd round it.
-            let shift = 0.5 * (look - CLAIM_RANGE);
-            near(
-                self.layers,
-                body,
-                body.position + shift * wish.heading,
-                look - shift,
+    /// Takes account of the bodies that are close, and of those ahead if that is due.
+    #[inline(always)]
+    fn look_round<'b>(
+        &mut self,
+        body: &'b Body,
+        wish: &Wish,
+        press: &mut Press<'b>,
+        steering: &mut Steering,
+        wake: &mut impl FnMut(usize),
+    ) where
+        'a: 'b,
+    {
+        let strides = (2.0 * wish.top_speed * self.seconds).min(FARTHEST_LOOK);
+        let close = strides.max(CLAIM_RANGE);
+        let veers = wish.looks_ahead & (wish.speed > 0.0);
+        let look = if veers { (2.0 * strides).clamp(LOOK_AHEAD, FARTHEST_LOOK) } else { close };
+        // One disc holds both. Those behind count as the crowd round it.
+        let shift = 0.5 * (look - close);
+        let (centre, range) = (body.position + shift * wish.heading, body.radius + (look - shift));
+        let (mut veer, mut least_gap) = (Veer::default(), close);
+        for layer in self.layers {
+            layer.near(
+                centre,
+                range,
+                Some(body),
                 #[inline(always)]
-                |other| veer.add(body, wish, other),
+                |other| {
+                    if !body.groups.avoid(other.groups) {
+                        return;
+                    }
+                    if veers {
+                        veer.add(body, wish, other);
+                    }
+                    let reach = body.radius + other.radius + close;
+                    if body.position.distance_squared(other.position) < reach * reach {
+                        let contact = Contact::new(body, other);
+                        least_gap = least_gap.min(contact.gap);
+                        self.meet(contact, wish, press, steering, wake);
+                    }
+                },
             );
         }
-        let is_by_walls = wish.nears_corner
-            || !self.cells.is_in_the_open(self.cells.lattice.cell_at(body.position));
-        (swerve.veer, swerve.saw_traffic) =
-            (wish.allow(veer.total(wish, is_by_walls)), veer.sees_traffic);
+        steering.swerve.clearance = least_gap - strides;
+        if wish.looks_ahead {
+            let is_by_walls = || {
+                wish.nears_corner
+                    || !self.cells.is_in_the_open(self.cells.lattice.cell_at(body.position))
+            };
+            steering.swerve.veer = wish.allow(veer.total(wish, is_by_walls));
+            steering.swerve.saw_traffic = veer.sees_traffic;
+        }
     }
 
     /// Takes account of a body that is close.
@@ -212,15 +230,15 @@ impl<'a> Surroundings<'a> {
             contact.disturb(wake);
         }
         let highest = press.summons.as_ref().map_or(wish.rank, |summons| summons.claim.rank);
-        if other.claim.rank > highest {
+        if (other.claim.rank > highest) & (other.claim.direction.dot(towards) < 0.0) {
             press.summons = Summons::new(contact).or(press.summons);
         }
         let squareness = wish.heading.dot(towards);
         // Those that press on a stalled body from all sides would lock it in an arch.
-        if gap < TOUCH
-            && other.stance == Stance::Walking
-            && other.claim.rank > body.claim.rank
-            && other.velocity.length() < STALLED * wish.top_speed
+        if (gap < TOUCH)
+            & (other.stance == Stance::Walking)
+            & (other.claim.rank > body.claim.rank)
+            & (other.velocity.length() < STALLED * wish.top_speed)
         {
             let closeness = 1.0 - gap.max(0.0) / TOUCH;
             press.queueing -=
@@ -276,28 +294,5 @@ impl<'a> Surroundings<'a> {
             } else {
                 step
             }
-    }
-}
-
-/// Calls `visit` with the bodies that `body` avoids, within `gap` of it if it stood at `point`.
-#[inline(always)]
-fn near<'a>(
-    layers: [&'a Layer; 3],
-    body: &Body,
-    point: Vec2,
-    gap: f32,
-    mut visit: impl FnMut(&'a Body),
-) {
-    for layer in layers {
-        layer.near(
-            point,
-            body.radius + gap,
-            #[inline(always)]
-            |other| {
-                if (other.id != body.id) & body.groups.avoid(other.groups) {
-                    visit(other);
-                }
-            },
-        );
     }
 }

@@ -75,12 +75,12 @@ impl Veer {
     }
 
     #[inline]
-    pub(super) fn total(&self, wish: &Wish, is_by_walls: bool) -> Vec2 {
+    pub(super) fn total(&self, wish: &Wish, is_by_walls: impl FnOnce() -> bool) -> Vec2 {
         let drift =
             if self.meets_oncoming { -LANE_DRIFT * wish.velocity().perp() } else { Vec2::ZERO };
-        let crowd = if is_by_walls { CROWD_BY_WALLS } else { CROWD_IN_OPEN };
-        let total =
-            if self.walkers < crowd { self.by_nearer_sides } else { self.by_keeping_right + drift };
+        let is_in_crowd =
+            self.walkers >= CROWD_IN_OPEN || self.walkers >= CROWD_BY_WALLS && is_by_walls();
+        let total = if is_in_crowd { self.by_keeping_right + drift } else { self.by_nearer_sides };
         total.clamp_length_max(3.0 * wish.speed) * 1.0.lerp(LEFT_IN_JAM, wish.jammed)
     }
 }

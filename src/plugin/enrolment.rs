@@ -4,7 +4,8 @@ use bevy::{
 };
 
 use super::{
-    AgentRoute, AgentVelocity, CrossingLink, InvalidValue, PathAgent, PathRequest, PathStatus,
+    AgentRoute, AgentVelocity, CrossingLink, InvalidValue, PathAgent, PathGoal, PathRequest,
+    PathStatus, request::Destination,
 };
 use crate::{
     agent::{Errand, SceneId},
@@ -13,6 +14,7 @@ use crate::{
 
 /// Ties an entity to its agent in a scene, and remembers what that agent was last told.
 #[derive(Component, Debug, Default)]
+#[require(LastRequest)]
 pub(super) struct Enrolment {
     pub(super) place: Option<(SceneId, usize)>,
     /// The entity's own translation, as it was last read or written.
@@ -32,8 +34,10 @@ pub(super) struct Enrolment {
     pub(super) layout: u32,
     /// The edition of the route that [`AgentRoute`] shows.
     pub(super) route_shown: Option<u32>,
-    /// The request as it was last read.
+    /// When its request was last read.
     pub(super) request: Option<SeenRequest>,
+    /// That was for one place, which can't move.
+    pub(super) is_goal_fixed: bool,
     pub(super) given_grid: Option<OnGrid>,
     /// The tilemap that was taken from under it, while it waits there for another.
     pub(super) stranded_on: Option<Box<Unloaded>>,
@@ -48,9 +52,12 @@ pub(super) struct Enrolment {
     pub(super) invalid: Option<InvalidValue>,
 }
 
+/// The request as it was last read. Few frames need it, so it lies apart from what all of them read.
+#[derive(Component, Debug, Default)]
+pub(super) struct LastRequest(Option<PathRequest>);
+
 #[derive(Debug)]
 pub(super) struct SeenRequest {
-    value: PathRequest,
     /// Change detection alone would miss a request that is inserted while the agent is disabled.
     changed: Tick,
     /// The reading that first saw that change.
@@ -62,6 +69,7 @@ impl Enrolment {
     pub(super) fn read_request(
         &mut self,
         request: Option<&Ref<PathRequest>>,
+        last: &mut LastRequest,
         reading: u32,
     ) -> bool {
         let Some(request) = request else { return self.request.take().is_some() };
@@ -70,15 +78,12 @@ impl Enrolment {
         }) {
             return false;
         }
-        let now = SeenRequest {
-            value: PathRequest::clone(request),
-            changed: request.last_changed(),
-            reading,
-        };
-        let is_repeat =
-            |seen: SeenRequest| seen.value == **request && seen.reading.wrapping_add(1) == reading;
-        !self.request.replace(now).is_some_and(is_repeat)
-            || matches!(self.halted, Some(PathStatus::Failed(_)))
+        let seen = self.request.replace(SeenRequest { changed: request.last_changed(), reading });
+        let last = last.0.replace(PathRequest::clone(request));
+        let is_repeat = seen.is_some_and(|seen| seen.reading.wrapping_add(1) == reading)
+            && last.as_ref() == Some(&**request);
+        self.is_goal_fixed = matches!(request.destination, Destination::One(goal) if !matches!(goal, PathGoal::Entity(_)));
+        !is_repeat || matches!(self.halted, Some(PathStatus::Failed(_)))
     }
 
     /// Forgets how far it had got with its request.

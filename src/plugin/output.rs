@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{agent::Walker, route::Route, tilemap::GridSpace};
+use crate::{agent::Summary, route::Route, tilemap::GridSpace};
 
 /// An agent's velocity in world units a second, for facing and animation. With
 /// [`Mover::Game`](super::Mover::Game), it is what the game should move the agent by.
@@ -63,11 +63,8 @@ impl AgentRoute {
 
     /// What [`goal`](Self::goal) and [`chosen`](Self::chosen) should be.
     #[inline]
-    pub(super) fn aims(walker: &Walker, space: &GridSpace) -> (Option<Vec2>, Option<usize>) {
-        (
-            walker.aim().map(|goal| space.world_point(goal)),
-            walker.errand.as_ref().and_then(|errand| errand.current()),
-        )
+    pub(super) fn aims(agent: &Summary, space: &GridSpace) -> (Option<Vec2>, Option<usize>) {
+        (agent.aim.map(|goal| space.world_point(goal)), agent.stop.map(|stop| stop as usize))
     }
 
     #[inline]
@@ -76,8 +73,8 @@ impl AgentRoute {
     }
 
     #[inline]
-    pub(super) fn copy_progress(&mut self, route: &Route, position: Vec2) {
-        self.passed = self.corners.len().saturating_sub(route.corners_from_end().len());
-        (self.length_left, self.is_partial) = (route.length_from(position), route.is_partial);
+    pub(super) fn copy_progress(&mut self, agent: &Summary) {
+        self.passed = self.corners.len().saturating_sub(agent.corners_left as usize);
+        (self.length_left, self.is_partial) = (agent.length_left, agent.is_partial);
     }
 }

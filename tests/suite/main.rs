@@ -41,6 +41,7 @@ mod stacks;
 mod strategies;
 mod support;
 mod texture_rules;
+mod throngs;
 mod tile_locked;
 mod transforms;
 mod walking;

@@ -258,6 +258,21 @@ impl Walker {
         }
     }
 
+    /// How far its threat may move before that can be anything to it.
+    #[inline]
+    pub(super) fn leeway(&self) -> f32 {
+        match self.errand.as_deref() {
+            Some(errand @ &Errand { manner: Manner::Flee { safe_distance }, .. })
+                if self.told == Some(News::Arrived) =>
+            {
+                let distance = self.distance_from_threat(errand);
+                // It may be pushed a little nearer before it is asked again.
+                if distance.is_finite() { distance - safe_distance - THREAT_MOVED } else { 0.0 }
+            }
+            _ => 0.0,
+        }
+    }
+
     fn distance_from_threat(&self, errand: &Errand) -> f32 {
         let threat = errand.stops[0].filter(|threat| threat.elsewhere.is_none());
         threat.map_or(f32::INFINITY, |threat| self.footing().distance(threat.point))

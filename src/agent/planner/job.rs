@@ -44,6 +44,7 @@ impl Job {
         else {
             return Poll::Ready(());
         };
+        scenes[self.scene].call_from_line(self.agent);
         let before = budget.left();
         if self.begun.is_none() {
             budget.spend(JOB_WORK);

@@ -10,11 +10,11 @@ use fixedbitset::FixedBitSet;
 use slotmap::{Key, KeyData, SlotMap};
 
 use super::{
-    Errand, Traits, Walker, edits::Edits, gatherings::Gatherings, queue::Queue,
+    Errand, Summary, Traits, Walker, edits::Edits, gatherings::Gatherings, queue::Queue,
     tile_locked::Traffic, walkers::Walkers,
 };
 use crate::{
-    crowd::{Arrivals, BATCH, Body, BodyId, Claim, Crowd, GoalKey, Groups, Stance},
+    crowd::{BATCH, Body, BodyId, Claim, Crowd, GoalKey, Groups, Roll, Stance},
     map::{Lattice, NavMap},
 };
 
@@ -58,11 +58,11 @@ pub(crate) struct Scene {
     /// Of any agent that it has had.
     widest_core: f32,
     last_step_revision: u64,
+    last_step_seconds: f32,
     awake: FixedBitSet,
     /// For each batch of agents.
     tasks: Vec<stepping::Task>,
-    /// The bodies of the obstacles.
-    arrivals: Arrivals,
+    rolls: Vec<Roll>,
     /// How many agents there is room for.
     room: usize,
     /// Agents to be woken or put to sleep.
@@ -72,6 +72,8 @@ pub(crate) struct Scene {
     vacated: Vec<GoalKey>,
     /// Those that sleep as near their goal as they could get.
     blocked_sleepers: FixedBitSet,
+    /// Those that sleep until their turn with the planner.
+    sleepers_in_line: FixedBitSet,
     /// Each agent's tickets are its own, though its slot may be used again.
     admitted: u32,
 }
@@ -90,14 +92,16 @@ impl Scene {
             has_stairs: false,
             widest_core: 0.0,
             last_step_revision: 0,
+            last_step_seconds: 0.0,
             awake: FixedBitSet::new(),
             tasks: Vec::new(),
-            arrivals: Arrivals::default(),
+            rolls: Vec::new(),
             room: 0,
             listed: Vec::new(),
             steps: 0,
             vacated: Vec::new(),
             blocked_sleepers: FixedBitSet::new(),
+            sleepers_in_line: FixedBitSet::new(),
             admitted: 0,
         }
     }
@@ -129,12 +133,13 @@ impl Scene {
     fn make_room(&mut self, agents: usize) {
         self.awake.grow(agents);
         self.blocked_sleepers.grow(agents);
+        self.sleepers_in_line.grow(agents);
         self.room = agents;
         self.tasks.resize_with(agents.div_ceil(BATCH), stepping::Task::default);
+        self.rolls.resize_with(self.tasks.len(), Roll::default);
+        self.rolls[self.tasks.len() - 1].make_room(agents.min(BATCH));
         self.listed.reserve(agents);
         self.queue.make_room(agents);
-        self.crowd.make_room(agents);
-        self.traffic.make_room(agents);
         self.gatherings.make_room(agents);
     }
 
@@ -185,27 +190,43 @@ impl Scene {
     }
 
     /// The agents that may have changed since the last step.
-    pub(crate) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Walker, &NavMap)) {
-        self.awake.ones().for_each(|agent| visit(&mut self.walkers[agent], &self.map));
+    pub(crate) fn awake(&self) -> impl Iterator<Item = usize> {
+        self.awake.ones()
+    }
+
+    #[inline]
+    pub(crate) fn is_awake(&self, agent: usize) -> bool {
+        self.awake.contains(agent)
     }
 
     pub(crate) fn count_awake(&self) -> usize {
         self.awake.count_ones(..)
     }
 
-    pub(crate) fn walker_on_map(&mut self, agent: usize) -> (&mut Walker, &NavMap) {
-        (&mut self.walkers[agent], &self.map)
+    #[inline]
+    pub(crate) fn view(&self, agent: usize) -> &Walker {
+        &self.walkers[agent]
     }
 
-    /// The agent, if it may have changed since the last step.
+    /// Where the game changes one agent it mostly changes all, in the order that they came.
     #[inline]
-    pub(crate) fn if_awake(&self, agent: usize) -> Option<&Walker> {
-        self.awake.contains(agent).then(|| &self.walkers[agent])
+    pub(crate) fn expect_changes_after(&self, agent: usize) {
+        self.walkers.prefetch(agent + stepping::AHEAD);
+    }
+
+    /// `None` if the agent has been changed since the last step.
+    #[inline]
+    pub(crate) fn summary(&self, agent: usize) -> Option<&Summary> {
+        self.walkers.summary(agent)
     }
 
     /// Wakes an agent that has been changed, and queues it if it now needs the planner.
     pub(super) fn attend_to(&mut self, agent: usize) {
         self.wake(agent);
+        self.queue_if_needed(agent);
+    }
+
+    fn queue_if_needed(&mut self, agent: usize) {
         if let Some(lane) = self.walkers[agent].need(self.edits.revision) {
             self.queue.push(agent, lane, self.walkers[agent].order.priority);
         }

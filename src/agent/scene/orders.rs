@@ -34,7 +34,7 @@ impl Scene {
         (walker.order.stopping_distance, walker.order.elsewhere) =
             (order.stopping_distance, order.elsewhere);
         walker.move_goal(order.point, &self.map.chart(walker.chart).cells);
-        self.attend_to(agent);
+        self.attend_to_goal(agent);
     }
 
     pub(crate) fn give_errand(&mut self, agent: usize, errand: Box<Errand>) {
@@ -50,7 +50,7 @@ impl Scene {
             walker.pass_over_stop(&mut errand, &mut self.gatherings);
         }
         if walker.errand.insert(errand).has_changed {
-            self.attend_to(agent);
+            self.attend_to_goal(agent);
         }
         if let Some(order) = stop {
             self.update_order(agent, order);

@@ -194,9 +194,8 @@ impl Round<'_> {
             (walker.foothold.replace(to), self.reservations.leaver(to).map(|leader| leader as u32));
         self.reservations.take(agent, from, to, walker.traits.groups, walker.lattice);
         let start = from.map_or(walker.position, |from| walker.lattice.centre(from));
-        (stepper.glide, stepper.round) =
-            (Some(Glide { start, from, leader, waits, progress: 0.0 }), self.number);
-        stepper.shown = start;
+        stepper.glide = Some(Glide { from, leader, waits, ..Glide::new(start, to, walker) });
+        (stepper.shown, stepper.round) = (start, self.number);
         walker.step_to(walker.lattice.cell_at(start), to, self.step.cells(walker));
         if !self.awake.contains(agent) && !std::mem::replace(&mut stepper.is_roused, true) {
             self.agents.push(agent);

@@ -3,7 +3,10 @@ use bevy::{
     platform::collections::{HashMap, HashSet},
 };
 
-use super::footprint;
+use super::{
+    footprint,
+    users::{Use, Users},
+};
 use crate::{
     agent::Obstacle,
     crowd::Groups,
@@ -16,10 +19,7 @@ pub(super) const LAYERS: usize = 17;
 /// Who uses which tile, in one layer.
 #[derive(Debug, Default)]
 pub(super) struct Reservations {
-    /// The agent that stands on each tile, or is stepping on to it.
-    holders: HashMap<IVec2, usize>,
-    /// The agent that is stepping off each tile.
-    leavers: HashMap<IVec2, usize>,
+    pub(super) users: Users,
     obstructed: HashSet<IVec2>,
     /// The tiles that wide agents are pushing others off, in this round. A wide agent needs several
     /// at once, and would never get them if others could take each as it came free.
@@ -27,19 +27,14 @@ pub(super) struct Reservations {
 }
 
 impl Reservations {
-    /// Twice as much as is needed, or the marks that removals leave would make the tables grow.
-    pub(super) fn make_room(&mut self) {
-        let held = self.holders.len();
-        self.holders.reserve(if self.holders.capacity() < 2 * held { 3 * held } else { 0 });
-        self.leavers.reserve(if self.leavers.capacity() < 2 * held { 3 * held } else { 0 });
-    }
-
+    /// The agent that stands on `tile`, or is stepping on to it.
     pub(super) fn holder(&self, tile: IVec2) -> Option<usize> {
-        self.holders.get(&tile).copied()
+        self.users.get(tile, Use::Holds)
     }
 
+    /// The agent that is stepping off `tile`.
     pub(super) fn leaver(&self, tile: IVec2) -> Option<usize> {
-        self.leavers.get(&tile).copied()
+        self.users.get(tile, Use::Leaves)
     }
 
     pub(super) fn is_obstructed(&self, tile: IVec2) -> bool {
@@ -67,11 +62,12 @@ impl Reservations {
             return;
         }
         if let Some(from) = from {
-            self.release(agent, footprint::left(lattice, from, to));
-            footprint::left(lattice, from, to)
-                .for_each(|tile| _ = self.leavers.insert(tile, agent));
+            footprint::left(lattice, from, to).for_each(|tile| {
+                self.users.clear(tile, agent);
+                self.users.set(tile, Use::Leaves, agent);
+            });
         }
-        lattice.footprint(to).for_each(|tile| _ = self.holders.insert(tile, agent));
+        lattice.footprint(to).for_each(|tile| self.users.set(tile, Use::Holds, agent));
     }
 
     /// Frees all the tiles of an agent that is on `to`, or is stepping there.
@@ -87,13 +83,7 @@ impl Reservations {
     }
 
     pub(super) fn release(&mut self, agent: usize, tiles: impl Iterator<Item = IVec2>) {
-        for tile in tiles {
-            for users in [&mut self.holders, &mut self.leavers] {
-                if users.get(&tile) == Some(&agent) {
-                    users.remove(&tile);
-                }
-            }
-        }
+        tiles.for_each(|tile| self.users.clear(tile, agent));
     }
 
     /// An obstacle blocks its own tile, those whose middle it covers, and the one that it is heading for.

@@ -2,7 +2,7 @@
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Traffic, choice::tiles_ahead};
+use super::{Stepper, choice::tiles_ahead};
 use crate::{
     agent::{Goal, Order, Walker, gatherings::Gatherings, queue::Lane, step::Step, walker::Phase},
     map::Cells,
@@ -118,15 +118,15 @@ impl Walker {
             && way_left.max(offset.abs().max_element()) <= reach
     }
 
-    /// Takes stock after the frame's steps, and returns the lane that it should join, if any.
+    /// Moves as the frame's steps have it, and returns the lane that it should join, if any.
     pub(in crate::agent) fn after_steps(
         &mut self,
-        agent: usize,
-        traffic: &Traffic,
+        stepper: &Stepper,
         step: &mut Step,
     ) -> Option<Lane> {
+        stepper.show(self, step);
         let tile = self.tile();
-        let (is_gliding, is_walled_in) = (traffic.is_gliding(agent), traffic.is_walled_in(agent));
+        let (is_gliding, is_walled_in) = (stepper.glide.is_some(), stepper.is_walled_in);
         // One that waits in the middle of a step must not fall asleep there.
         let is_waiting = is_gliding && self.velocity == Vec2::ZERO;
         self.calm = if is_waiting { 0.0 } else { self.calm + step.seconds };
@@ -148,8 +148,7 @@ impl Walker {
             self.arrive(0.0, step);
             return None;
         }
-        let meets_gathering =
-            traffic.has_met_gathering(agent) && self.joins_gathering(way_left, step);
+        let meets_gathering = stepper.has_met_gathering && self.joins_gathering(way_left, step);
         if !is_gliding && (!self.has_way_to_go() || meets_gathering) {
             self.arrive(way_left, step);
             return None;

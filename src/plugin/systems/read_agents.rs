@@ -12,7 +12,7 @@ use crate::{
     plugin::{
         AgentRoute, AgentVelocity, CrossingLink, FailReason, InvalidValue, Movement, PathAgent,
         PathGoal, PathRequest, PathStatus, TurnBased,
-        enrolment::Enrolment,
+        enrolment::{Enrolment, LastRequest},
         events::{Notice, Outbox},
         request::Destination,
     },
@@ -21,7 +21,8 @@ use crate::{
 
 /// A difference of fewer tiles than this is rounding, from moving along with a parent.
 const ROUNDING: f32 = 1e-3;
-/// An errand with several stops looks where they all are once in this many readings.
+/// Once in this many readings, an errand with several stops looks where they all are, and an agent that
+/// sleeps in line where its target is.
 const READINGS_PER_ROUND: u32 = 16;
 
 #[derive(QueryData)]
@@ -36,6 +37,7 @@ pub(in crate::plugin) struct Agent {
     parent: Option<&'static ChildOf>,
     is_crossing: Has<CrossingLink>,
     enrolment: &'static mut Enrolment,
+    last_request: &'static mut LastRequest,
 }
 
 struct Reader<'a, 'w, 's> {
@@ -61,10 +63,10 @@ pub(in crate::plugin) fn read_agents(
         reading: *readings,
     };
     for mut agent in &mut agents {
-        let feet = reader.places.locate(agent.transform, agent.parent) + agent.settings.feet_offset;
-        if reader.is_unchanged(&agent, feet) {
+        if reader.is_unchanged(&agent) {
             continue;
         }
+        let feet = reader.feet(&agent);
         let halted = reader.read(&mut agent, feet).err();
         let enrolment = &mut *agent.enrolment;
         if let Some(PathStatus::Failed(reason)) = halted
@@ -112,25 +114,31 @@ pub(in crate::plugin) fn read_agents(
 }
 
 impl Reader<'_, '_, '_> {
-    /// The path that nearly every agent takes in nearly every frame.
     #[inline]
-    fn is_unchanged(&mut self, agent: &AgentItem, feet: Vec2) -> bool {
+    fn feet(&mut self, agent: &AgentItem) -> Vec2 {
+        self.places.locate(agent.transform, agent.parent) + agent.settings.feet_offset
+    }
+
+    /// The path that nearly every agent takes in nearly every frame. It reads as little as it can.
+    #[inline]
+    fn is_unchanged(&mut self, agent: &AgentItem) -> bool {
         let enrolment = &*agent.enrolment;
         let has_moved = if agent.parent.is_some() || enrolment.has_parent {
-            feet != enrolment.feet
+            self.feet(agent) != enrolment.feet
         } else {
             agent.transform.translation.xy() != enrolment.translation
         };
         let is_same_order = match &agent.request {
             None => enrolment.request.is_none(),
             Some(request) if request.is_changed() => false,
+            Some(_) if enrolment.is_goal_fixed => true,
             Some(_) if matches!(enrolment.halted, Some(PathStatus::Failed(_))) => true,
             Some(request) => match &request.destination {
-                &Destination::One(goal) => self.is_where_it_was(goal, enrolment),
+                &Destination::One(goal) => self.is_where_it_was(goal, agent),
                 Destination::Errand(goals, _) => {
                     goals
                         .get(enrolment.goal_number)
-                        .is_some_and(|&goal| self.is_where_it_was(goal, enrolment))
+                        .is_some_and(|&goal| self.is_where_it_was(goal, agent))
                         && !(goals.len() > 1 && self.is_round_due(agent.entity))
                 }
             },
@@ -145,13 +153,30 @@ impl Reader<'_, '_, '_> {
     }
 
     #[inline]
-    fn is_where_it_was(&mut self, goal: PathGoal, enrolment: &Enrolment) -> bool {
-        let PathGoal::Entity(target) = goal else { return true };
+    fn is_where_it_was(&mut self, goal: PathGoal, agent: &AgentItem) -> bool {
+        let (PathGoal::Entity(target), enrolment) = (goal, &*agent.enrolment) else { return true };
+        let ((Some(seen), grid), Ok(target)) = (enrolment.goal, self.goals.target(target)) else {
+            return false;
+        };
         enrolment.is_ordered
-            && self
-                .goals
-                .target(target)
-                .is_ok_and(|target| (Some(target.feet), target.grid) == enrolment.goal)
+            && target.grid == grid
+            && (target.feet == seen || self.can_wait(agent, target.feet - seen))
+    }
+
+    /// Whether the agent need not be told yet that its goal has moved by `motion`.
+    fn can_wait(&self, agent: &AgentItem, motion: Vec2) -> bool {
+        let Some((id, number)) = agent.enrolment.place else { return false };
+        let Some(scene) = self.grids.scenes.get(id).filter(|_| motion.is_finite()) else {
+            return false;
+        };
+        if scene.is_asleep_in_line(number) {
+            return !self.is_round_due(agent.entity);
+        }
+        scene.summary(number).is_some_and(|summary| {
+            summary.leeway > 0.0
+                && self.grids.spaces[id].to_tiles.transform_vector2(motion).length()
+                    < summary.leeway
+        })
     }
 
     fn is_round_due(&self, agent: Entity) -> bool {
@@ -161,7 +186,11 @@ impl Reader<'_, '_, '_> {
     /// The error is a status that stands in for the agent's own.
     fn read(&mut self, agent: &mut AgentItem, feet: Vec2) -> Result<(), PathStatus> {
         let enrolment = &mut *agent.enrolment;
-        let is_new_order = enrolment.read_request(agent.request.as_ref(), self.reading);
+        if let Some((id, number)) = enrolment.place {
+            self.grids.scenes.get(id).inspect(|scene| scene.expect_changes_after(number));
+        }
+        let last = agent.last_request.bypass_change_detection();
+        let is_new_order = enrolment.read_request(agent.request.as_ref(), last, self.reading);
         if is_new_order || agent.request.is_none() {
             enrolment.forget_order();
         }

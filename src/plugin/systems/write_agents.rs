@@ -2,13 +2,15 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{batching::BatchingStrategy, query::QueryData},
+    prelude::*,
+};
 
 use super::{links, places::Places};
 use crate::{
-    agent::{News, Scene, SceneId, Walker},
-    crowd::{BATCH, HAS_THREADS},
-    map::NavMap,
+    agent::{News, Scene, SceneId, Summary, Walker},
+    crowd::BATCH,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
         TurnBased,
@@ -31,33 +33,39 @@ pub(in crate::plugin) struct Agent {
     velocity: &'static mut AgentVelocity,
 }
 
-/// Children are moved last, since their parents' transforms can't be read meanwhile.
+/// What is left to do one agent after another.
+#[derive(Default)]
+pub(in crate::plugin) struct Backlog {
+    /// Those that have done more than walk.
+    eventful: Vec<(SceneId, usize)>,
+    /// They are moved last, since their parents' transforms can't be read meanwhile.
+    children: Vec<(Entity, Vec2)>,
+}
+
 pub(in crate::plugin) fn write_agents(
     mut world: ParamSet<(Query<Agent>, (WorldTransforms, Query<&ChildOf>))>,
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
-    mut children: Local<Vec<(Entity, Vec2)>>,
+    mut backlog: Local<Backlog>,
 ) {
     let mut agents = world.p0();
-    let is_busy = || {
-        grids.scenes.values().map(Scene::count_awake).sum::<usize>()
-            > (agents.iter().len() / 2).max(2 * BATCH)
-    };
-    let rest = (HAS_THREADS && is_busy()).then(|| show_in_parallel(&mut agents, &grids));
+    let (all, awake) = (agents.iter().len(), grids.scenes.values().map(Scene::count_awake).sum());
+    backlog.eventful.reserve(all);
+    if all / 4 < awake {
+        show_all(&mut agents, &grids, &mut backlog);
+    } else {
+        for (id, scene) in &grids.scenes {
+            backlog.eventful.extend(scene.awake().map(|number| (id, number)));
+        }
+    }
+    let Backlog { eventful, children } = &mut *backlog;
     let Grids { scenes, spaces, .. } = &mut *grids;
-    let mut writer = Writer { agents, outbox: &mut outbox, children: &mut children };
-    match rest {
-        Some(rest) => rest.into_iter().for_each(|(id, number)| {
-            let (walker, map) = scenes[id].walker_on_map(number);
-            writer.write(walker, (id, &spaces[id]), map);
-        }),
-        None => scenes.iter_mut().for_each(|(id, scene)| {
-            let space = &spaces[id];
-            scene.for_each_awake(
-                #[inline(always)]
-                |walker, map| writer.write(walker, (id, space), map),
-            );
-        }),
+    for (id, number) in eventful.drain(..) {
+        let scene = &mut scenes[id];
+        if let Ok(mut agent) = agents.get_mut(Entity::from_bits(scene.view(number).owner)) {
+            let motion = agent.write(scene, (id, number), &spaces[id], &mut outbox);
+            children.extend(motion.and_then(|motion| agent.translate_unless_child(motion)));
+        }
     }
 
     let (transforms, parents) = world.p1();
@@ -75,67 +83,69 @@ pub(in crate::plugin) fn write_agents(
     }
 }
 
-/// Writes the agents that have only walked. Returns the rest, in the order that their events are due.
-fn show_in_parallel(
+/// Writes the agents that have only walked, and lists the rest in the order that their events are due.
+fn show_all(
     agents: &mut Query<Agent>,
     Grids { scenes, spaces, .. }: &Grids,
-) -> Vec<(SceneId, usize)> {
-    let rest = Mutex::new(Vec::new());
-    agents.par_iter_mut().for_each(|mut agent| {
+    backlog: &mut Backlog,
+) {
+    let shared = Mutex::new(&mut *backlog);
+    let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let batches = BatchingStrategy::new().min_batch_size(2 * BATCH).batches_per_thread(4);
+    agents.par_iter_mut().batching_strategy(batches).for_each(|mut agent| {
         let Some(place @ (id, number)) = agent.enrolment.place else { return };
-        let Some((scene, walker)) =
-            scenes.get(id).and_then(|scene| Some((scene, scene.if_awake(number)?)))
-        else {
-            return;
+        let Some(scene) = scenes.get(id).filter(|scene| scene.is_awake(number)) else { return };
+        let Some(summary) = scene.summary(number).filter(|summary| !summary.has_business) else {
+            return lock().eventful.push(place);
         };
-        if agent.has_parent
-            || walker.news.is_some()
-            || walker.turns_taken > 0
-            || walker.link_ahead().is_some()
-        {
-            rest.lock().unwrap_or_else(PoisonError::into_inner).push(place);
-        } else if let Some(motion) = agent.show(walker, &spaces[id], &scene.map) {
-            agent.translate(motion);
+        let motion = agent.show(summary, scene, number, &spaces[id]);
+        if let Some(child) = motion.and_then(|motion| agent.translate_unless_child(motion)) {
+            lock().children.push(child);
         }
     });
-    let mut rest = rest.into_inner().unwrap_or_else(PoisonError::into_inner);
-    rest.sort_unstable();
-    rest
-}
-
-struct Writer<'a, 'w, 's> {
-    agents: Query<'w, 's, Agent>,
-    outbox: &'a mut Outbox,
-    children: &'a mut Vec<(Entity, Vec2)>,
-}
-
-impl Writer<'_, '_, '_> {
-    #[inline(always)]
-    fn write(&mut self, walker: &mut Walker, (id, space): (SceneId, &GridSpace), map: &NavMap) {
-        let Ok(mut agent) = self.agents.get_mut(Entity::from_bits(walker.owner)) else { return };
-        let link = walker.link_at_hand().filter(|link| map.links.contains(link));
-        if let Some(news) = walker.news.take() {
-            self.outbox.0.push((agent.entity, agent.take_news(news, walker)));
-        }
-        if let Some(turns) = agent.turns.as_mut().filter(|_| walker.turns_taken > 0) {
-            turns.steps = turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
-        }
-        match agent.show(walker, space, map) {
-            Some(motion) if agent.has_parent => self.children.push((agent.entity, motion)),
-            Some(motion) => agent.translate(motion),
-            None => {}
-        }
-        if let Some(link) = link {
-            self.outbox.0.push((agent.entity, Notice::AtLink(id, link, agent.enrolment.feet)));
-        }
-    }
+    backlog.eventful.sort_unstable();
 }
 
 impl AgentItem<'_, '_> {
+    /// Sends its events and shows it. Returns how far it has moved in the world, if it has.
+    fn write(
+        &mut self,
+        scene: &mut Scene,
+        (id, number): (SceneId, usize),
+        space: &GridSpace,
+        outbox: &mut Outbox,
+    ) -> Option<Vec2> {
+        if let Some(summary) = scene.summary(number).filter(|summary| !summary.has_business) {
+            return self.show(summary, scene, number, space);
+        }
+        let link = scene.view(number).link_at_hand().filter(|link| scene.map.links.contains(link));
+        let walker = scene.walker(number);
+        if let Some(news) = walker.news.take() {
+            outbox.0.push((self.entity, self.take_news(news, walker)));
+        }
+        if let Some(turns) = self.turns.as_mut().filter(|_| walker.turns_taken > 0) {
+            turns.steps = turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
+        }
+        let motion = self.show(&walker.summary(), scene, number, space);
+        if let Some(link) = link {
+            outbox.0.push((self.entity, Notice::AtLink(id, link, self.enrolment.feet)));
+        }
+        motion
+    }
+
+    /// A child is returned with its motion.
+    #[inline]
+    fn translate_unless_child(&mut self, motion: Vec2) -> Option<(Entity, Vec2)> {
+        if !self.has_parent {
+            self.translate(motion);
+        }
+        self.has_parent.then_some((self.entity, motion))
+    }
+
     #[inline]
     fn translate(&mut self, motion: Vec2) {
         self.transform.translation += motion.extend(0.0);
-        self.enrolment.translation += motion;
+        self.enrolment.bypass_change_detection().translation += motion;
     }
 
     fn take_news(&mut self, news: News, walker: &Walker) -> Notice {
@@ -155,30 +165,38 @@ impl AgentItem<'_, '_> {
 
     /// Returns how far it has moved in the world, if it has.
     #[inline(always)]
-    fn show(&mut self, walker: &Walker, space: &GridSpace, map: &NavMap) -> Option<Vec2> {
-        let is_indexed = || map.chart(walker.chart).index.is_built();
+    fn show(
+        &mut self,
+        summary: &Summary,
+        scene: &Scene,
+        number: usize,
+        space: &GridSpace,
+    ) -> Option<Vec2> {
+        // Nothing watches it for changes.
+        let enrolment = self.enrolment.bypass_change_detection();
+        let is_indexed = || scene.map.chart(summary.chart).index.is_built();
         let status =
-            self.enrolment.halted.unwrap_or_else(|| PathStatus::of(walker.activity(), is_indexed));
+            enrolment.halted.unwrap_or_else(|| PathStatus::of(summary.activity, is_indexed));
         self.status.set_if_neq(status);
-        self.velocity.set_if_neq(AgentVelocity(space.to_world.transform_vector2(walker.velocity)));
-        let edition = Some(walker.route.edition());
-        let is_new_route = std::mem::replace(&mut self.enrolment.route_shown, edition) != edition;
+        self.velocity.set_if_neq(AgentVelocity(space.to_world.transform_vector2(summary.velocity)));
+        let is_new_route = enrolment.route_shown != Some(summary.edition);
         if is_new_route {
-            self.route.copy_corners(&walker.route, space);
+            enrolment.route_shown = Some(summary.edition);
+            self.route.copy_corners(&scene.view(number).route, space);
         }
-        let aims = AgentRoute::aims(walker, space);
+        let aims = AgentRoute::aims(summary, space);
         if aims != (self.route.goal(), self.route.chosen()) {
             self.route.set_aims(aims);
             // The next reading is to follow that goal, and finds it moved.
-            self.enrolment.goal_number = aims.1.unwrap_or(0);
+            enrolment.goal_number = aims.1.unwrap_or(0);
         }
-        if is_new_route || !walker.route.is_empty() {
-            self.route.copy_progress(&walker.route, walker.position);
+        if is_new_route || summary.corners_left > 0 {
+            self.route.copy_progress(summary);
         }
-        (std::mem::replace(&mut self.enrolment.position, walker.position) != walker.position).then(
+        (std::mem::replace(&mut enrolment.position, summary.position) != summary.position).then(
             || {
-                let motion = space.world_point(walker.position) - self.enrolment.feet;
-                self.enrolment.feet += motion;
+                let motion = space.world_point(summary.position) - enrolment.feet;
+                enrolment.feet += motion;
                 motion
             },
         )
