@@ -23,16 +23,17 @@ const BEGIN_WORK: usize = 250;
 const PORT_WORK: usize = 45;
 const TILE_WORK: usize = 2;
 
-/// A way from a gate to a goal in the same region.
+/// A way from a tile at one end of the route to a gate of its region.
 #[derive(Debug, Clone, Copy)]
 struct Exit {
     port: Port,
-    goal: IVec2,
+    tile: IVec2,
     cost: f32,
 }
 
+/// The start, or the goals.
 #[derive(Debug, Clone, Default)]
-struct Goals {
+struct End {
     exits: Vec<Exit>,
     /// Covers the sectors that have exits.
     sectors: IRect,
@@ -40,11 +41,31 @@ struct Goals {
     plain: PlainDistance,
 }
 
+impl End {
+    fn set(&mut self, tiles: &[IVec2], Chart { cells, index }: &Chart) {
+        self.exits.clear();
+        self.sectors = IRect::EMPTY;
+        for &tile in tiles {
+            self.sectors = self.sectors.union_point(Sector::of(tile).0);
+            self.exits.extend(index.gates.ports_round(tile, cells).map(|port| Exit {
+                port,
+                tile,
+                cost: index.gates.cost_to_gate(tile, port, cells),
+            }));
+        }
+        let by_tile = self.exits.chunk_by(|a, b| a.tile == b.tile);
+        self.by_landmarks = index
+            .landmarks
+            .of_goals(by_tile.map(|exits| exits.iter().map(|exit| (exit.port.gate(), exit.cost))));
+        self.plain = PlainDistance::to(tiles, cells);
+    }
+}
+
 /// The gates, and one more node that stands for the goal. A node is the port that a walk has just
 /// come out of, so only the edges on that side of its gate lead anywhere new.
 struct GateGraph<'a> {
     chart: &'a Chart,
-    goals: &'a Goals,
+    goals: &'a End,
     /// Where the cells have walls that the index knows nothing of.
     obstructed: Option<IRect>,
 }
@@ -88,7 +109,7 @@ impl Graph for GateGraph<'_> {
         }
         if self.goals.sectors.contains(Sector::of(tile).0) {
             let exits = self.goals.exits.iter().filter(|exit| exit.port == port);
-            let open = exits.filter(|exit| !self.is_cut(exit.goal, port));
+            let open = exits.filter(|exit| !self.is_cut(exit.tile, port));
             open.for_each(|exit| visit(self.goal_node(), exit.cost));
         }
     }
@@ -121,8 +142,9 @@ enum Stage {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Coarse {
     start: IVec2,
-    starts: Vec<(Node, f32)>,
-    goals: Goals,
+    ends: [End; 2],
+    /// Whether the search runs from the goals to the start.
+    is_backwards: bool,
     /// The nearest goal in the start's own region, and the tree that leads to it.
     direct: Option<(IVec2, Tree)>,
     obstructed: Option<IRect>,
@@ -147,30 +169,31 @@ impl Coarse {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) {
-        let Chart { cells, index } = chart;
+        let cells = &chart.cells;
         let (start, obstructed) = (cells.lattice.cell_at(ask.start), ask.obstructed);
         (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Search);
-        self.aim_at(goals, chart);
-        let graph = GateGraph { chart, goals: &self.goals, obstructed };
+        self.ends[0].set(&[start], chart);
+        self.ends[1].set(goals, chart);
+        // Towards a landmark, its distances show the way. Away from it they rise in every dead end.
+        let [to_goal, to_start] =
+            [0, 1].map(|from| self.ends[from].by_landmarks.beyond(&self.ends[1 - from].by_landmarks));
+        self.is_backwards = to_start > to_goal;
+        let [from, to] = [self.is_backwards, !self.is_backwards].map(|end| &self.ends[usize::from(end)]);
+        let graph = GateGraph { chart, goals: to, obstructed };
 
-        self.starts.clear();
-        let ports =
-            index.gates.ports_round(start, cells).filter(|&port| !graph.is_cut(start, port));
-        self.starts.extend(
-            ports.map(|port| (port.twin().0, index.gates.cost_to_gate(start, port, cells))),
-        );
-
-        let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
+let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
         let direct = near
             .map(|&goal| (goal, Ground::read(Sector::of(goal), cells).grow(goal, frontier, budget)))
             .filter(|(_, tree)| tree.covers(start))
             .map(|way| (way, way.1.cost_from(start, cells)))
             .min_by(|a, b| a.1.total_cmp(&b.1));
         self.direct = direct.map(|(way, _)| way);
-        self.starts.extend(direct.map(|(_, cost)| (graph.goal_node(), cost)));
-
-        let starts = self.starts.iter().copied();
-        self.guided.begin(&graph, frontier, Strategy::GuardedGreedy, starts, |lower_bound| {
+        
+        let exits = from.exits.iter().filter(|exit| !graph.is_cut(exit.tile, exit.port));
+        let starts = exits
+            .map(|exit| (exit.port.twin().0, exit.cost))
+            .chain(direct.map(|(_, cost)| (graph.goal_node(), cost)));
+self.guided.begin(&graph, frontier, Strategy::GuardedGreedy, starts, |lower_bound| {
             let tiles = lower_bound / cells.lowest_cost();
             self.is_head_only = ask.is_head_only && tiles > LONG_ROUTE;
             let patience = if self.is_head_only { 4.0 } else { 1.0 };
@@ -178,7 +201,7 @@ impl Coarse {
             let guard = Guard::within(expansions.saturating_add(SPARE_EXPANSIONS));
             if self.is_head_only { Guard { ratio: GUARD_OF_HEAD, ..guard } } else { guard }
         });
-        budget.spend(BEGIN_WORK + PORT_WORK * (self.starts.len() + self.goals.exits.len()));
+        budget.spend(BEGIN_WORK + PORT_WORK * (from.exits.len() + to.exits.len()));
     }
 
     /// No route over the gates costs less.
@@ -191,25 +214,6 @@ impl Coarse {
         ((Port(node).gate() as usize) < index.gates.len()).then(|| index.gates.tile(Port(node)))
     }
 
-    fn aim_at(&mut self, tiles: &[IVec2], Chart { cells, index }: &Chart) {
-        let goals = &mut self.goals;
-        goals.exits.clear();
-        goals.sectors = IRect::EMPTY;
-        for &goal in tiles {
-            goals.sectors = goals.sectors.union_point(Sector::of(goal).0);
-            goals.exits.extend(index.gates.ports_round(goal, cells).map(|port| Exit {
-                port,
-                goal,
-                cost: index.gates.cost_to_gate(goal, port, cells),
-            }));
-        }
-        let by_goal = goals.exits.chunk_by(|a, b| a.goal == b.goal);
-        goals.by_landmarks = index
-            .landmarks
-            .of_goals(by_goal.map(|exits| exits.iter().map(|exit| (exit.port.gate(), exit.cost))));
-        goals.plain = PlainDistance::to(tiles, cells);
-    }
-
     /// Ready with whether there is a route. If so, `tiles` holds it from the start to its goal.
     pub(super) fn advance(
         &mut self,
@@ -218,7 +222,8 @@ impl Coarse {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<bool> {
-        let mut graph = GateGraph { chart, goals: &self.goals, obstructed: self.obstructed };
+        let goals = &self.ends[usize::from(!self.is_backwards)];
+        let mut graph = GateGraph { chart, goals, obstructed: self.obstructed };
         loop {
             self.stage = match self.stage {
                 Stage::Search => {
@@ -243,6 +248,12 @@ impl Coarse {
                     if let Some(parent) = parent {
                         Stage::Backtrack(parent)
                     } else {
+                        if self.is_backwards {
+                            self.ports.reverse();
+                            for (port, cost) in &mut self.ports {
+                                (*port, *cost) = (port.twin(), self.cost - *cost);
+                            }
+                        }
                         self.last_port = self.ports.first().map(|&(port, _)| port);
                         self.cost_beyond = 0.0;
                         if self.is_head_only && self.ports.len() > HEAD_GATES {
@@ -276,12 +287,12 @@ impl Coarse {
         if self.cost_beyond > 0.0 {
             return Poll::Ready(());
         }
-        let exits = self.goals.exits.iter().filter(|exit| Some(exit.port) == self.last_port);
+        let exits = self.ends[1].exits.iter().filter(|exit| Some(exit.port) == self.last_port);
         if let Some(exit) = exits.min_by(|a, b| a.cost.total_cmp(&b.cost)) {
             // The tree leads from the goal to the port, which is the last tile so far.
             let port = tiles.len() - 1;
-            tiles[port] = exit.goal;
-            tiles.extend(gates.tree(exit.port).walk(exit.goal).map(|(_, tile)| tile));
+            tiles[port] = exit.tile;
+            tiles.extend(gates.tree(exit.port).walk(exit.tile).map(|(_, tile)| tile));
             tiles[port..].reverse();
         } else if let Some((_, tree)) = self.direct {
             tiles.extend(tree.walk(self.start).map(|(_, tile)| tile));

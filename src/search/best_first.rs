@@ -62,6 +62,9 @@ impl Search {
         let mut lower_bound = f32::INFINITY;
         for (node, cost) in starts {
             let (slot, estimate) = (G::slot(node), graph.estimate(node));
+            if records[slot].stamp == stamp && records[slot].cost <= cost {
+                continue;
+            }
             records[slot] = Record { stamp, node, parent: slot as u32, cost, estimate };
             open.push(order.of(cost, estimate), slot);
             lower_bound = lower_bound.min(cost + estimate);

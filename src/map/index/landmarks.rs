@@ -36,12 +36,15 @@ pub(crate) struct GoalDistances {
 impl GoalDistances {
     /// A lower bound on the cost from any of these goals to any of the others.
     pub(crate) fn bound_to(&self, other: &Self) -> f32 {
-        let short = other.nearest.zip(self.farthest, |other, own| other - own);
-        let beyond = self.nearest.zip(other.farthest, |own, other| own - other);
-        short.zip(beyond, Vec4::max).greatest_by_lane().max_element()
+        self.beyond(other).max(other.beyond(self))
     }
 
-    /// Four lower bounds on the cost to any of the goals from a gate with these distances.
+    /// The most that all of these are farther from any one landmark than all of the others.
+    pub(crate) fn beyond(&self, other: &Self) -> f32 {
+        self.nearest.zip(other.farthest, |own, other| own - other).greatest_by_lane().max_element()
+    }
+
+/// Four lower bounds on the cost to any of the goals from a gate with these distances.
     #[inline]
     pub(crate) fn bounds_from(&self, gate: &Distances) -> Vec4 {
         let short = self.nearest.zip(*gate, |goal, gate| goal - gate);
