@@ -4,8 +4,9 @@ use bevy::math::{IRect, IVec2, Vec2, Vec2Swizzles};
 use fixedbitset::{Block, FixedBitSet};
 
 use super::{
-    Lattice, STEPS,
+    Lattice, STEPS, Sector,
     pages::{PAGE_SHIFT, PAGE_SIDE, PAGE_TILES, Pages},
+    sector::bit_of,
 };
 
 const IN_PAGE: i32 = PAGE_SIDE - 1;
@@ -33,10 +34,12 @@ pub(crate) struct Cells {
     pages: Pages,
     floor_by_row: FixedBitSet,
     floor_by_column: FixedBitSet,
+    /// By sector, and by row within that.
+    floor_by_sector: Vec<u64>,
     /// By row: the tile is in the same [`Run`] as the one to its left.
     joined: FixedBitSet,
-    /// By row: the tile costs other than 1.
-    costed: FixedBitSet,
+    /// By sector: the tile costs other than 1.
+    costed: Vec<u64>,
     /// By page. Empty for a page of plain floor.
     costs: Vec<Vec<f32>>,
     /// How many tiles have each cost other than 1, by the cost's bits.
@@ -59,8 +62,9 @@ impl Cells {
             pages: Pages::new(),
             floor_by_row: FixedBitSet::with_capacity(PAGE_TILES),
             floor_by_column: FixedBitSet::with_capacity(PAGE_TILES),
+            floor_by_sector: vec![0; PAGE_TILES / 64],
             joined: FixedBitSet::with_capacity(PAGE_TILES),
-            costed: FixedBitSet::with_capacity(PAGE_TILES),
+            costed: vec![0; PAGE_TILES / 64],
             costs: vec![Vec::new()],
             cost_counts: BTreeMap::new(),
             lowest_cost: 1.0,
@@ -81,8 +85,7 @@ impl Cells {
                 if floor {
                     let page = cells.claim(tile);
                     cells.contents[page] += 1;
-                    cells.floor_by_row.insert(bit(page, tile));
-                    cells.floor_by_column.insert(bit(page, tile.yx()));
+                    cells.flip_floor(page, tile);
                     cells.joined.set(bit(page, tile), floor_to_left);
                 }
                 floor_to_left = floor;
@@ -176,8 +179,7 @@ impl Cells {
         let changes = self.bounds.contains(tile) && self.is_floor(tile) != floor;
         if changes {
             let page = self.claim(tile);
-            self.floor_by_row.set(bit(page, tile), floor);
-            self.floor_by_column.set(bit(page, tile.yx()), floor);
+            self.flip_floor(page, tile);
             self.count(page, !floor, floor);
             self.rejoin(tile);
         }
@@ -193,7 +195,8 @@ impl Cells {
         let page = self.claim(tile);
         self.costs[page].resize(PAGE_TILES, 1.0);
         self.costs[page][bit(0, tile)] = cost;
-        self.costed.set(bit(page, tile), cost != 1.0);
+        self.costed[Sector::of(tile).slot_in(page)] ^=
+            u64::from((old == 1.0) != (cost == 1.0)) << bit_of(tile);
         self.count(page, old != 1.0, cost != 1.0);
 
         if let Entry::Occupied(mut count) = self.cost_counts.entry(old.to_bits()) {
@@ -274,22 +277,15 @@ impl Cells {
         Run { y, left, right: x + bits.trailing_zeros() as i32 - 1 }
     }
 
-    /// The floor of 8×8 tiles, by rows, from one whose coordinates are multiples of 8.
     #[inline]
-    pub(super) fn floor_square(&self, first: IVec2) -> u64 {
-        self.square_of(&self.floor_by_row, first)
+    pub(super) fn floor_of(&self, sector: Sector) -> u64 {
+        self.floor_by_sector[sector.slot(self)]
     }
 
-    /// Likewise, the tiles that cost other than 1.
+    /// The tiles that cost other than 1.
     #[inline]
-    pub(super) fn costed_square(&self, first: IVec2) -> u64 {
-        if self.has_costs() { self.square_of(&self.costed, first) } else { 0 }
-    }
-
-    #[inline]
-    fn square_of(&self, bits: &FixedBitSet, first: IVec2) -> u64 {
-        let rows = &bits.as_slice()[line(self.page_of(first), first.y)..][..8];
-        u64::from_le_bytes(std::array::from_fn(|y| (rows[y] >> (first.x & IN_PAGE)) as u8))
+    pub(super) fn costed_of(&self, sector: Sector) -> u64 {
+        if self.has_costs() { self.costed[sector.slot(self)] } else { 0 }
     }
 
     /// The slot of the page that holds `tile`. It stays the same until the page is released.
@@ -320,6 +316,13 @@ impl Cells {
     }
 
     #[inline]
+    fn flip_floor(&mut self, page: usize, tile: IVec2) {
+        self.floor_by_row.toggle(bit(page, tile));
+        self.floor_by_column.toggle(bit(page, tile.yx()));
+        self.floor_by_sector[Sector::of(tile).slot_in(page)] ^= 1 << bit_of(tile);
+    }
+
+    #[inline]
     fn count(&mut self, page: usize, before: bool, after: bool) {
         self.contents[page] = self.contents[page] + u32::from(after) - u32::from(before);
         if self.contents[page] == 0 {
@@ -331,13 +334,11 @@ impl Cells {
     fn claim(&mut self, tile: IVec2) -> usize {
         if self.page_of(tile) == 0 {
             self.pages.claim(tile >> PAGE_SHIFT);
-            for bits in [
-                &mut self.floor_by_row,
-                &mut self.floor_by_column,
-                &mut self.joined,
-                &mut self.costed,
-            ] {
+            for bits in [&mut self.floor_by_row, &mut self.floor_by_column, &mut self.joined] {
                 bits.grow(self.pages.len() * PAGE_TILES);
+            }
+            for words in [&mut self.floor_by_sector, &mut self.costed] {
+                words.resize(self.pages.len() * PAGE_TILES / 64, 0);
             }
             self.costs.resize(self.pages.len(), Vec::new());
             self.terrains.resize(self.pages.len(), Vec::new());

@@ -45,12 +45,12 @@ impl Sector {
 
     #[inline]
     pub(crate) fn floor(self, cells: &Cells) -> u64 {
-        cells.floor_square(self.first_tile())
+        cells.floor_of(self)
     }
 
     /// The lowest and the highest cost of its floor.
     pub(crate) fn cost_range(self, cells: &Cells) -> (f32, f32) {
-        if cells.costed_square(self.first_tile()) == 0 {
+        if cells.costed_of(self) == 0 {
             return (1.0, 1.0);
         }
         let costs = self.tiles(self.floor(cells)).map(|tile| cells.cost(tile));
@@ -65,16 +65,20 @@ impl Sector {
             all << (first * unit) & all >> ((7 - last) * unit)
         };
         let the_box = (span(a.x, b.x, 1, 0xff) * FIRST_COLUMN) & span(a.y, b.y, 8, u64::MAX);
-        the_box & (!Self::of(a).floor(cells) | cells.costed_square(Self::of(a).first_tile())) == 0
+        the_box & (!Self::of(a).floor(cells) | cells.costed_of(Self::of(a))) == 0
     }
 
     /// Its place in a table of [`slots`](Self::slots) entries. Sectors of empty pages share theirs.
     #[inline]
     pub(super) fn slot(self, cells: &Cells) -> usize {
+        self.slot_in(cells.page_of(self.first_tile()))
+    }
+
+    #[inline]
+    pub(super) fn slot_in(self, page: usize) -> usize {
         let across = PAGE_SIDE / Self::SIDE;
         let in_page = self.0 & (across - 1);
-        cells.page_of(self.first_tile()) * Self::PER_PAGE
-            + (in_page.y * across + in_page.x) as usize
+        page * Self::PER_PAGE + (in_page.y * across + in_page.x) as usize
     }
 
     /// The sector that has `slot`, if one has it to itself.

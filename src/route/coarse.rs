@@ -175,25 +175,26 @@ impl Coarse {
         self.ends[0].set(&[start], chart);
         self.ends[1].set(goals, chart);
         // Towards a landmark, its distances show the way. Away from it they rise in every dead end.
-        let [to_goal, to_start] =
-            [0, 1].map(|from| self.ends[from].by_landmarks.beyond(&self.ends[1 - from].by_landmarks));
+        let [to_goal, to_start] = [0, 1]
+            .map(|from| self.ends[from].by_landmarks.beyond(&self.ends[1 - from].by_landmarks));
         self.is_backwards = to_start > to_goal;
-        let [from, to] = [self.is_backwards, !self.is_backwards].map(|end| &self.ends[usize::from(end)]);
+        let [from, to] =
+            [self.is_backwards, !self.is_backwards].map(|end| &self.ends[usize::from(end)]);
         let graph = GateGraph { chart, goals: to, obstructed };
 
-let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
+        let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
         let direct = near
             .map(|&goal| (goal, Ground::read(Sector::of(goal), cells).grow(goal, frontier, budget)))
             .filter(|(_, tree)| tree.covers(start))
             .map(|way| (way, way.1.cost_from(start, cells)))
             .min_by(|a, b| a.1.total_cmp(&b.1));
         self.direct = direct.map(|(way, _)| way);
-        
+
         let exits = from.exits.iter().filter(|exit| !graph.is_cut(exit.tile, exit.port));
         let starts = exits
             .map(|exit| (exit.port.twin().0, exit.cost))
             .chain(direct.map(|(_, cost)| (graph.goal_node(), cost)));
-self.guided.begin(&graph, frontier, Strategy::GuardedGreedy, starts, |lower_bound| {
+        self.guided.begin(&graph, frontier, Strategy::GuardedGreedy, starts, |lower_bound| {
             let tiles = lower_bound / cells.lowest_cost();
             self.is_head_only = ask.is_head_only && tiles > LONG_ROUTE;
             let patience = if self.is_head_only { 4.0 } else { 1.0 };

@@ -1,6 +1,6 @@
 use std::task::{Poll, ready};
 
-use super::{Budget, Frontier, Graph, Node, frontier::Record};
+use super::{Budget, Frontier, Graph, Node, frontier::Record, open_list::OpenList};
 
 const EXPANSION_WORK: usize = 25;
 /// A way that costs more than this share of another differs from it only by rounding.
@@ -124,38 +124,54 @@ impl Search {
                 (_, records, open) = frontier.parts();
             }
             self.expanded += 1;
-            let mut follow = |record: &mut Record, next: Node, cost: f32| {
-                let is_final =
-                    record.stamp == closed && !(reopens && cost < CLEARLY_CHEAPER * record.cost);
-                if is_final || (record.stamp == stamp && record.cost <= cost) {
-                    return;
-                }
-                let estimate = graph.estimate(next);
-                *record = Record { stamp, node: next, parent: slot as u32, cost, estimate };
-                open.push(order.of(cost, estimate), G::slot(next));
-            };
+            let mut step =
+                Expansion { open: &mut open, order, stamp, reopens, parent: slot as u32 };
             let (mut edges, mut held, mut promising) = (0, [(0, 0.0); 8], 0_u32);
             graph.edges(
                 node,
                 #[inline(always)]
-                |next, step| {
-                    let (record, cost) = (&mut records[G::slot(next)], cost + step);
+                |next, length| {
+                    let (record, cost) = (&mut records[G::slot(next)], cost + length);
                     if G::IS_GRID {
                         held[edges % 8] = (next, cost);
                         let is_new = record.stamp | 1 != closed;
                         promising |= u32::from(is_new | (cost < record.cost)) << edges;
                     } else {
-                        follow(record, next, cost);
+                        step.follow(graph, record, next, cost);
                     }
                     edges += 1;
                 },
             );
             while promising != 0 {
                 let (next, cost) = held[promising.trailing_zeros() as usize % 8];
-                follow(&mut records[G::slot(next)], next, cost);
+                step.follow(graph, &mut records[G::slot(next)], next, cost);
                 promising &= promising - 1;
             }
             budget.spend(edges * graph.edge_work());
         }
+    }
+}
+
+/// What following the edges of one node needs.
+struct Expansion<'a, 'b> {
+    open: &'a mut OpenList<'b>,
+    order: Priority,
+    stamp: u32,
+    reopens: bool,
+    parent: u32,
+}
+
+impl Expansion<'_, '_> {
+    #[inline(always)]
+    fn follow<G: Graph>(&mut self, graph: &G, record: &mut Record, node: Node, cost: f32) {
+        let Self { order, stamp, reopens, parent, .. } = *self;
+        let is_final =
+            record.stamp == stamp + 1 && !(reopens && cost < CLEARLY_CHEAPER * record.cost);
+        if is_final || (record.stamp == stamp && record.cost <= cost) {
+            return;
+        }
+        let estimate = graph.estimate(node);
+        *record = Record { stamp, node, parent, cost, estimate };
+        self.open.push(order.of(cost, estimate), G::slot(node));
     }
 }

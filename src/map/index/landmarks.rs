@@ -44,7 +44,7 @@ impl GoalDistances {
         self.nearest.zip(other.farthest, |own, other| own - other).greatest_by_lane().max_element()
     }
 
-/// Four lower bounds on the cost to any of the goals from a gate with these distances.
+    /// Four lower bounds on the cost to any of the goals from a gate with these distances.
     #[inline]
     pub(crate) fn bounds_from(&self, gate: &Distances) -> Vec4 {
         let short = self.nearest.zip(*gate, |goal, gate| goal - gate);

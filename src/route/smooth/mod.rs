@@ -1,22 +1,22 @@
 //! From a walk over tiles to an any-angle path.
 //!
 //! The walk is cut into stretches of equal cost. Each is widened to the [`Channel`] of row runs that
-//! it passes, and pulled taut in there by the [`Funnel`]. That keeps to the walk's side of every
+//! it passes, and pulled [`Taut`] in there. That keeps to the walk's side of every
 //! wall, so sight lines then drop the corners that a straight line does better without.
 //!
 //! Rows of hexagons and walks that cut corners make no such channel. They have only the sight lines.
 
 mod channel;
-mod funnel;
 mod path;
+mod taut;
 
 use std::task::{Poll, ready};
 
 use bevy::math::{IVec2, Vec2};
 
 use channel::Channel;
-use funnel::Funnel;
 pub(super) use path::Path;
+use taut::Taut;
 
 use crate::{
     map::{Cells, Margin, Neighbours},
@@ -42,8 +42,9 @@ pub(super) struct Smoother {
     /// The stretch in hand: where it begins in the walk, and the first tile not yet in it.
     stretch: std::ops::Range<usize>,
     channel: Channel,
-    funnel: Funnel,
-    /// How many of the funnel's corners are in the path.
+    taut: Taut,
+    corners: Vec<Vec2>,
+    /// How many of the corners are in the path.
     shortened: usize,
     /// The corner at which the stretch in hand begins.
     first_of_stretch: usize,
@@ -56,7 +57,8 @@ impl Smoother {
         (self.start, self.end, self.margin) = (start, end, margin);
         (self.stage, self.stretch, self.shortened) = (Stage::Widen, 0..0, 0);
         self.channel.clear();
-        self.funnel.begin(start);
+        self.corners.clear();
+        self.corners.push(start);
         self.path.clear();
     }
 
@@ -80,22 +82,24 @@ impl Smoother {
                 }
                 Stage::Widen => {
                     ready!(self.channel.widen(tiles, &mut self.stretch.end, cells, budget));
-                    let [from, to] = self.stretch_ends(tiles, cells);
-                    self.channel.set_ends(from, to, self.margin, cells);
-                    self.funnel.add_straight(from);
-                    self.first_of_stretch = self.funnel.corners().len() - 1;
+                    let ends = self.stretch_ends(tiles, cells);
+                    let straddles = self.channel.set_ends(ends, self.margin, cells);
+                    let origin = cells.lattice.centre(IVec2::ZERO);
+                    self.taut.begin(self.channel.runs(), ends, straddles, origin, self.margin);
+                    self.go_to(ends[0]);
+                    self.first_of_stretch = self.corners.len() - 1;
                     Stage::Pull
                 }
                 Stage::Pull => {
-                    ready!(self.channel.pull(&mut self.funnel, self.margin, budget));
+                    ready!(self.taut.pull(&mut self.corners, budget));
                     self.channel.clear();
                     if self.stretch.end == tiles.len() {
-                        self.funnel.add_straight(self.end);
+                        self.go_to(self.end);
                     }
                     Stage::Shorten(Some(cells.cost(tiles[self.stretch.start])))
                 }
                 Stage::Shorten(cost) => {
-                    while let Some(&corner) = self.funnel.corners().get(self.shortened) {
+                    while let Some(&corner) = self.corners.get(self.shortened) {
                         ready!(budget.poll());
                         let cost = cost.filter(|_| self.shortened > self.first_of_stretch);
                         self.path.extend_to(corner, cost, self.margin, cells, budget);
@@ -111,15 +115,21 @@ impl Smoother {
         }
     }
 
+    fn go_to(&mut self, point: Vec2) {
+        if self.corners.last() != Some(&point) {
+            self.corners.push(point);
+        }
+    }
+
     fn add_turns(&mut self, tiles: &[IVec2], cells: &Cells) {
         let turns = tiles
             .windows(3)
             .filter(|walk| walk[1] - walk[0] != walk[2] - walk[1])
             .map(|walk| &walk[1]);
         for &tile in tiles.first().into_iter().chain(turns).chain(tiles.last()) {
-            self.funnel.add_straight(cells.lattice.centre(tile));
+            self.go_to(cells.lattice.centre(tile));
         }
-        self.funnel.add_straight(self.end);
+        self.go_to(self.end);
     }
 
     /// Stretches meet at tile centres.
