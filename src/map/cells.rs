@@ -11,21 +11,6 @@ use super::{
 
 const IN_PAGE: i32 = PAGE_SIDE - 1;
 
-/// A longest stretch of one row that is all floor of one cost. Both ends are part of it.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Run {
-    pub(crate) y: i32,
-    pub(crate) left: i32,
-    pub(crate) right: i32,
-}
-
-impl Run {
-    #[inline]
-    pub(crate) fn contains(self, tile: IVec2) -> bool {
-        (tile.y == self.y) & (self.left <= tile.x) & (tile.x <= self.right)
-    }
-}
-
 /// Which tiles are floor and what they cost. It is always current, where the index may lag.
 #[derive(Debug, Clone)]
 pub(crate) struct Cells {
@@ -36,7 +21,8 @@ pub(crate) struct Cells {
     floor_by_column: FixedBitSet,
     /// By sector, and by row within that.
     floor_by_sector: Vec<u64>,
-    /// By row: the tile is in the same [`Run`] as the one to its left.
+    /// By row: the tile is in the same run as the one to its left. A run is a longest stretch of
+    /// one row that is all floor of one cost.
     joined: FixedBitSet,
     /// By sector: the tile costs other than 1.
     costed: Vec<u64>,
@@ -254,27 +240,31 @@ impl Cells {
         is_floor(-1) && is_floor(0) && is_floor(1)
     }
 
-    /// The run that `tile` is in.
+    /// The x of both ends of the runs in a column of tiles of one page. The column ends at `last`, and
+    /// goes `up` by 1 or -1.
     #[inline(always)]
-    pub(crate) fn run_at(&self, tile: IVec2) -> Run {
-        let y = tile.y;
-        let starts = |x: i32| !word(&self.joined, self.page_of(IVec2::new(x, y)), y);
-        let here = starts(tile.x);
-        let after_tile = Block::MAX << (tile.x & IN_PAGE) << 1;
-
-        let (mut x, mut bits) = (tile.x | IN_PAGE, here & !after_tile);
-        while bits == 0 {
-            x -= PAGE_SIDE;
-            bits = starts(x);
+    pub(crate) fn runs_up_to(&self, last: IVec2, up: i32, wests: &mut [f32], easts: &mut [f32]) {
+        let (page, first) = (self.page_of(last), last.x & !IN_PAGE);
+        let joined = self.joined.as_slice().as_chunks::<{ PAGE_SIDE as usize }>().0;
+        let (own, to_east) = (&joined[page], Block::MAX << (last.x & IN_PAGE) << 1);
+        let mut y = last.y - up * wests.len() as i32;
+        for (west, east) in wests.iter_mut().zip(easts) {
+            y += up;
+            let row = (y & IN_PAGE) as usize;
+            // The first word on one side that has the start of a run, and its first x.
+            let find = |mut starts: Block, side: usize, step: i32| {
+                let (mut page, mut x) = (page, first);
+                while starts == 0 {
+                    (page, x) = (self.pages.beside(page)[side] as usize, x + step);
+                    starts = !joined[page][row];
+                }
+                (starts, x)
+            };
+            let (starts, x) = find(!own[row] & !to_east, 0, -PAGE_SIDE);
+            *west = (x + starts.ilog2() as i32) as f32;
+            let (starts, x) = find(!own[row] & to_east, 1, PAGE_SIDE);
+            *east = (x + starts.trailing_zeros() as i32 - 1) as f32;
         }
-        let left = x - bits.leading_zeros() as i32;
-
-        let (mut x, mut bits) = (tile.x & !IN_PAGE, here & after_tile);
-        while bits == 0 {
-            x += PAGE_SIDE;
-            bits = starts(x);
-        }
-        Run { y, left, right: x + bits.trailing_zeros() as i32 - 1 }
     }
 
     #[inline]

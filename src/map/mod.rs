@@ -21,7 +21,7 @@ mod sight;
 mod tile_graph;
 mod tiles;
 
-pub(crate) use cells::{Cells, Run};
+pub(crate) use cells::Cells;
 pub(crate) use chart::Chart;
 pub(crate) use collision::LEAST_RADIUS;
 pub(crate) use flood::{Flood, Side};

@@ -26,6 +26,8 @@ pub(super) struct Pages {
     outliers: HashMap<IVec2, u32>,
     /// By slot.
     pages: Vec<Option<IVec2>>,
+    /// By slot: the slots of the pages to its west and its east.
+    beside: Vec<[u32; 2]>,
     unused: Vec<u32>,
 }
 
@@ -37,6 +39,7 @@ impl Pages {
             table: Vec::new(),
             outliers: HashMap::new(),
             pages: vec![None],
+            beside: vec![[0; 2]],
             unused: Vec::new(),
         }
     }
@@ -54,6 +57,11 @@ impl Pages {
         }
     }
 
+    #[inline]
+    pub(super) fn beside(&self, slot: usize) -> &[u32; 2] {
+        &self.beside[slot]
+    }
+
     pub(super) fn page_in(&self, slot: usize) -> Option<IVec2> {
         self.pages[slot]
     }
@@ -67,15 +75,29 @@ impl Pages {
         self.pages.resize(self.pages.len().max(slot as usize + 1), None);
         self.pages[slot as usize] = Some(page);
         self.enter(page, slot);
+        self.beside.resize(self.pages.len(), [0; 2]);
+        self.beside[slot as usize] =
+            [-IVec2::X, IVec2::X].map(|step| self.slot(page + step) as u32);
+        self.tell_neighbours(slot as usize, slot);
     }
 
     pub(super) fn release(&mut self, slot: usize) {
         if let Some(page) = self.pages[slot].take() {
             self.unused.push(slot as u32);
+            self.tell_neighbours(slot, 0);
             match self.entry(page) {
                 Some(entry) => self.table[entry] = 0,
                 None => _ = self.outliers.remove(&page),
             }
+        }
+    }
+
+    /// From now on, the pages beside `slot` find `seen` there.
+    fn tell_neighbours(&mut self, slot: usize, seen: u32) {
+        for (side, neighbour) in
+            self.beside[slot].into_iter().enumerate().filter(|&(_, slot)| slot != 0)
+        {
+            self.beside[neighbour as usize][1 - side] = seen;
         }
     }
 

@@ -10,6 +10,8 @@ use crate::search::{Budget, Frontier, Graph, Node, Priority, Search};
 
 pub(super) const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
 pub(super) const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
+/// What each of the [`STEPS`] adds to the number of a tile's bit, a byte each.
+const STEP_BITS: u64 = u64::from_le_bytes([1, 8, 63, 56, 9, 7, 55, 57]);
 const WAVE_WORK: usize = 6;
 
 /// An 8×8 square of tiles. A set of its tiles is a `u64`, row by row.
@@ -133,14 +135,15 @@ impl Tree {
 
     /// Each step from `tile`, which it covers, to the root, and the tile that the step leads to.
     #[inline]
-    pub(crate) fn walk(&self, mut tile: IVec2) -> impl Iterator<Item = (usize, IVec2)> {
+    pub(crate) fn walk(&self, tile: IVec2) -> impl Iterator<Item = (usize, IVec2)> {
+        let (first, mut bit) = (Sector::of(tile).first_tile(), bit_of(tile));
         std::iter::from_fn(move || {
-            let bit = bit_of(tile);
             (bit != self.root).then(|| {
-                let [low, middle, high] = self.steps.map(|plane| (plane >> bit & 1) as usize);
-                let step = low | middle << 1 | high << 2;
-                tile += STEPS[step];
-                (step, tile)
+                let [low, middle, high] = &self.steps;
+                let step =
+                    (low >> bit & 1 | (middle >> bit & 1) << 1 | (high >> bit & 1) << 2) as usize;
+                bit = (bit + (STEP_BITS >> (8 * step)) as u32 % 64) % 64;
+                (step, first + IVec2::new(bit as i32 % 8, bit as i32 / 8))
             })
         })
     }

@@ -1,7 +1,7 @@
 //! From a walk over tiles to an any-angle path.
 //!
 //! The walk is cut into stretches of equal cost. Each is widened to the [`Channel`] of row runs that
-//! it passes, and pulled [`Taut`] in there. That keeps to the walk's side of every
+//! it passes, and pulled [`taut`] in there. That keeps to the walk's side of every
 //! wall, so sight lines then drop the corners that a straight line does better without.
 //!
 //! Rows of hexagons and walks that cut corners make no such channel. They have only the sight lines.
@@ -16,7 +16,6 @@ use bevy::math::{IVec2, Vec2};
 
 use channel::Channel;
 pub(super) use path::Path;
-use taut::Taut;
 
 use crate::{
     map::{Cells, Margin, Neighbours},
@@ -41,8 +40,8 @@ pub(super) struct Smoother {
     stage: Stage,
     /// The stretch in hand: where it begins in the walk, and the first tile not yet in it.
     stretch: std::ops::Range<usize>,
+    stretch_end: Vec2,
     channel: Channel,
-    taut: Taut,
     corners: Vec<Vec2>,
     /// How many of the corners are in the path.
     shortened: usize,
@@ -69,55 +68,54 @@ impl Smoother {
         budget: &mut Budget,
     ) -> Poll<&mut Path> {
         loop {
-            self.stage = match self.stage {
-                Stage::Widen
-                    if matches!(
-                        cells.lattice.neighbours,
-                        Neighbours::Six | Neighbours::EightCuttingCorners
-                    ) =>
-                {
-                    self.add_turns(tiles, cells);
-                    budget.spend(tiles.len());
-                    Stage::Shorten(None)
-                }
-                Stage::Widen => {
-                    ready!(self.channel.widen(tiles, &mut self.stretch.end, cells, budget));
-                    let ends = self.stretch_ends(tiles, cells);
-                    let straddles = self.channel.set_ends(ends, self.margin, cells);
-                    let origin = cells.lattice.centre(IVec2::ZERO);
-                    self.taut.begin(self.channel.runs(), ends, straddles, origin, self.margin);
-                    self.go_to(ends[0]);
-                    self.first_of_stretch = self.corners.len() - 1;
-                    Stage::Pull
-                }
-                Stage::Pull => {
-                    ready!(self.taut.pull(&mut self.corners, budget));
-                    self.channel.clear();
-                    if self.stretch.end == tiles.len() {
-                        self.go_to(self.end);
-                    }
-                    Stage::Shorten(Some(cells.cost(tiles[self.stretch.start])))
-                }
-                Stage::Shorten(cost) => {
-                    while let Some(&corner) = self.corners.get(self.shortened) {
-                        ready!(budget.poll());
-                        let cost = cost.filter(|_| self.shortened > self.first_of_stretch);
-                        self.path.extend_to(corner, cost, self.margin, cells, budget);
-                        self.shortened += 1;
-                    }
-                    if cost.is_none() || self.stretch.end == tiles.len() {
-                        return Poll::Ready(&mut self.path);
-                    }
-                    self.stretch.start = self.stretch.end;
+            self.stage =
+                match self.stage {
                     Stage::Widen
-                }
-            };
-        }
-    }
-
-    fn go_to(&mut self, point: Vec2) {
-        if self.corners.last() != Some(&point) {
-            self.corners.push(point);
+                        if matches!(
+                            cells.lattice.neighbours,
+                            Neighbours::Six | Neighbours::EightCuttingCorners
+                        ) =>
+                    {
+                        self.add_turns(tiles, cells);
+                        budget.spend(tiles.len());
+                        Stage::Shorten(None)
+                    }
+                    Stage::Widen => {
+                        ready!(self.channel.widen(tiles, &mut self.stretch.end, cells, budget));
+                        let ends = self.stretch_ends(tiles, cells);
+                        self.channel.set_ends(ends, self.margin, cells);
+                        self.stretch_end = ends[1];
+                        go_to(&mut self.corners, ends[0]);
+                        self.first_of_stretch = self.corners.len() - 1;
+                        Stage::Pull
+                    }
+                    Stage::Pull => {
+                        let origin = cells.lattice.centre(IVec2::ZERO);
+                        ready!(self.channel.pull(self.margin, budget, |bend| go_to(
+                            &mut self.corners,
+                            origin + bend
+                        )));
+                        go_to(&mut self.corners, self.stretch_end);
+                        self.channel.clear();
+                        if self.stretch.end == tiles.len() {
+                            go_to(&mut self.corners, self.end);
+                        }
+                        Stage::Shorten(Some(cells.cost(tiles[self.stretch.start])))
+                    }
+                    Stage::Shorten(cost) => {
+                        while let Some(&corner) = self.corners.get(self.shortened) {
+                            ready!(budget.poll());
+                            let cost = cost.filter(|_| self.shortened > self.first_of_stretch);
+                            self.path.extend_to(corner, cost, self.margin, cells, budget);
+                            self.shortened += 1;
+                        }
+                        if cost.is_none() || self.stretch.end == tiles.len() {
+                            return Poll::Ready(&mut self.path);
+                        }
+                        self.stretch.start = self.stretch.end;
+                        Stage::Widen
+                    }
+                };
         }
     }
 
@@ -127,9 +125,9 @@ impl Smoother {
             .filter(|walk| walk[1] - walk[0] != walk[2] - walk[1])
             .map(|walk| &walk[1]);
         for &tile in tiles.first().into_iter().chain(turns).chain(tiles.last()) {
-            self.go_to(cells.lattice.centre(tile));
+            go_to(&mut self.corners, cells.lattice.centre(tile));
         }
-        self.go_to(self.end);
+        go_to(&mut self.corners, self.end);
     }
 
     /// Stretches meet at tile centres.
@@ -144,5 +142,12 @@ impl Smoother {
                 cells.lattice.centre(tiles[last])
             },
         ]
+    }
+}
+
+#[inline]
+fn go_to(corners: &mut Vec<Vec2>, point: Vec2) {
+    if corners.last() != Some(&point) {
+        corners.push(point);
     }
 }

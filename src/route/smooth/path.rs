@@ -9,6 +9,7 @@ use crate::{
 const LONGEST_SHORTCUT: f32 = 64.0;
 /// A shortcut over a corner that is none may seem dearer, through rounding.
 const ROUNDING: f32 = 1.0001;
+const LOOK_WORK: usize = 6;
 const STEP_WORK: usize = 12;
 
 /// Corners, and the cost of the leg that leads to each.
@@ -92,6 +93,11 @@ impl Path {
         while let ([.., from, _], Some(&last_leg)) = (&self.corners[..], self.legs.last())
             && from.distance_squared(corner) < LONGEST_SHORTCUT * LONGEST_SHORTCUT
         {
+            // Most are blocked by the wall that the path goes round, which one look finds.
+            budget.spend(LOOK_WORK);
+            if !cells.is_floor_at(from.midpoint(corner)) {
+                break;
+            }
             budget.spend(cells.sight_work(*from, corner));
             let limit = (last_leg + leg) * ROUNDING;
             let is_clear = cells.sees(*from, corner, margin);
