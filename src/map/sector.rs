@@ -14,6 +14,22 @@ pub(super) const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 const STEP_BITS: u64 = u64::from_le_bytes([1, 8, 63, 56, 9, 7, 55, 57]);
 const WAVE_WORK: usize = 6;
 
+/// By two columns, or two rows: the tiles from the one to the other.
+static COLUMNS: [u64; 64] = spans(FIRST_COLUMN, 1);
+static ROWS: [u64; 64] = spans(0xff, 8);
+
+const fn spans(first_line: u64, shift: usize) -> [u64; 64] {
+    let (mut spans, mut index) = ([0; 64], 0);
+    while index < 64 * 8 {
+        let (a, b, line) = (index / 64, index / 8 % 8, index % 8);
+        if a <= line && line <= b || b <= line && line <= a {
+            spans[index / 8] |= first_line << (line * shift);
+        }
+        index += 1;
+    }
+    spans
+}
+
 /// An 8×8 square of tiles. A set of its tiles is a `u64`, row by row.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Sector(pub(crate) IVec2);
@@ -62,12 +78,9 @@ impl Sector {
     /// Whether the box that two tiles of one sector span is all floor of cost 1.
     #[inline]
     pub(crate) fn is_open_between(a: IVec2, b: IVec2, cells: &Cells) -> bool {
-        let span = |a: i32, b: i32, unit: i32, all: u64| {
-            let (first, last) = ((a & 7).min(b & 7), (a & 7).max(b & 7));
-            all << (first * unit) & all >> ((7 - last) * unit)
-        };
-        let the_box = (span(a.x, b.x, 1, 0xff) * FIRST_COLUMN) & span(a.y, b.y, 8, u64::MAX);
-        the_box & (!Self::of(a).floor(cells) | cells.costed_of(Self::of(a))) == 0
+        let closed = !Self::of(a).floor(cells) | cells.costed_of(Self::of(a));
+        let span = |a: i32, b: i32| (a & 7) as usize * 8 + (b & 7) as usize;
+        closed & COLUMNS[span(a.x, b.x)] & ROWS[span(a.y, b.y)] == 0
     }
 
     /// Its place in a table of [`slots`](Self::slots) entries. Sectors of empty pages share theirs.

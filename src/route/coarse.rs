@@ -6,7 +6,7 @@ use bevy::math::{IRect, IVec2};
 
 use super::Ask;
 use crate::{
-    map::{Chart, GoalDistances, Ground, PlainDistance, Port, Sector, Tree},
+    map::{Chart, Distances, GoalDistances, Ground, PlainDistance, Port, PortSide, Sector, Tree},
     search::{Budget, Frontier, Graph, Guard, Guided, Node, Reached, Strategy},
 };
 
@@ -22,6 +22,8 @@ const GUARD_OF_HEAD: f32 = 1.5;
 const BEGIN_WORK: usize = 250;
 const PORT_WORK: usize = 45;
 const TILE_WORK: usize = 2;
+/// The budget is looked at after so many gates of a route.
+const BATCH: usize = 256;
 
 /// A way from a tile at one end of the route to a gate of its region.
 #[derive(Debug, Clone, Copy)]
@@ -65,15 +67,42 @@ impl End {
 /// come out of, so only the edges on that side of its gate lead anywhere new.
 struct GateGraph<'a> {
     chart: &'a Chart,
+    sides: &'a [PortSide],
+    distances: &'a [Distances],
     goals: &'a End,
     /// Where the cells have walls that the index knows nothing of.
     obstructed: Option<IRect>,
 }
 
-impl GateGraph<'_> {
+impl<'a> GateGraph<'a> {
+    #[inline]
+    fn new(chart: &'a Chart, goals: &'a End, obstructed: Option<IRect>) -> Self {
+        let (sides, distances) = (chart.index.gates.sides(), chart.index.landmarks.by_gate());
+        Self { chart, sides, distances, goals, obstructed }
+    }
+
     #[inline]
     fn goal_node(&self) -> Node {
-        2 * self.chart.index.gates.len() as Node
+        self.sides.len() as Node
+    }
+
+    /// The edges of a port that may be obstructed, or lead to a goal.
+    #[inline(never)]
+    fn edges_with_care(&self, port: Port) -> smallvec::SmallVec<[(Node, f32); 32]> {
+        let PortSide { tile, ref edges } = self.sides[port.0 as usize];
+        let mut all = smallvec::SmallVec::new();
+        for edge in edges.iter().filter(|edge| !self.is_cut(tile, edge.to.twin())) {
+            all.push((edge.to.0, edge.cost));
+        }
+        for exit in self
+            .goals
+            .exits
+            .iter()
+            .filter(|exit| exit.port == port && !self.is_cut(exit.tile, port))
+        {
+            all.push((self.goal_node(), exit.cost));
+        }
+        all
     }
 
     /// Whether the way from `tile` to `port` and through its gate is cut.
@@ -88,6 +117,7 @@ impl GateGraph<'_> {
 
 impl Graph for GateGraph<'_> {
     const EDGE_WORK: usize = 12;
+    const THRIFT: f32 = 0.8;
 
     fn slots(&self) -> usize {
         self.chart.index.gates.len() + 1
@@ -100,25 +130,23 @@ impl Graph for GateGraph<'_> {
 
     #[inline]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
-        let (gates, port) = (&self.chart.index.gates, Port(node));
-        let tile = gates.tile(port);
-        for edge in gates.edges(port) {
-            if self.obstructed.is_none() || !self.is_cut(tile, edge.to.twin()) {
+        let (port, &PortSide { tile, ref edges }) = (Port(node), &self.sides[node as usize]);
+        if self.obstructed.is_none() && !self.goals.sectors.contains(Sector::of(tile).0) {
+            for edge in edges {
                 visit(edge.to.0, edge.cost);
             }
-        }
-        if self.goals.sectors.contains(Sector::of(tile).0) {
-            let exits = self.goals.exits.iter().filter(|exit| exit.port == port);
-            let open = exits.filter(|exit| !self.is_cut(exit.tile, port));
-            open.for_each(|exit| visit(self.goal_node(), exit.cost));
+        } else {
+            for (next, cost) in self.edges_with_care(port) {
+                visit(next, cost);
+            }
         }
     }
 
     #[inline(always)]
     fn estimate(&self, node: Node) -> f32 {
-        let index = &self.chart.index;
-        index.landmarks.of(Port(node).gate()).map_or(0.0, |distances| {
-            let plain = self.goals.plain.bounds_from(index.gates.tile(Port(node)));
+        self.sides.get(node as usize).map_or(0.0, |side| {
+            let plain = self.goals.plain.bounds_from(side.tile);
+            let distances = &self.distances[Port(node).gate() as usize];
             self.goals.by_landmarks.bounds_from(distances).max(plain).max_element()
         })
     }
@@ -135,6 +163,7 @@ enum Stage {
     Search,
     /// Collecting the route's ports, from this slot back to the start.
     Backtrack(usize),
+    Trim,
     Walk,
 }
 
@@ -180,7 +209,7 @@ impl Coarse {
         self.is_backwards = to_start > to_goal;
         let [from, to] =
             [self.is_backwards, !self.is_backwards].map(|end| &self.ends[usize::from(end)]);
-        let graph = GateGraph { chart, goals: to, obstructed };
+        let graph = GateGraph::new(chart, to, obstructed);
 
         let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
         let direct = near
@@ -223,67 +252,79 @@ impl Coarse {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<bool> {
-        let goals = &self.ends[usize::from(!self.is_backwards)];
-        let mut graph = GateGraph { chart, goals, obstructed: self.obstructed };
         loop {
             self.stage = match self.stage {
                 Stage::Search => {
+                    let goals = &self.ends[usize::from(!self.is_backwards)];
+                    let mut graph = GateGraph::new(chart, goals, self.obstructed);
                     let Some(slot) = ready!(self.guided.advance(&mut graph, frontier, budget))
                     else {
                         return Poll::Ready(false);
                     };
+                    let Some(Reached { cost, parent, .. }) = frontier.reached(slot) else {
+                        return Poll::Ready(false);
+                    };
+                    self.cost = cost;
                     self.ports.clear();
-                    Stage::Backtrack(slot)
+                    parent.map_or(Stage::Trim, Stage::Backtrack)
                 }
                 Stage::Backtrack(slot) => {
                     ready!(budget.poll());
-                    budget.spend(TILE_WORK);
-                    let Some(Reached { node, parent, cost }) = frontier.reached(slot) else {
-                        return Poll::Ready(false);
-                    };
-                    if node == graph.goal_node() {
-                        self.cost = cost;
-                    } else {
-                        self.ports.push((Port(node), cost));
+                    let (known, mut next) = (self.ports.len(), Some(slot));
+                    while self.ports.len() < known + BATCH
+                        && let Some(reached) = next.and_then(|slot| frontier.reached(slot))
+                    {
+                        self.ports.push((Port(reached.node), reached.cost));
+                        next = reached.parent;
                     }
-                    if let Some(parent) = parent {
-                        Stage::Backtrack(parent)
-                    } else {
-                        if self.is_backwards {
-                            self.ports.reverse();
-                            for (port, cost) in &mut self.ports {
-                                (*port, *cost) = (port.twin(), self.cost - *cost);
-                            }
-                        }
-                        self.last_port = self.ports.first().map(|&(port, _)| port);
-                        self.cost_beyond = 0.0;
-                        if self.is_head_only && self.ports.len() > HEAD_GATES {
-                            self.ports.drain(..self.ports.len() - HEAD_GATES);
-                            self.cost_beyond = self.cost - self.ports[0].1;
-                        }
-                        tiles.clear();
-                        tiles.push(self.start);
-                        Stage::Walk
-                    }
+                    budget.spend(TILE_WORK * (self.ports.len() - known));
+                    next.map_or(Stage::Trim, Stage::Backtrack)
+                }
+                Stage::Trim => {
+                    self.trim();
+                    tiles.clear();
+                    tiles.push(self.start);
+                    Stage::Walk
                 }
                 Stage::Walk => return self.walk(tiles, chart, budget).map(|()| true),
             };
         }
     }
 
+    /// Puts the ports in the order of the route, and drops those that it needs not yet.
+    fn trim(&mut self) {
+        if self.is_backwards {
+            self.ports.reverse();
+            for (port, cost) in &mut self.ports {
+                (*port, *cost) = (port.twin(), self.cost - *cost);
+            }
+        }
+        self.last_port = self.ports.first().map(|&(port, _)| port);
+        self.cost_beyond = 0.0;
+        if self.is_head_only && self.ports.len() > HEAD_GATES {
+            self.ports.drain(..self.ports.len() - HEAD_GATES);
+            self.cost_beyond = self.cost - self.ports[0].1;
+        }
+    }
+
     fn walk(&mut self, tiles: &mut Vec<IVec2>, chart: &Chart, budget: &mut Budget) -> Poll<()> {
         let gates = &chart.index.gates;
-        while let Some(&(port, _)) = self.ports.last() {
+        while !self.ports.is_empty() {
             ready!(budget.poll());
-            self.ports.pop();
-            let (known, gate) = (tiles.len(), gates.tile(port.twin()));
-            if Sector::is_open_between(tiles[known - 1], gate, &chart.cells) {
-                tiles.push(gate);
-            } else {
-                tiles.extend(gates.tree(port.twin()).walk(tiles[known - 1]).map(|(_, tile)| tile));
+            let (known, rest) = (tiles.len(), self.ports.len().saturating_sub(BATCH));
+            let mut last = tiles[known - 1];
+            for &(port, _) in self.ports[rest..].iter().rev() {
+                let (near, far) = (gates.tile(port.twin()), gates.tile(port));
+                if Sector::is_open_between(last, near, &chart.cells) {
+                    tiles.extend([near, far]);
+                } else {
+                    gates.tree(port.twin()).walk(last).for_each(|(_, tile)| tiles.push(tile));
+                    tiles.push(far);
+                }
+                last = far;
             }
-            tiles.push(gates.tile(port));
-            budget.spend(TILE_WORK * (tiles.len() - known + 3));
+            self.ports.truncate(rest);
+            budget.spend(2 * TILE_WORK * (tiles.len() - known));
         }
         if self.cost_beyond > 0.0 {
             return Poll::Ready(());

@@ -120,31 +120,31 @@ impl Search {
                 return Poll::Ready(Outcome::Found(slot));
             }
             if G::GROWS && graph.slots() > records.len() {
+                drop(open);
                 frontier.grow(graph.slots());
                 (_, records, open) = frontier.parts();
             }
             self.expanded += 1;
-            let mut step =
-                Expansion { open: &mut open, order, stamp, reopens, parent: slot as u32 };
+            let from = Expansion { order, stamp, reopens, slot, cost };
             let (mut edges, mut held, mut promising) = (0, [(0, 0.0); 8], 0_u32);
             graph.edges(
                 node,
                 #[inline(always)]
                 |next, length| {
-                    let (record, cost) = (&mut records[G::slot(next)], cost + length);
+                    let record = &mut records[G::slot(next)];
                     if G::IS_GRID {
-                        held[edges % 8] = (next, cost);
+                        held[edges % 8] = (next, length);
                         let is_new = record.stamp | 1 != closed;
-                        promising |= u32::from(is_new | (cost < record.cost)) << edges;
+                        promising |= u32::from(is_new | (cost + length < record.cost)) << edges;
                     } else {
-                        step.follow(graph, record, next, cost);
+                        from.follow(graph, next, length, record, &mut open);
                     }
                     edges += 1;
                 },
             );
             while promising != 0 {
-                let (next, cost) = held[promising.trailing_zeros() as usize % 8];
-                step.follow(graph, &mut records[G::slot(next)], next, cost);
+                let (next, length) = held[promising.trailing_zeros() as usize % 8];
+                from.follow(graph, next, length, &mut records[G::slot(next)], &mut open);
                 promising &= promising - 1;
             }
             budget.spend(edges * graph.edge_work());
@@ -152,26 +152,38 @@ impl Search {
     }
 }
 
-/// What following the edges of one node needs.
-struct Expansion<'a, 'b> {
-    open: &'a mut OpenList<'b>,
+/// A node whose edges are being followed.
+#[derive(Clone, Copy)]
+struct Expansion {
     order: Priority,
     stamp: u32,
     reopens: bool,
-    parent: u32,
+    slot: usize,
+    cost: f32,
 }
 
-impl Expansion<'_, '_> {
+impl Expansion {
     #[inline(always)]
-    fn follow<G: Graph>(&mut self, graph: &G, record: &mut Record, node: Node, cost: f32) {
-        let Self { order, stamp, reopens, parent, .. } = *self;
-        let is_final =
-            record.stamp == stamp + 1 && !(reopens && cost < CLEARLY_CHEAPER * record.cost);
-        if is_final || (record.stamp == stamp && record.cost <= cost) {
-            return;
+    fn follow<G: Graph>(
+        self,
+        graph: &G,
+        node: Node,
+        length: f32,
+        record: &mut Record,
+        open: &mut OpenList,
+    ) {
+        let (Self { order, stamp, reopens, .. }, cost) = (self, self.cost + length);
+        if record.stamp | 1 == stamp + 1 {
+            let is_closed = record.stamp != stamp;
+            if record.cost <= cost
+                || is_closed && !(reopens && cost < CLEARLY_CHEAPER * record.cost)
+            {
+                return;
+            }
         }
         let estimate = graph.estimate(node);
-        *record = Record { stamp, node, parent, cost, estimate };
-        self.open.push(order.of(cost, estimate), G::slot(node));
+        *record = Record { stamp, node, parent: self.slot as u32, cost, estimate };
+        let thrift = if G::THRIFT > 0.0 { (1.0 - order.cost) * G::THRIFT * length } else { -0.0 };
+        open.push(order.cost * cost + thrift + order.estimate * estimate, G::slot(node));
     }
 }

@@ -42,12 +42,11 @@ impl Frontier {
     pub(crate) fn mark(&mut self) {
         self.paused.push(self.top);
         self.top.first_record += self.top.records;
-        self.top.open = OpenState::at(self.open.len());
+        self.top.open = self.top.open.next();
     }
 
     /// Drops the current search, and returns to the one that was last set aside.
     pub(crate) fn release(&mut self) {
-        OpenList::new(&mut self.open, &mut self.top.open).clear();
         self.top = self.paused.pop().unwrap_or_default();
     }
 
@@ -60,7 +59,7 @@ impl Frontier {
         }
         self.latest_generation += 2;
         self.top.generation = self.latest_generation;
-        OpenList::new(&mut self.open, &mut self.top.open).clear();
+        self.top.open = self.top.open.emptied();
         self.grow(slots);
     }
 

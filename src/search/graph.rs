@@ -13,6 +13,10 @@ pub(crate) trait Graph {
     /// sifts them with no branch before it follows any.
     const IS_GRID: bool = false;
 
+    /// The share of a step's cost that greedy adds to the estimate beyond it. Where steps differ much
+    /// in length, the longest would otherwise win though it leads half astray.
+    const THRIFT: f32 = 0.0;
+
     /// [`EDGE_WORK`](Self::EDGE_WORK), unless that depends on the search.
     #[inline]
     fn edge_work(&self) -> usize {

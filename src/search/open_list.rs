@@ -15,10 +15,11 @@ const NONE: Entry = Entry::MAX;
 const FAN: usize = 4;
 const SLOT_BITS: Entry = u32::MAX as Entry;
 
-/// One search's part of the shared entries, which runs to their end.
+/// One search's part of the shared entries.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct OpenState {
     first: usize,
+    end: usize,
     /// How many of its entries form a heap.
     ordered: usize,
     /// The best that was pushed since the last pop. It is not among the entries.
@@ -28,7 +29,16 @@ pub(super) struct OpenState {
 
 impl OpenState {
     pub(super) fn at(first: usize) -> Self {
-        Self { first, ordered: 0, best_new: NONE, best_of_rest: NONE }
+        Self { first, end: first, ordered: 0, best_new: NONE, best_of_rest: NONE }
+    }
+
+    pub(super) fn emptied(self) -> Self {
+        Self::at(self.first)
+    }
+
+    /// An empty list that leaves this one's entries alone.
+    pub(super) fn next(self) -> Self {
+        Self::at(self.end)
     }
 }
 
@@ -38,20 +48,24 @@ impl Default for OpenState {
     }
 }
 
+/// It works on a copy of the state, which can stay in registers, and puts that back when dropped.
 pub(super) struct OpenList<'a> {
     entries: &'a mut Vec<Entry>,
-    state: &'a mut OpenState,
+    state: OpenState,
+    kept: &'a mut OpenState,
+}
+
+impl Drop for OpenList<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.kept = self.state;
+    }
 }
 
 impl<'a> OpenList<'a> {
     #[inline]
-    pub(super) fn new(entries: &'a mut Vec<Entry>, state: &'a mut OpenState) -> Self {
-        Self { entries, state }
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.entries.truncate(self.state.first);
-        *self.state = OpenState::at(self.state.first);
+    pub(super) fn new(entries: &'a mut Vec<Entry>, kept: &'a mut OpenState) -> Self {
+        Self { entries, state: *kept, kept }
     }
 
     #[inline(always)]
@@ -60,9 +74,12 @@ impl<'a> OpenList<'a> {
         let worse = entry.max(self.state.best_new);
         self.state.best_new = entry.min(self.state.best_new);
         self.state.best_of_rest = worse.min(self.state.best_of_rest);
-        // Pushed and taken back, so that there is no branch to mispredict.
-        self.entries.push(worse);
-        self.entries.truncate(self.entries.len() - usize::from(worse == NONE));
+        // Written in any case, so that there is no branch to mispredict.
+        match self.entries.get_mut(self.state.end) {
+            Some(free) => *free = worse,
+            None => extend(self.entries, worse),
+        }
+        self.state.end += usize::from(worse != NONE);
     }
 
     /// A child of the last node wins a tie with older entries. In A* it is a step nearer the goal
@@ -71,28 +88,37 @@ impl<'a> OpenList<'a> {
     pub(super) fn pop(&mut self) -> Option<usize> {
         let mut best = std::mem::replace(&mut self.state.best_new, NONE);
         if best > self.state.best_of_rest | SLOT_BITS {
-            best = self.exchange(best);
+            let OpenState { first, end, ordered, .. } = self.state;
+            let heap = &mut self.entries[first..end];
+            let len = heap.len() - usize::from(best == NONE);
+            best = exchange(heap, ordered, best);
+            (self.state.end, self.state.ordered) = (first + len, len);
+            self.state.best_of_rest = if len > 0 { heap[0] } else { NONE };
         }
         (best != NONE).then_some(best as u32 as usize)
     }
+}
 
-    /// Takes the best of the entries, and puts `entry` in its place.
-    fn exchange(&mut self, entry: Entry) -> Entry {
-        let heap = &mut self.entries[self.state.first..];
-        for hole in self.state.ordered..heap.len() {
-            sift_up(heap, hole, heap[hole]);
-        }
-        let best = heap[0];
-        let entry = if entry == NONE { self.entries.pop().unwrap_or(NONE) } else { entry };
-        let heap = &mut self.entries[self.state.first..];
-        if !heap.is_empty() {
-            let hole = sink_hole(heap);
-            sift_up(heap, hole, entry);
-        }
-        self.state.ordered = heap.len();
-        self.state.best_of_rest = heap.first().copied().unwrap_or(NONE);
-        best
+#[cold]
+fn extend(entries: &mut Vec<Entry>, entry: Entry) {
+    entries.push(entry);
+}
+
+/// Takes the best of `entries`, of which the first are `ordered`, and puts `entry` in its place. If
+/// that is none, the last is moved there.
+#[inline(never)]
+fn exchange(entries: &mut [Entry], ordered: usize, entry: Entry) -> Entry {
+    for hole in ordered..entries.len() {
+        sift_up(entries, hole, entries[hole]);
     }
+    let (best, last) = (entries[0], entries.len() - 1);
+    let (entry, heap) =
+        if entry == NONE { (entries[last], &mut entries[..last]) } else { (entry, entries) };
+    if !heap.is_empty() {
+        let hole = sink_hole(heap);
+        sift_up(heap, hole, entry);
+    }
+    best
 }
 
 /// Moves a hole from the top to a leaf, which needs no branch on the entries.

@@ -56,9 +56,9 @@ pub(super) struct Changes {
 
 /// What a search reads of a port. Its estimate needs the tile, which brings the edges into the cache.
 #[derive(Debug, Clone, Default)]
-struct Side {
-    tile: IVec2,
-    edges: SmallVec<[Edge; 3]>,
+pub(crate) struct Side {
+    pub(crate) tile: IVec2,
+    pub(crate) edges: SmallVec<[Edge; 3]>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -88,6 +88,11 @@ impl Gates {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.sides.len() / 2
+    }
+
+    #[inline]
+    pub(crate) fn sides(&self) -> &[Side] {
+        &self.sides
     }
 
     #[inline]

@@ -82,8 +82,8 @@ impl Landmarks {
     }
 
     #[inline]
-    pub(crate) fn of(&self, gate: Gate) -> Option<&Distances> {
-        self.by_gate.get(gate as usize)
+    pub(crate) fn by_gate(&self) -> &[Distances] {
+        &self.by_gate
     }
 
     /// For goals that are each given by the gates round them, with the cost to each.

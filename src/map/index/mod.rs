@@ -16,8 +16,9 @@ use fixedbitset::FixedBitSet;
 
 pub(crate) use components::Component;
 use components::Components;
+pub(crate) use distances::Distances;
 use gates::{Changes, Gate};
-pub(crate) use gates::{Gates, Port};
+pub(crate) use gates::{Gates, Port, Side};
 pub(crate) use landmarks::GoalDistances;
 use landmarks::Landmarks;
 
