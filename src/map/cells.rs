@@ -90,7 +90,7 @@ impl Cells {
     }
 
     /// Whether the cell under `point` is floor.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_floor_at(&self, point: Vec2) -> bool {
         self.is_floor(self.lattice.cell_at(point))
     }
@@ -201,26 +201,27 @@ impl Cells {
     }
 
     /// Whether tiles `from..=to` of a row are all floor, or of a column if `COLUMN` is set.
-    #[inline]
-    pub(crate) fn is_all_floor<const COLUMN: bool>(&self, line: i32, from: i32, to: i32) -> bool {
-        let walls = |along: i32| {
-            let tile = IVec2::new(along, line);
-            if COLUMN {
-                !word(&self.floor_by_column, self.page_of(tile.yx()), line)
+    #[inline(always)]
+    pub(crate) fn is_all_floor<const COLUMN: bool>(
+        &self,
+        line: i32,
+        mut from: i32,
+        to: i32,
+    ) -> bool {
+        while from <= to {
+            let tile = IVec2::new(from, line);
+            let floor = if COLUMN {
+                word(&self.floor_by_column, self.page_of(tile.yx()), line)
             } else {
-                !word(&self.floor_by_row, self.page_of(tile), line)
+                word(&self.floor_by_row, self.page_of(tile), line)
+            };
+            let walls = !floor >> (from & IN_PAGE);
+            if walls != 0 {
+                return from + walls.trailing_zeros() as i32 > to;
             }
-        };
-        let mut along = from;
-        loop {
-            let ahead = walls(along) >> (along & IN_PAGE);
-            let in_word = (along | IN_PAGE) + 1 - along;
-            let clear = (ahead.trailing_zeros() as i32).min(in_word);
-            along += clear;
-            if along > to || clear < in_word {
-                return along > to;
-            }
+            from = (from | IN_PAGE) + 1;
         }
+        true
     }
 
     /// Whether `tile` and its eight neighbours are floor.

@@ -60,6 +60,13 @@ impl Neighbours {
         if step.x == 0 || step.y == 0 { 1.0 } else { self.longest_step() }
     }
 
+    /// The length of the shortest walk by `offset`, where there are no walls.
+    #[inline]
+    pub(super) fn distance(self, offset: IVec2) -> f32 {
+        let [x, y] = self.directions();
+        (offset.x as f32 * x + offset.y as f32 * y).abs().max_element()
+    }
+
     /// Whether the diagonal `step` is allowed, given which of the two tiles beside it are floor. It
     /// takes one step's answers, or those of many as bits.
     #[inline]

@@ -347,7 +347,7 @@ impl Trip {
         }
         let start = self.ask.start;
         budget.spend(cells.sight_work(start, end) / 2);
-        if !cells.sees(start, end, self.ask.margin) {
+        if !cells.is_floor_at(start.midpoint(end)) || !cells.sees(start, end, self.ask.margin) {
             return false;
         }
         let least = if self.ask.is_stepped {

@@ -135,7 +135,13 @@ impl Gates {
     /// The cost from `tile`, in the region of `port`, to the middle of that port's gate.
     #[inline]
     pub(crate) fn cost_to_gate(&self, tile: IVec2, port: Port, cells: &Cells) -> f32 {
-        self.tree(port).cost_from(tile, cells) + self.cost_to_middle(port, cells)
+        let root = self.tile(port);
+        let across = if Sector::is_open_between(tile, root, cells) && cells.lowest_cost() == 1.0 {
+            cells.lattice.neighbours.distance(root - tile)
+        } else {
+            self.tree(port).cost_from(tile, cells)
+        };
+        across + self.cost_to_middle(port, cells)
     }
 
     #[inline]

@@ -77,20 +77,28 @@ pub(crate) struct GroundPath<'a> {
 }
 
 impl GroundPath<'_> {
+    #[inline]
     pub(crate) fn to_path<T>(
         &self,
         point: impl Fn(Vec2) -> Vec2,
         tile: impl Fn(IVec2) -> Option<T>,
     ) -> NavPath<T> {
-        let mut tiles = SmallVec::with_capacity(self.corners.len());
-        tiles.extend(self.corners.iter().filter_map(|&corner| tile(self.lattice.cell_at(corner))));
+        let (mut waypoints, mut tiles) =
+            (SmallVec::from_slice(self.corners), SmallVec::with_capacity(self.corners.len()));
+        for corner in &mut waypoints {
+            if let Some(tile) = tile(self.lattice.cell_at(*corner)) {
+                tiles.push(tile);
+            }
+            *corner = point(*corner);
+        }
+        let leg = |from: usize| self.corners[from].distance(self.corners[from + 1]);
         let walked =
-            self.corners.windows(2).enumerate().filter(|(from, _)| !self.links.contains(from));
+            (0..self.corners.len().saturating_sub(1)).filter(|from| !self.links.contains(from));
         NavPath {
-            waypoints: self.corners.iter().copied().map(point).collect(),
+            waypoints,
             tiles,
-            links: self.links.into(),
-            length: walked.map(|(_, leg)| leg[0].distance(leg[1])).sum(),
+            links: SmallVec::from_slice(self.links),
+            length: walked.map(leg).sum(),
             cost: self.cost,
             is_partial: self.is_partial,
             effort: self.effort,
