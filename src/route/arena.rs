@@ -2,7 +2,7 @@ use std::task::Poll;
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Ask, Found, PathError, refuge::Refuge, trip::Trip};
+use super::{Ask, Found, PathError, Tour, refuge::Refuge, trip::Trip};
 use crate::{
     map::{Cells, Chart},
     search::{Budget, Frontier},
@@ -19,6 +19,7 @@ pub struct SearchArena {
     trips: [Trip; 2],
     is_marked: bool,
     refuge: Refuge,
+    pub(crate) tour: Tour,
 }
 
 impl SearchArena {
@@ -59,6 +60,15 @@ impl SearchArena {
         budget: &mut Budget,
     ) -> Poll<Option<IVec2>> {
         self.refuge.advance(cells, &mut self.frontier, budget)
+    }
+
+    /// Works on the tour, which leaves the path of the current trip alone.
+    pub(crate) fn advance_tour(
+        &mut self,
+        charts: &[&Chart],
+        budget: &mut Budget,
+    ) -> Poll<Option<(usize, f32)>> {
+        self.tour.advance(charts, &mut self.frontier, budget)
     }
 
     /// Sets the current trip aside, whole, until [`release`](Self::release).

@@ -244,6 +244,18 @@ impl Coarse {
         ((Port(node).gate() as usize) < index.gates.len()).then(|| index.gates.tile(Port(node)))
     }
 
+    /// Ready with how the search got to its goal, if it did.
+    pub(super) fn search(
+        &mut self,
+        chart: &Chart,
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Poll<Option<Reached>> {
+        let mut graph =
+            GateGraph::new(chart, &self.ends[usize::from(!self.is_backwards)], self.obstructed);
+        self.guided.advance(&mut graph, frontier, budget).map(|slot| frontier.reached(slot?))
+    }
+
     /// Ready with whether there is a route. If so, `tiles` holds it from the start to its goal.
     pub(super) fn advance(
         &mut self,
@@ -255,13 +267,9 @@ impl Coarse {
         loop {
             self.stage = match self.stage {
                 Stage::Search => {
-                    let goals = &self.ends[usize::from(!self.is_backwards)];
-                    let mut graph = GateGraph::new(chart, goals, self.obstructed);
-                    let Some(slot) = ready!(self.guided.advance(&mut graph, frontier, budget))
+                    let Some(Reached { cost, parent, .. }) =
+                        ready!(self.search(chart, frontier, budget))
                     else {
-                        return Poll::Ready(false);
-                    };
-                    let Some(Reached { cost, parent, .. }) = frontier.reached(slot) else {
                         return Poll::Ready(false);
                     };
                     self.cost = cost;

@@ -13,6 +13,7 @@ mod refuge;
 mod shortcut;
 mod smooth;
 mod tile_search;
+mod tour;
 mod trip;
 
 pub use arena::SearchArena;
@@ -24,4 +25,5 @@ pub(crate) use method::Method;
 pub(crate) use query::{Inquiry, Scratch};
 pub use query::{MovementRange, NavPath, PathError, PathOptions};
 pub(crate) use shortcut::links_may_help;
+pub(crate) use tour::Tour;
 pub(crate) use trip::{Ask, Effort, Found, Purpose};

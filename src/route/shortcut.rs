@@ -3,7 +3,7 @@
 use bevy::math::{IVec2, Vec2};
 
 use crate::{
-    map::{Chart, Link, PlainDistance},
+    map::{Chart, Component, GoalDistances, Link, PlainDistance, Sector},
     search::Budget,
 };
 
@@ -12,7 +12,7 @@ const WORTH_LOOKING: f32 = 0.87;
 /// Landmarks misjudge a way by a few tiles, which on one that costs less than this is a large share.
 pub(super) const SHORT_WAY: f32 = 48.0;
 const LINK_WORK: usize = 15;
-const LANDMARK_WORK: usize = 250;
+const LANDMARK_WORK: usize = 120;
 /// With more links than this near the way, it is quicker to search than to rule out each.
 const MOST_LOOKS: usize = 32;
 
@@ -33,7 +33,7 @@ pub(crate) fn links_may_help(
     // The least that it costs up to the first link and over it, and on from the last.
     let mut least = [limit; 2];
     for (side, end) in ends.map(cell).into_iter().enumerate() {
-        let plain = PlainDistance::to(&[end], &chart.cells);
+        let (plain, mut bearings) = (PlainDistance::to(&[end], &chart.cells), None);
         for link in links.iter().filter(|link| link.other_map.is_none()) {
             let (at, toll) =
                 if side == 0 { (cell(link.from), link.cost) } else { (cell(link.to), 0.0) };
@@ -42,7 +42,8 @@ pub(crate) fn links_may_help(
             if toll + bound < least[side] && looks < MOST_LOOKS && cost > SHORT_WAY {
                 looks += 1;
                 budget.spend(LANDMARK_WORK);
-                bound = bound.max(by_landmarks(at, end, chart));
+                let end = bearings.get_or_insert_with(|| Bearings::of(end, chart));
+                bound = Bearings::of(at, chart).bound_to(end);
             }
             least[side] = least[side].min(toll + bound);
         }
@@ -50,17 +51,38 @@ pub(crate) fn links_may_help(
     least[0] + least[1] < limit
 }
 
-fn by_landmarks(from: IVec2, to: IVec2, Chart { cells, index }: &Chart) -> f32 {
-    let view = |cell| {
+/// What the index knows of a cell, which bounds the way from there to any other.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Bearings {
+    cell: IVec2,
+    /// `None` in a region with no gate.
+    component: Option<Component>,
+    landmarks: GoalDistances,
+    plain: PlainDistance,
+}
+
+impl Bearings {
+    pub(super) fn of(cell: IVec2, Chart { cells, index }: &Chart) -> Self {
         let ports = index.gates.ports_round(cell, cells);
-        index.landmarks.of_goals(
-            [ports.map(move |port| (port.gate(), index.gates.cost_to_gate(cell, port, cells)))]
-                .into_iter(),
-        )
-    };
-    match [from, to].map(|cell| index.component_at(cell, cells)) {
-        [Some(one), Some(other)] if one == other => view(from).bound_to(&view(to)),
-        [None, None] => 0.0,
-        _ => f32::INFINITY,
+        let gates = ports.map(|port| (port.gate(), index.gates.cost_to_gate(cell, port, cells)));
+        Self {
+            cell,
+            component: index.component_at(cell, cells),
+            landmarks: index.landmarks.of_goals([gates].into_iter()),
+            plain: PlainDistance::to(&[cell], cells),
+        }
+    }
+
+    #[inline]
+    pub(super) fn bound_to(&self, other: &Self) -> f32 {
+        match [self.component, other.component] {
+            [Some(own), Some(its)] if own == its => {
+                self.landmarks.bound_to(&other.landmarks).max(self.plain.from(other.cell))
+            }
+            [None, None] if Sector::of(self.cell) == Sector::of(other.cell) => {
+                self.plain.from(other.cell)
+            }
+            _ => f32::INFINITY,
+        }
     }
 }

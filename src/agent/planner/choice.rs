@@ -20,8 +20,8 @@ const WORTH_LINKS: f32 = 0.9;
 #[derive(Debug, Clone, Copy)]
 enum Stage {
     Nearest,
-    /// With the shared search, and the nearest stop without links.
-    NearestByLinks(usize, Option<(usize, f32)>),
+    /// With the shared search, unless it is a tour, and the nearest stop without links.
+    NearestByLinks(Option<usize>, Option<(usize, f32)>),
     Flee,
     Wander {
         tries: u8,
@@ -120,16 +120,22 @@ impl Choice {
         let (chart, start) = (map.chart(walker.chart), walker.footing());
         let chosen = loop {
             match self.stage {
-                Stage::NearestByLinks(number, by_walking) => {
-                    let shared = &mut tools.fields.all[number];
-                    let way =
-                        ready!(shared.way_from(walker.lattice.cell_at(start), scenes, budget));
-                    let way = way.filter(|way| {
-                        by_walking.is_none_or(|(_, cost)| way.cost < WORTH_LINKS * cost)
-                    });
-                    let chosen = way.and_then(|way| shared.field.goal_of(way, budget));
-                    tools.fields.discard(number);
-                    break chosen.or(by_walking.map(|(number, _)| number));
+                Stage::NearestByLinks(shared, by_walking) => {
+                    let by_links = if let Some(number) = shared {
+                        let shared = &mut tools.fields.all[number];
+                        let way =
+                            ready!(shared.way_from(walker.lattice.cell_at(start), scenes, budget));
+                        let found = way
+                            .and_then(|way| Some((shared.field.goal_of(way, budget)?, way.cost)));
+                        tools.fields.discard(number);
+                        found
+                    } else {
+                        ready!(tools.advance_tour(scenes, budget))
+                    };
+                    let is_worth_it = |&(_, cost): &(usize, f32)| {
+                        by_walking.is_none_or(|(_, walk)| cost < WORTH_LINKS * walk)
+                    };
+                    break by_links.filter(is_worth_it).or(by_walking).map(|(number, _)| number);
                 }
                 _ => {
                     let best = ready!(tools.contest.advance(&mut tools.arena, chart, budget));
@@ -143,11 +149,16 @@ impl Choice {
                         (number, scene, point)
                     });
                     let topic = Topic::of(walker, self.scene).for_one_use();
-                    let Ok(number) = tools.fields.begin(topic, walker, goals, scenes, budget)
-                    else {
-                        return Poll::Ready(false);
-                    };
-                    self.stage = Stage::NearestByLinks(number, best);
+                    let shared =
+                        match tools.begin_tour((self.scene, walker), goals.clone(), scenes, budget)
+                        {
+                            Ok(false) => {
+                                tools.fields.begin(topic, walker, goals, scenes, budget).map(Some)
+                            }
+                            begun => begun.map(|_| None),
+                        };
+                    let Ok(shared) = shared else { return Poll::Ready(false) };
+                    self.stage = Stage::NearestByLinks(shared, best);
                 }
             }
         };

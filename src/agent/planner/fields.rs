@@ -6,10 +6,10 @@
 use std::task::Poll;
 
 use bevy::math::{IVec2, Vec2};
-use smallvec::SmallVec;
 
+use super::floors::{Floors, NotReady};
 use crate::{
-    agent::{SceneId, Scenes, Walker, scene_named},
+    agent::{SceneId, Scenes, Walker},
     crowd::GoalKey,
     map::{Chart, ChartId},
     route::{Field, Spot, Way},
@@ -69,7 +69,7 @@ struct Tally {
 pub(super) struct Shared {
     pub(super) field: Field,
     topic: Topic,
-    floors: Vec<(SceneId, ChartId)>,
+    floors: Floors,
     /// Where the goal was, and whether the search began short of that, at the nearest floor.
     pub(super) goal: Vec2,
     pub(super) is_partial: bool,
@@ -87,7 +87,7 @@ impl Shared {
     }
 
     pub(super) fn is_current(&self, scenes: &Scenes) -> bool {
-        self.revisions.is_some() && self.revisions == revisions(&self.floors, scenes)
+        self.revisions.is_some() && self.revisions == self.floors.revisions(scenes)
     }
 
     /// Searches on until it knows the way from a cell of the asker's floor.
@@ -97,7 +97,7 @@ impl Shared {
         scenes: &Scenes,
         budget: &mut Budget,
     ) -> Poll<Option<Way>> {
-        let Some(charts) = charts(&self.floors, scenes) else { return Poll::Ready(None) };
+        let Some(charts) = self.floors.charts(scenes) else { return Poll::Ready(None) };
         let before = budget.left();
         let way = self.field.way_from(Spot { floor: 0, cell }, &charts, budget);
         // A mere look is no part of its making.
@@ -105,10 +105,6 @@ impl Shared {
         way
     }
 }
-
-/// A floor that the search needs has no index for this kind of agent yet.
-#[derive(Debug)]
-pub(super) struct NotReady;
 
 #[derive(Debug, Default)]
 pub(super) struct Fields {
@@ -191,29 +187,10 @@ impl Fields {
             0
         };
         shared.topic = Topic::default();
-        find_floors(&mut shared.floors, topic, walker, scenes);
-        let charts = charts(&shared.floors, scenes)
-            .filter(|all| all.iter().all(|chart| chart.index.is_built()))
-            .ok_or(NotReady)?;
-
-        let floors = &shared.floors;
-        let floor_of = |scene: SceneId| floors.iter().position(|&(known, _)| known == scene);
-        let goals = goals.filter_map(|(number, scene, point)| {
-            let floor = floor_of(scene)?;
-            Some((number, Spot { floor, cell: charts[floor].cells.footing_cell(point) }))
-        });
-        let links = floors.iter().enumerate().flat_map(|(from, &(scene, _))| {
-            let floor = move |name: Option<u64>| {
-                name.map_or(Some(from), |name| floor_of(scene_named(name)))
-            };
-            scenes[scene]
-                .map
-                .links
-                .iter()
-                .filter_map(move |&link| Some((link, [from, floor(link.other_map)?])))
-        });
+        let charts = shared.floors.find(topic.scene, walker, scenes)?;
+        let (goals, links) = (shared.floors.spots(goals, &charts), shared.floors.links(scenes));
         shared.field.begin(&charts, goals, links, budget);
-        (shared.topic, shared.revisions) = (topic, revisions(&shared.floors, scenes));
+        (shared.topic, shared.revisions) = (topic, shared.floors.revisions(scenes));
         (shared.begun, shared.used, shared.work, shared.asks) = (self.now, self.now, 0, asks);
         Ok(number)
     }
@@ -238,48 +215,4 @@ impl Fields {
             self.all.len() - 1
         })
     }
-}
-
-/// The agent's own floor, and then each that links lead on to.
-fn find_floors(
-    floors: &mut Vec<(SceneId, ChartId)>,
-    topic: Topic,
-    walker: &Walker,
-    scenes: &Scenes,
-) {
-    let (profile, traits) = (scenes[topic.scene].map.profile_of(topic.chart), walker.traits);
-    floors.clear();
-    floors.push((topic.scene, topic.chart));
-    for done in 0.. {
-        let Some(&(scene, _)) = floors.get(done) else { break };
-        for next in
-            scenes[scene].map.links.iter().filter_map(|link| link.other_map.map(scene_named))
-        {
-            if let Some(other) =
-                scenes.get(next).filter(|_| floors.iter().all(|&(known, _)| known != next))
-            {
-                let lattice = traits.lattice(other.map.shape());
-                floors.extend(
-                    other.map.chart_for(profile, lattice, false).map(|chart| (next, chart)),
-                );
-            }
-        }
-    }
-}
-
-fn charts<'a>(
-    floors: &[(SceneId, ChartId)],
-    scenes: &'a Scenes,
-) -> Option<SmallVec<[&'a Chart; 8]>> {
-    floors.iter().map(|&(scene, chart)| Some(scenes.get(scene)?.map.chart(chart))).collect()
-}
-
-fn revisions(floors: &[(SceneId, ChartId)], scenes: &Scenes) -> Option<u64> {
-    let revision = |&(scene, chart): &(SceneId, ChartId)| {
-        scenes
-            .get(scene)
-            .filter(|scene| scene.map.chart(chart).index.is_current())
-            .map(|scene| scene.edits.revision)
-    };
-    floors.iter().map(revision).sum()
 }

@@ -3,6 +3,7 @@
 mod choice;
 mod detour;
 mod fields;
+mod floors;
 mod job;
 mod obstruction;
 mod outcome;
@@ -11,10 +12,12 @@ mod recheck;
 mod record;
 mod sharing;
 mod siding;
+mod touring;
 
 use std::task::{Poll, ready};
 
 use fields::Fields;
+use floors::Floors;
 use job::Job;
 use record::Record;
 
@@ -29,6 +32,8 @@ use crate::{
 struct Tools {
     arena: SearchArena,
     fields: Fields,
+    /// Those of the arena's tour.
+    floors: Floors,
     contest: Contest,
     record: Record,
 }

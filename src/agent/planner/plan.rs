@@ -33,10 +33,13 @@ pub(super) enum Stage {
     Check(Review, f32),
     /// Looks for a shared search that serves it.
     Consult,
-    /// Begins a shared search, since links may help.
+    /// Begins a tour or a shared search, since links may help.
     Share,
     /// The goal is in a wall, so that search must begin at the nearest floor.
     FindFloor,
+    Tour {
+        is_partial: bool,
+    },
     Read(usize),
     /// Begins a trip to its goal, or to where a shared search has led it.
     Begin,
@@ -56,7 +59,7 @@ pub(super) struct Plan {
     /// The trip to the goal.
     pub(super) ask: Ask,
     pub(super) basis: Basis,
-    /// Where a shared search has led it, if that is short of the goal.
+    /// Where a tour or a shared search has led it, if that is short of the goal.
     pub(super) leg: Option<Leg>,
     pub(super) onward: Onward,
     /// Whether a shared search has had its say.
@@ -64,13 +67,13 @@ pub(super) struct Plan {
     /// Many wait, so each gets enough to set off on, and the rest while it walks.
     pub(super) is_rushed: bool,
     /// What its trips have cost.
-    work: u64,
+    pub(super) work: u64,
     stage: Stage,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Leg {
-    pub(super) shared: usize,
+    pub(super) shared: Option<usize>,
     pub(super) end: Vec2,
     pub(super) cost_beyond: f32,
     pub(super) is_partial: bool,
@@ -147,6 +150,9 @@ impl Plan {
                 Stage::Consult => self.consult(scenes, tools),
                 Stage::Share => self.share(scenes, tools, budget),
                 Stage::FindFloor => ready!(self.find_floor(scenes, tools, budget)),
+                &mut Stage::Tour { is_partial } => {
+                    ready!(self.tour(is_partial, scenes, tools, budget))
+                }
                 &mut Stage::Read(shared) => ready!(self.read(shared, scenes, tools, budget)),
                 Stage::Begin => {
                     let ask = Ask { start: walker.footing(), ..self.ask };
@@ -214,8 +220,8 @@ impl Plan {
             }
             (Some(leg), Err(error)) => {
                 // The map has changed under the shared search, unless it is the agent that is in a wall.
-                if *error != PathError::StartBlocked {
-                    tools.fields.discard(leg.shared);
+                if let Some(shared) = leg.shared.filter(|_| *error != PathError::StartBlocked) {
+                    tools.fields.discard(shared);
                 }
                 (self.leg, self.onward) = (None, Onward::default());
                 self.basis = Basis { goal: self.ask.goal, revision: None };

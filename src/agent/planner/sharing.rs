@@ -73,7 +73,7 @@ impl Plan {
         self.has_read = true;
         match chart {
             Some(Chart { cells, .. }) if cells.is_floor_at(cells.footing_on(goal)) => {
-                self.begin_shared(goal, false, scenes, tools, budget)
+                self.seek_links(goal, false, scenes, tools, budget)
             }
             Some(chart) if !chart.index.is_built() => Stage::Done,
             Some(_) if self.ask.purpose == Purpose::Approach => {
@@ -95,9 +95,7 @@ impl Plan {
             .ok()
             .and(tools.arena.corners().last().copied());
         Poll::Ready(
-            floor.map_or(Stage::Begin, |floor| {
-                self.begin_shared(floor, true, scenes, tools, budget)
-            }),
+            floor.map_or(Stage::Begin, |floor| self.seek_links(floor, true, scenes, tools, budget)),
         )
     }
 
@@ -155,7 +153,7 @@ impl Plan {
             }
         };
         self.leg = Some(Leg {
-            shared: number,
+            shared: Some(number),
             end: lattice.centre(end),
             cost_beyond,
             is_partial: shared.is_partial,
@@ -165,7 +163,7 @@ impl Plan {
     }
 
     /// Where a floor has no index yet, the plan ends, and the agent asks again.
-    fn begin_shared(
+    pub(super) fn begin_shared(
         &self,
         from: Vec2,
         is_partial: bool,

@@ -35,11 +35,13 @@ pub(crate) struct GoalDistances {
 
 impl GoalDistances {
     /// A lower bound on the cost from any of these goals to any of the others.
+    #[inline]
     pub(crate) fn bound_to(&self, other: &Self) -> f32 {
         self.beyond(other).max(other.beyond(self))
     }
 
     /// The most that all of these are farther from any one landmark than all of the others.
+    #[inline]
     pub(crate) fn beyond(&self, other: &Self) -> f32 {
         self.nearest.zip(other.farthest, |own, other| own - other).greatest_by_lane().max_element()
     }

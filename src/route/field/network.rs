@@ -4,7 +4,7 @@
 //! and each link's beginning is a node of its own, a place, and is joined to the gates of its region
 //! when the search gets there.
 
-use bevy::math::IVec2;
+use bevy::math::{IVec2, Vec2};
 
 use super::Lead;
 use crate::{
@@ -20,6 +20,25 @@ pub(crate) struct Spot {
 }
 
 impl Spot {
+    pub(crate) fn under(point: Vec2, floor: usize, charts: &[&Chart]) -> Self {
+        Self { floor, cell: charts[floor].cells.footing_cell(point) }
+    }
+
+    pub(in crate::route) fn is_floor(self, charts: &[&Chart]) -> bool {
+        charts[self.floor].cells.is_floor(self.cell)
+    }
+
+    /// The links on both of whose ends the body can stand, and those ends.
+    pub(in crate::route) fn of_links(
+        links: impl Iterator<Item = (Link, [usize; 2])>,
+        charts: &[&Chart],
+    ) -> impl Iterator<Item = (Link, [Self; 2])> {
+        let ends = links.map(|(link, [from, to])| {
+            (link, [Self::under(link.from, from, charts), Self::under(link.to, to, charts)])
+        });
+        ends.filter(|(_, ends)| ends.iter().all(|end| end.is_floor(charts)))
+    }
+
     fn key(self) -> (usize, [i32; 2]) {
         (self.floor, Sector::of(self.cell).0.to_array())
     }
@@ -65,17 +84,11 @@ impl Network {
         for chart in charts {
             self.first_slots.push(self.first_place() + chart.index.gates.len());
         }
-        let is_floor = |spot: Spot| charts[spot.floor].cells.is_floor(spot.cell);
-        let spot = |floor: usize, point| {
-            Some(Spot { floor, cell: charts[floor].cells.footing_cell(point) })
-                .filter(|&spot| is_floor(spot))
-        };
         let goals = goals
-            .filter(|&(_, spot)| is_floor(spot))
+            .filter(|(_, spot)| spot.is_floor(charts))
             .map(|(number, spot)| (spot, Role::Goal(number)));
-        let links = links.filter_map(|(link, [from, to])| {
-            Some((spot(from, link.from)?, Role::Link(link, spot(to, link.to)?)))
-        });
+        let links = Spot::of_links(links, charts)
+            .map(|(link, [entry, exit])| (entry, Role::Link(link, exit)));
         self.places.clear();
         self.places.extend(goals.chain(links).map(|(spot, role)| Place {
             spot,

@@ -4,7 +4,10 @@ use bevy::math::{IVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::{Inquiry, PathError, Scratch, in_time};
-use crate::route::{Lead, Spot};
+use crate::{
+    map::Link,
+    route::{Lead, SearchArena, Spot, Tour},
+};
 
 /// Each link on a way: the centres of its ends, and its cost.
 pub(super) type Hops = SmallVec<[([Vec2; 2], f32); 4]>;
@@ -77,13 +80,24 @@ impl Inquiry<'_> {
         &mut self,
         start: Vec2,
         goal: Vec2,
+        arena: &mut SearchArena,
         scratch: &mut Scratch,
     ) -> Result<Hops, PathError> {
         let (chart, field) = (self.chart, &mut scratch.field);
-        let spot = |point| Spot { floor: 0, cell: chart.cells.footing_cell(point) };
+        let spot = |point| Spot::under(point, 0, &[chart]);
+        let hop = |entry: IVec2, link: Link| {
+            ([entry, spot(link.to).cell].map(|cell| chart.cells.lattice.centre(cell)), link.cost)
+        };
         let own =
             self.links.iter().filter(|link| link.other_map.is_none()).map(|&link| (link, [0, 0]));
-        field.begin(&[chart], [(0, spot(goal))].into_iter(), own, &mut self.budget);
+        let goals = [(0, spot(goal))].into_iter();
+        if Tour::suits(self.links.len(), 1, &[chart]) {
+            arena.tour.begin((spot(start), None), &[chart], goals, own, &mut self.budget);
+            let found = in_time(arena.advance_tour(&[chart], &mut self.budget))?;
+            let links = found.into_iter().flat_map(|_| arena.tour.links());
+            return Ok(links.map(|(entry, link, _)| hop(entry, link)).collect());
+        }
+        field.begin(&[chart], goals, own, &mut self.budget);
         let (mut at, mut taken) = (spot(start), SmallVec::new());
         // No cheapest way takes a link twice.
         for _ in 0..=self.links.len() {
@@ -92,10 +106,7 @@ impl Inquiry<'_> {
                 Some(Lead::Goal(_)) => return Ok(taken),
                 Some(Lead::Link(entry, link, _)) => {
                     at = spot(link.to);
-                    taken.push((
-                        [entry, at.cell].map(|cell| chart.cells.lattice.centre(cell)),
-                        link.cost,
-                    ));
+                    taken.push(hop(entry, link));
                 }
                 _ => break,
             }

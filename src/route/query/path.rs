@@ -150,7 +150,7 @@ impl Inquiry<'_> {
         arena: &mut SearchArena,
         scratch: &mut Scratch,
     ) -> Result<Option<(f32, Effort)>, PathError> {
-        let hops = self.hops_by_gates(start, goal, scratch)?;
+        let hops = self.hops_by_gates(start, goal, arena, scratch)?;
         let mut way = self.follow(ends, &hops, arena, scratch)?;
         let best = way.map_or(to_beat, |(cost, _)| cost.min(to_beat));
         if best < if self.ask.has_own_search() { f32::INFINITY } else { SHORT_WAY } {
