@@ -32,6 +32,9 @@ struct Args {
     /// A folder to draw each crowd scene's trails into.
     #[arg(long)]
     trails: Option<PathBuf>,
+    /// The side of the largest map of the part `scale`.
+    #[arg(long, default_value_t = 4096)]
+    largest: u32,
     /// The size of Bevy's compute pool, in a build with `--features threads`.
     #[arg(long, default_value_t = 2)]
     threads: usize,
@@ -51,6 +54,7 @@ enum Part {
     Memory,
     Budget,
     Crowd,
+    Interfaces,
     Scale,
     Scenes,
     TileLocked,
@@ -79,7 +83,8 @@ fn main() -> anyhow::Result<()> {
             Part::Memory => parts::memory::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
             Part::Crowd => parts::crowd::run(),
-            Part::Scale => parts::scale::run(),
+            Part::Interfaces => parts::interfaces::run()?,
+            Part::Scale => parts::scale::run(args.largest),
             Part::Scenes => parts::scenes::run(args.trails.as_deref())?,
             Part::TileLocked => parts::tile_locked::run(&scenarios)?,
         }

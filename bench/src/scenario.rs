@@ -40,6 +40,14 @@ impl Grid {
         tiles.find(|tile| self.is_floor(tile.as_ivec2()) == is_floor).unwrap_or(self.size - 1)
     }
 
+    /// A random floor tile up to 15 from `start`, which is one.
+    pub fn near(&self, start: UVec2, rng: &mut fastrand::Rng) -> UVec2 {
+        let mut tiles = std::iter::repeat_with(|| {
+            start.as_ivec2() + IVec2::new(rng.i32(-15..=15), rng.i32(-15..=15))
+        });
+        tiles.find(|&tile| self.is_floor(tile)).unwrap_or_default().as_uvec2()
+    }
+
     pub fn tiles(&self) -> impl Iterator<Item = (UVec2, bool)> {
         tiles(self.size).zip(self.floor.iter().copied())
     }

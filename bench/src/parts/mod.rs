@@ -5,6 +5,7 @@ pub mod burst;
 pub mod crowd;
 pub mod edits;
 pub mod horde;
+pub mod interfaces;
 #[cfg(feature = "memory")]
 pub mod memory;
 pub mod paths;

@@ -6,11 +6,12 @@ use fastrand::Rng;
 
 use crate::{
     game, generate,
-    measure::{print_header, spread, timed},
+    measure::{median_and_worst, print_header, print_rows, quicker_of_each, spread},
     scenario::Grid,
 };
 
 const FRAMES: usize = 120;
+const ROUNDS: usize = 3;
 /// The side of each map, and its agents. The third has ten times the tiles and agents of the second.
 const SIZES: [(u32, usize); 4] = [(32, 10), (512, 1500), (1619, 15_000), (4096, 100_000)];
 const LINKS: usize = 20;
@@ -29,11 +30,7 @@ impl Setting<'_> {
     }
 
     fn near(&mut self) -> Vec2 {
-        let mut near = || self.start + 30.0 * vec2(self.rng.f32() - 0.5, self.rng.f32() - 0.5);
-        (0..100)
-            .map(|_| near().round())
-            .find(|at| self.grid.is_floor(at.as_ivec2()))
-            .unwrap_or(self.start)
+        self.grid.near(self.start.as_uvec2(), &mut self.rng).as_vec2()
     }
 }
 
@@ -50,38 +47,64 @@ const ORDERS: [(&str, fn(&mut Setting) -> PathRequest); 10] = [
     ("With 20 links", |it| PathRequest::to(it.anywhere())),
 ];
 
-pub fn run() {
-    let sizes = SIZES.map(|(side, agents)| format!("{side}², {agents} agents")).join(" | ");
-    print_header(
-        "Whole frames in ms as mean, 99th percentile and worst; the worst planning; and the share that set off in 2 s",
-        &format!("Order | {sizes}"),
-    );
-    let columns = SIZES.map(|(side, agents)| {
-        column(&generate::caves(UVec2::splat(side), &mut Rng::with_seed(2)), agents)
-    });
-    let names =
-        ["Reading the tilemap", "Indexing, in all"].into_iter().chain(ORDERS.map(|(name, _)| name));
-    for (row, name) in names.enumerate() {
-        println!(
-            "| {name} | {} |",
-            columns.each_ref().map(|column| column[row].as_str()).join(" | ")
-        );
-    }
+/// Some frames: the whole of each and its planning, and the share of agents that had set off by the last.
+struct Run {
+    frames: Vec<f64>,
+    planning: Vec<f64>,
+    served: usize,
 }
 
-fn column(grid: &Grid, agents: usize) -> Vec<String> {
+pub fn run(largest: u32) {
+    let sizes: Vec<_> =
+        SIZES.into_iter().filter(|&(side, _)| side <= largest.max(SIZES[0].0)).collect();
+    let names: Vec<_> =
+        sizes.iter().map(|(side, agents)| format!("{side}², {agents} agents")).collect();
+    print_header(
+        "Whole frames in ms as mean, 99th percentile and worst; planning as median and worst; and the share that set off in 2 s",
+        &format!("Order | {}", names.join(" | ")),
+    );
+    print_rows(&sizes.into_iter().map(column).collect::<Vec<_>>());
+}
+
+fn column((side, agents): (u32, usize)) -> Vec<(String, String)> {
+    let grid = generate::caves(UVec2::splat(side), &mut Rng::with_seed(2));
+    let quicker = |(best, next): (Run, Run)| Run {
+        frames: quicker_of_each(best.frames, next.frames),
+        planning: quicker_of_each(best.planning, next.planning),
+        ..best
+    };
+    let mut runs = (1..ROUNDS).fold(play(&grid, agents), |best, _| {
+        best.into_iter().zip(play(&grid, agents)).map(quicker).collect()
+    });
+    let Run { frames, planning, .. } = runs.remove(0);
+    let mut cells = vec![
+        ("Reading the tilemap".into(), format!("{:.1}", frames[0] - planning[0])),
+        (
+            "Indexing, in all".into(),
+            format!("{:.1}; {}", planning.iter().sum::<f64>(), median_and_worst(planning)),
+        ),
+    ];
+    for ((name, _), Run { frames, planning, served }) in ORDERS.into_iter().zip(runs) {
+        cells.push((
+            name.into(),
+            format!("{}; {}; {served}%", spread(frames), median_and_worst(planning)),
+        ));
+    }
+    cells
+}
+
+/// The loading of the map, and then each order.
+fn play(grid: &Grid, agents: usize) -> Vec<Run> {
     let mut app = game::headless_app();
     game::time_set(app.add_plugins(GbfsPathingPlugin), PathingSystems::Plan);
     let tilemap = game::spawn_tilemap(app.world_mut(), grid);
     app.world_mut().entity_mut(tilemap).insert(NavGrid::default());
-    let (read, mut worst) = (game::frame(&mut app), game::time_in_set(&app));
-    let ((), indexed) = timed(|| {
-        while app.world().resource::<PathBudget>().spent() > 0 {
-            app.update();
-            worst = worst.max(game::time_in_set(&app));
-        }
-    });
-    let mut cells = vec![format!("{read:.1}"), format!("{indexed:.1}; {worst:.1}")];
+    let mut loading = Run { frames: Vec::new(), planning: Vec::new(), served: 0 };
+    while loading.frames.is_empty() || app.world().resource::<PathBudget>().spent() > 0 {
+        loading.frames.push(game::frame(&mut app));
+        loading.planning.push(game::time_in_set(&app));
+    }
+    let mut runs = vec![loading];
 
     let mut setting =
         Setting { grid, rng: Rng::with_seed(1), start: Vec2::ZERO, player: Entity::PLACEHOLDER };
@@ -110,10 +133,8 @@ fn column(grid: &Grid, agents: usize) -> Vec<String> {
         });
         let (frames, planning): (Vec<_>, Vec<_>) = frames.unzip();
         let served = game::count(&mut app, |status| !matches!(status, PathStatus::Waiting(_)));
-        let (planning, served) =
-            (planning.into_iter().fold(0.0, f64::max), 100 * served / agents.len());
-        cells.push(format!("{}; {planning:.1}; {served}%", spread(frames)));
+        runs.push(Run { frames, planning, served: 100 * served / agents.len() });
         agents.into_iter().for_each(|agent| _ = app.world_mut().despawn(agent));
     }
-    cells
+    runs
 }

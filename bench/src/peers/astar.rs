@@ -1,6 +1,7 @@
 //! `pathfinding`'s A*, with integer costs, the octile heuristic and one `u32` per node.
 
 use bevy::math::{IVec2, UVec2};
+use bevy_gbfs_pathing::SearchGraph;
 
 use super::Peer;
 use crate::{
@@ -13,17 +14,42 @@ const DIAGONAL: u32 = 14_142;
 const STEPS: [(i32, i32); 8] =
     [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 
+fn steps(grid: &Grid, from: u32) -> impl Iterator<Item = (u32, u32)> + use<'_> {
+    let from = tile(from);
+    STEPS.into_iter().filter_map(move |(x, y)| {
+        let (to, is_straight) = (from + IVec2::new(x, y), x == 0 || y == 0);
+        let is_open = grid.is_floor(to)
+            && (is_straight
+                || grid.is_floor(from.with_x(to.x)) && grid.is_floor(to.with_x(from.x)));
+        is_open.then(|| (node(to.as_uvec2()), if is_straight { STRAIGHT } else { DIAGONAL }))
+    })
+}
+
+/// The same problem for our search of any graph: a map, and the goal.
+pub struct Tiles<'a>(pub &'a Grid, pub UVec2);
+
+impl SearchGraph for Tiles<'_> {
+    type Node = u32;
+
+    fn successors(&self, &from: &u32, mut visit: impl FnMut(u32, f32)) {
+        steps(self.0, from).for_each(|(to, cost)| visit(to, cost as f32));
+    }
+
+    fn heuristic(&self, &from: &u32) -> f32 {
+        octile(tile(from) - self.1.as_ivec2()) as f32
+    }
+
+    fn is_goal(&self, &at: &u32) -> bool {
+        at == node(self.1)
+    }
+
+    fn is_consistent(&self) -> bool {
+        true
+    }
+}
+
 pub fn find(grid: &Grid, start: UVec2, goal: UVec2) -> Option<Vec<u32>> {
-    let successors = |&from: &u32| {
-        let from = tile(from);
-        STEPS.into_iter().filter_map(move |(x, y)| {
-            let (to, is_straight) = (from + IVec2::new(x, y), x == 0 || y == 0);
-            let is_open = grid.is_floor(to)
-                && (is_straight
-                    || grid.is_floor(from.with_x(to.x)) && grid.is_floor(to.with_x(from.x)));
-            is_open.then(|| (node(to.as_uvec2()), if is_straight { STRAIGHT } else { DIAGONAL }))
-        })
-    };
+    let successors = |&from: &u32| steps(grid, from);
     let octile = |&from: &u32| octile(tile(from) - goal.as_ivec2());
     let found =
         pathfinding::prelude::astar(&node(start), successors, octile, |&at| at == node(goal));
@@ -101,7 +127,7 @@ pub fn length(grid: &Grid, start: UVec2, goal: UVec2) -> Option<f64> {
     find(grid, start, goal).map(|nodes| check::length(&points(&nodes)))
 }
 
-fn node(tile: UVec2) -> u32 {
+pub fn node(tile: UVec2) -> u32 {
     tile.y << 16 | tile.x
 }
 
