@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
-// Each module imports only from those above it. The first five know nothing of the ECS.
+// Each module imports only from those above it. The first six know nothing of the ECS.
+mod tasks;
+
 mod search;
 
 mod map;

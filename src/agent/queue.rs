@@ -80,6 +80,11 @@ impl Queue {
         self.lanes[lane as usize].len()
     }
 
+    /// Those in a lane, in order.
+    pub(super) fn agents(&self, lane: Lane) -> impl Iterator<Item = usize> {
+        self.lanes[lane as usize].iter().map(|&(_, agent)| agent as usize)
+    }
+
     /// The agent whose turn it is.
     pub(super) fn pop(&mut self) -> Option<(usize, Lane)> {
         let busy = Lane::ALL.into_iter().filter(|&lane| !self.lanes[lane as usize].is_empty());

@@ -64,17 +64,20 @@ impl Cells {
     pub(super) fn filled(self, mut is_floor: impl FnMut(IVec2) -> bool) -> Self {
         let (bounds, mut cells) = (self.bounds, self);
         for y in bounds.min.y..=bounds.max.y {
-            let mut floor_to_left = false;
-            for x in bounds.min.x..=bounds.max.x {
-                let tile = IVec2::new(x, y);
-                let floor = is_floor(tile);
-                if floor {
-                    let page = cells.claim(tile);
-                    cells.contents[page] += 1;
-                    cells.flip_floor(page, tile);
-                    cells.joined.set(bit(page, tile), floor_to_left);
+            let mut floor_to_left = 0;
+            for x in (bounds.min.x & !IN_PAGE..=bounds.max.x).step_by(PAGE_SIDE as usize) {
+                let xs = x.max(bounds.min.x)..(x + PAGE_SIDE).min(bounds.max.x + 1);
+                let floor = xs.fold(0, |floor, x| {
+                    floor | Block::from(is_floor(IVec2::new(x, y))) << (x & IN_PAGE)
+                });
+                let joined =
+                    floor & (floor << 1 | std::mem::replace(&mut floor_to_left, floor >> IN_PAGE));
+                if floor != 0 {
+                    let page = cells.claim(IVec2::new(x, y));
+                    cells.contents[page] += floor.count_ones();
+                    cells.joined.as_mut_slice()[line(page, y)] = joined;
+                    cells.flip_floor(page, y, floor);
                 }
-                floor_to_left = floor;
             }
         }
         cells
@@ -165,7 +168,7 @@ impl Cells {
         let changes = self.bounds.contains(tile) && self.is_floor(tile) != floor;
         if changes {
             let page = self.claim(tile);
-            self.flip_floor(page, tile);
+            self.flip_floor(page, tile.y, 1 << (tile.x & IN_PAGE));
             self.count(page, !floor, floor);
             self.rejoin(tile);
         }
@@ -307,10 +310,14 @@ impl Cells {
     }
 
     #[inline]
-    fn flip_floor(&mut self, page: usize, tile: IVec2) {
-        self.floor_by_row.toggle(bit(page, tile));
-        self.floor_by_column.toggle(bit(page, tile.yx()));
-        self.floor_by_sector[Sector::of(tile).slot_in(page)] ^= 1 << bit_of(tile);
+    fn flip_floor(&mut self, page: usize, y: i32, mut tiles: Block) {
+        self.floor_by_row.as_mut_slice()[line(page, y)] ^= tiles;
+        while tiles != 0 {
+            let tile = IVec2::new(tiles.trailing_zeros() as i32, y);
+            tiles &= tiles - 1;
+            self.floor_by_column.as_mut_slice()[line(page, tile.x)] ^= 1 << (y & IN_PAGE);
+            self.floor_by_sector[Sector::of(tile).slot_in(page)] ^= 1 << bit_of(tile);
+        }
     }
 
     #[inline]

@@ -122,7 +122,15 @@ impl Kinds {
     ) -> Option<ChartId> {
         let is_it = |kind: &Kind| kind.chart.cells.lattice == lattice && kind.profile == *profile;
         let known = self.0.iter().position(|slot| slot.get().is_some_and(|kind| is_it(kind)));
-        let add = || self.0.iter().position(|slot| is_it(slot.get_or_init(|| Box::new(make()))));
+        // It is made outside the lock, since its tasks may let this thread take up another's question.
+        let add = || {
+            self.0.iter().position(|slot| {
+                if slot.get().is_none() {
+                    _ = slot.set(Box::new(make()));
+                }
+                slot.get().is_some_and(|kind| is_it(kind))
+            })
+        };
         known.or_else(add).map(|slot| ChartId(Some(slot as u8)))
     }
 

@@ -4,7 +4,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{Ask, Found, PathError, Tour, refuge::Refuge, trip::Trip};
 use crate::{
-    map::{Cells, Chart},
+    map::{Cells, Chart, Sector},
     search::{Budget, Frontier},
 };
 
@@ -23,6 +23,21 @@ pub struct SearchArena {
 }
 
 impl SearchArena {
+    /// Grows within the budget to fit any trip on `chart`.
+    pub(crate) fn make_room(&mut self, chart: &Chart, budget: &mut Budget) -> Poll<()> {
+        self.frontier.make_room(chart.index.gates.len().max(Sector::slots(&chart.cells)), budget)
+    }
+
+    /// Takes up a trip that another arena has finished for `work`.
+    pub(crate) fn begin_known(
+        &mut self,
+        result: Result<Found, PathError>,
+        corners: &[Vec2],
+        work: usize,
+    ) {
+        self.trips[usize::from(self.is_marked)].begin_known(result, corners, work);
+    }
+
     /// Forgets the current trip, and takes up another.
     pub(crate) fn begin(&mut self, ask: Ask) {
         self.trips[usize::from(self.is_marked)].begin(ask);

@@ -60,6 +60,9 @@ impl Graph for Race<'_> {
     }
 }
 
+/// Whether a cell is safe, on the rim and in the open, and the bits of its distance from the threat.
+type Merit = (bool, bool, bool, u32);
+
 /// The search for a refuge, in progress. Keep it, and it allocates nothing.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Refuge {
@@ -68,7 +71,10 @@ pub(super) struct Refuge {
     rim: f32,
     window: Window,
     search: Search,
+    /// The cells that are yet to be judged, and the best of the others.
     won: Vec<Node>,
+    best: Option<(Merit, IVec2)>,
+    is_searching: bool,
 }
 
 impl Refuge {
@@ -80,7 +86,7 @@ impl Refuge {
         cells: &Cells,
         frontier: &mut Frontier,
     ) {
-        (self.threat, self.safe) = (threat, safe);
+        (self.threat, self.safe, self.best, self.is_searching) = (threat, safe, None, true);
         self.rim = (safe + BEYOND).min((WINDOW / 2 - 1) as f32);
         self.window = Window::new(start - WINDOW / 2, WINDOW);
         self.won.clear();
@@ -103,21 +109,26 @@ impl Refuge {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<Option<IVec2>> {
-        let mut graph = Race { cells, window: self.window, won: &mut self.won };
-        ready!(self.search.advance(&mut graph, frontier, budget));
-        budget.spend(CELL_WORK * self.won.len());
-        let merit = |&node: &Node| {
+        if self.is_searching {
+            let mut graph = Race { cells, window: self.window, won: &mut self.won };
+            ready!(self.search.advance(&mut graph, frontier, budget));
+            self.is_searching = false;
+        }
+        while let Some(&node) = self.won.last() {
+            ready!(budget.poll());
+            budget.spend(CELL_WORK);
+            self.won.pop();
             let cell = self.window.tile(node);
             let distance = cells.lattice.centre(cell).distance(self.threat);
             let is_on_rim = frontier
                 .reached(node as usize)
                 .is_some_and(|reached| reached.cost > self.rim - 1.0);
             let is_safe = distance > self.safe;
-            (is_safe, is_on_rim, is_safe && cells.is_in_the_open(cell), distance.to_bits())
-        };
-        // Of equals, the first is the nearest.
-        Poll::Ready(
-            self.won.iter().copied().rev().max_by_key(merit).map(|node| self.window.tile(node)),
-        )
+            let merit =
+                (is_safe, is_on_rim, is_safe && cells.is_in_the_open(cell), distance.to_bits());
+            // Of equals, the one that was won first is the nearest.
+            self.best = self.best.filter(|&(best, _)| best > merit).or(Some((merit, cell)));
+        }
+        Poll::Ready(self.best.map(|(_, cell)| cell))
     }
 }

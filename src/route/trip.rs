@@ -49,7 +49,7 @@ pub(crate) enum Purpose {
 }
 
 /// What a trip is asked to find. The points are finite.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Ask {
     pub(crate) start: Vec2,
     pub(crate) goal: Vec2,
@@ -123,6 +123,8 @@ enum Stage {
         needs_check: bool,
     },
     Done,
+    /// With the work that is still to be paid for.
+    Known(Result<Found, PathError>, usize),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -150,6 +152,16 @@ impl Trip {
         (self.ask, self.stage, self.is_partial) = (ask, Stage::Start, false);
         self.path.clear();
         (self.cost_beyond, self.searched, self.effort) = (0.0, None, Effort::default());
+    }
+
+    pub(super) fn begin_known(
+        &mut self,
+        result: Result<Found, PathError>,
+        corners: &[Vec2],
+        work: usize,
+    ) {
+        self.path.set_corners(corners);
+        (self.stage, self.searched) = (Stage::Known(result, work), None);
     }
 
     /// The tile of a node of its last search.
@@ -241,6 +253,10 @@ impl Trip {
                         self.path.take_if_cheaper(smooth);
                     }
                     if needs_check { self.check_if_short(chart, frontier) } else { Stage::Done }
+                }
+                Stage::Known(result, work) => {
+                    budget.spend(std::mem::take(work));
+                    return Poll::Ready(*result);
                 }
                 Stage::Done if self.path.corners().is_empty() => {
                     return Poll::Ready(Err(PathError::Unreachable));

@@ -41,6 +41,15 @@ impl Budget {
         result
     }
 
+    /// Runs `work`, and pays `rate` for each of its units.
+    pub(crate) fn at_rate<T>(&mut self, rate: f64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let given = (self.left as f64 / rate).ceil() as i64;
+        let mut dear = Self { left: given };
+        let result = work(&mut dear);
+        self.left -= ((given - dear.left) as f64 * rate).ceil() as i64;
+        result
+    }
+
     /// Runs resumable `work` to its end, and pays for all of it.
     pub(crate) fn without_pause<T>(&mut self, work: impl FnMut(&mut Self) -> Poll<T>) -> T {
         let mut plenty = Self::UNLIMITED;

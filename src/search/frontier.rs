@@ -1,7 +1,13 @@
+use std::task::{Poll, ready};
+
 use super::{
-    Node,
+    Budget, Node,
     open_list::{OpenList, OpenState},
 };
+
+/// So many records are made in one step. Most of their work is the system's, in finding fresh memory.
+const RECORDS_AT_ONCE: usize = 1 << 13;
+const RECORD_WORK: usize = 10;
 
 /// What a search knows of one slot.
 #[derive(Debug, Clone, Copy, Default)]
@@ -61,6 +67,18 @@ impl Frontier {
         self.top.generation = self.latest_generation;
         self.top.open = self.top.open.emptied();
         self.grow(slots);
+    }
+
+    /// Grows within the budget, so that a search over `slots` slots need not do so in one long step.
+    pub(crate) fn make_room(&mut self, slots: usize, budget: &mut Budget) -> Poll<()> {
+        while self.records.len() + RECORDS_AT_ONCE < slots {
+            ready!(budget.poll());
+            // With some to spare for a search on top, since growing may copy them all.
+            self.records.reserve(slots + 4 * RECORDS_AT_ONCE - self.records.len());
+            self.records.resize(self.records.len() + RECORDS_AT_ONCE, Record::default());
+            budget.spend(RECORDS_AT_ONCE * RECORD_WORK);
+        }
+        Poll::Ready(())
     }
 
     /// Makes room for the current search to have `slots` slots.

@@ -64,7 +64,7 @@ fn a_search_of_many_frames_finishes_on_a_map_that_changes_in_each() {
 #[test]
 fn a_detour_runs_on_top_of_a_paused_search_and_spoils_nothing() {
     let long_route = |with_detour: bool| {
-        let mut level = clutter(200, &mut Rng::with_seed(3));
+        let mut level = clutter(400, &mut Rng::with_seed(3));
         let corner = Level::drawn("......... ......... ......... .####.... .........");
         corner.tiles().for_each(|tile| level.set(tile, corner.cost(tile.as_ivec2())));
         let mut game = Game::new(level);
@@ -74,7 +74,7 @@ fn a_detour_runs_on_top_of_a_paused_search_and_spoils_nothing() {
         game.step();
         game.app.insert_resource(PathBudget::new(60));
         let far =
-            game.send(vec2(8.0, 4.0), vec2(198.0, 198.0), PathAgent { speed: 0.0, ..default() });
+            game.send(vec2(8.0, 4.0), vec2(398.0, 398.0), PathAgent { speed: 0.0, ..default() });
         if let Some(held) = held {
             game.arrive(held, vec2(5.0, 0.0), 4.0);
             assert!(!is_planned(&game, far));

@@ -132,6 +132,10 @@ impl Fields {
         })
     }
 
+    pub(super) fn has(&self, topic: Topic) -> bool {
+        self.all.iter().any(|shared| shared.topic == topic)
+    }
+
     pub(super) fn discard(&mut self, number: usize) {
         self.all[number].topic = Topic::default();
     }

@@ -6,7 +6,7 @@ use crate::{
     search::Budget,
 };
 
-const JOB_WORK: usize = 100;
+const JOB_WORK: usize = 180;
 
 /// One agent's turn with the planner.
 #[derive(Debug)]

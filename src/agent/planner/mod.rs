@@ -8,8 +8,10 @@ mod job;
 mod obstruction;
 mod outcome;
 mod plan;
+mod rates;
 mod recheck;
 mod record;
+mod scouts;
 mod sharing;
 mod siding;
 mod touring;
@@ -19,7 +21,9 @@ use std::task::{Poll, ready};
 use fields::Fields;
 use floors::Floors;
 use job::Job;
+use rates::Rates;
 use record::Record;
+use scouts::Scouts;
 
 use super::{SceneId, Scenes, queue::Lane};
 use crate::{
@@ -36,6 +40,7 @@ struct Tools {
     floors: Floors,
     contest: Contest,
     record: Record,
+    scouts: Scouts,
 }
 
 /// The work that is paused, and whose turn it is.
@@ -64,6 +69,7 @@ impl Planner {
         self.scenes.extend(scenes.keys());
         let mut budget = Budget::new(units);
         _ = self.spend(scenes, units, &mut budget);
+        self.tools.scouts.forget();
         (i64::from(units) - budget.left()) as u64
     }
 
@@ -77,24 +83,48 @@ impl Planner {
     }
 
     fn spend(&mut self, scenes: &mut Scenes, units: u32, budget: &mut Budget) -> Poll<()> {
+        let Rates { jobs, indexes } = Rates::of(scenes);
         // A paused job finishes first, since the index must hold still under it.
         self.let_detour_in(scenes);
-        ready!(self.finish_jobs(scenes, budget));
+        ready!(budget.at_rate(jobs, |budget| self.finish_jobs(scenes, budget)));
 
         // Repairs come before plans, which are better for them, but can't starve them.
         let is_waited_for = scenes
             .values()
             .any(|scene| scene.map.plain().index.is_built() && !scene.queue.is_empty());
-        budget.share(if is_waited_for { units - units / 4 } else { units }, |budget| {
-            self.repair(scenes, budget)
-        });
-        budget.share(units / 16, |budget| refresh(scenes, budget));
+        self.keep_up(
+            scenes,
+            [if is_waited_for { units - units / 4 } else { units }, units / 16],
+            indexes,
+            budget,
+        );
+        for map in scenes.values().map(|scene| &scene.map) {
+            for chart in map.charts().map(|chart| map.chart(chart)) {
+                if chart.index.is_built() {
+                    ready!(self.tools.arena.make_room(chart, budget));
+                }
+            }
+        }
+        ready!(budget.at_rate(jobs, |budget| self.serve(scenes, budget)));
+        self.keep_up(scenes, [units, units.div_ceil(16)], indexes, budget);
+        Poll::Ready(())
+    }
+
+    /// Spends up to so many units on repairing the indexes, and on sharpening them.
+    fn keep_up(&mut self, scenes: &mut Scenes, units: [u32; 2], rate: f64, budget: &mut Budget) {
+        budget.share(units[0], |budget| budget.at_rate(rate, |budget| self.repair(scenes, budget)));
+        budget.share(units[1], |budget| budget.at_rate(rate, |budget| refresh(scenes, budget)));
+    }
+
+    fn serve(&mut self, scenes: &mut Scenes, budget: &mut Budget) -> Poll<()> {
+        // The debug view reads a search from the one arena.
+        if self.tools.record.watch.is_none() {
+            self.tools.scouts.send(scenes, &self.tools.fields, budget);
+        }
         while let Some(job) = self.next_job(scenes) {
             self.job = Some(job);
             ready!(self.finish_jobs(scenes, budget));
         }
-        self.repair(scenes, budget);
-        budget.share(units.div_ceil(16), |budget| refresh(scenes, budget));
         Poll::Ready(())
     }
 

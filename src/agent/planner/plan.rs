@@ -79,6 +79,21 @@ pub(super) struct Leg {
     pub(super) is_partial: bool,
 }
 
+/// The trip to an agent's goal, while so many others have no route.
+pub(super) fn first_ask(walker: &Walker, waiting: usize) -> Ask {
+    let purpose = match walker.phase {
+        Phase::Escaping => Purpose::Escape,
+        _ if walker.order.fails_if_unreachable && !walker.has_arrived => Purpose::Reach,
+        _ => Purpose::Approach,
+    };
+    let is_rushed = waiting > LONG_QUEUE
+        && walker.route.unplanned == 0.0
+        && walker.phase == Phase::Walking
+        && walker.basis.is_none()
+        && walker.order.priority <= 0;
+    Ask { is_head_only: is_rushed, ..walker.ask(purpose) }.with(walker.order.method)
+}
+
 impl Plan {
     /// `None` if the agent needs no plan any more.
     pub(super) fn begin(
@@ -90,17 +105,7 @@ impl Plan {
         let scene = &mut scenes[id];
         let walker = &scene.walkers[agent];
         walker.need(scene.edits.revision)?;
-        let purpose = match walker.phase {
-            Phase::Escaping => Purpose::Escape,
-            _ if walker.order.fails_if_unreachable && !walker.has_arrived => Purpose::Reach,
-            _ => Purpose::Approach,
-        };
-        let is_rushed = scene.queue.len(Lane::Urgent) > LONG_QUEUE
-            && walker.route.unplanned == 0.0
-            && walker.phase == Phase::Walking
-            && walker.basis.is_none()
-            && walker.order.priority <= 0;
-        let ask = Ask { is_head_only: is_rushed, ..walker.ask(purpose) }.with(walker.order.method);
+        let ask = first_ask(walker, scene.queue.len(Lane::Urgent));
         let revision =
             scene.map.chart(walker.chart).index.is_current().then_some(scene.edits.revision);
         let mut plan = Self {
@@ -112,8 +117,8 @@ impl Plan {
             basis: Basis { goal: ask.goal, revision },
             leg: None,
             onward: Onward::default(),
-            has_read: purpose == Purpose::Escape,
-            is_rushed,
+            has_read: ask.purpose == Purpose::Escape,
+            is_rushed: ask.is_head_only,
             work: 0,
             stage: Stage::Consult,
         };
@@ -163,7 +168,13 @@ impl Plan {
                         to_beat: None,
                         ..ask
                     };
-                    tools.arena.begin(self.leg.map_or(ask, to_leg));
+                    let ask = self.leg.map_or(ask, to_leg);
+                    match tools.scouts.report((self.scene, self.agent), &ask, budget) {
+                        Some((result, corners, work)) => {
+                            tools.arena.begin_known(result, corners, work)
+                        }
+                        None => tools.arena.begin(ask),
+                    }
                     Stage::Search
                 }
                 Stage::Search => {

@@ -3,13 +3,15 @@
 //! The coarse search crosses each gate at one tile, so a gate must be narrow enough that going out of
 //! the way to that tile costs little.
 
-use bevy::math::{IVec2, Vec2Swizzles};
+use bevy::math::IVec2;
 use smallvec::SmallVec;
 
 use crate::map::{Cells, STEPS, Sector, Shape, sector::FIRST_COLUMN};
 
 const SIDE: usize = Sector::SIDE as usize;
-const RIM: u64 = 0xff81_8181_8181_81ff;
+/// The tiles along each side of a sector, in the order of the straight [`STEPS`].
+const SIDES: [u64; 4] = [FIRST_COLUMN << 7, 0xff << 56, FIRST_COLUMN, 0xff];
+const RIM: u64 = SIDES[0] | SIDES[1] | SIDES[2] | SIDES[3];
 /// Neighbouring crossings whose costs differ by more than this belong to different gates, or a dry
 /// lane through a bog would go unseen.
 const COST_CONTRAST: f32 = 1.4;
@@ -21,8 +23,8 @@ pub(super) type Crossings = SmallVec<[[IVec2; 2]; 4 * SIDE]>;
 
 pub(super) fn crossings(sector: Sector, cells: &Cells) -> Crossings {
     let mut crossings = Crossings::new();
-    for &outward in &STEPS[..4] {
-        add_straight(&mut crossings, sector, outward, cells);
+    for side in 0..SIDES.len() {
+        add_straight(&mut crossings, sector, side, cells);
     }
     if cells.has_costs() || cells.lattice.shape() == Shape::Hexagon {
         add_diagonal(&mut crossings, sector, cells);
@@ -31,20 +33,20 @@ pub(super) fn crossings(sector: Sector, cells: &Cells) -> Crossings {
 }
 
 /// A gate is crossed where that is cheapest, and then nearest its middle.
-fn add_straight(crossings: &mut Crossings, sector: Sector, outward: IVec2, cells: &Cells) {
-    let first = sector.first_tile() + outward.max(IVec2::ZERO) * (Sector::SIDE - 1);
-    let floors = [sector, Sector(sector.0 + outward)].map(|sector| sector.floor(cells));
-    let pairs = (0..Sector::SIDE)
-        .map(|offset| first + outward.yx().abs() * offset)
-        .map(|tile| [tile, tile + outward]);
-    let open: SmallVec<[(IVec2, [f32; 2]); SIDE]> = pairs
-        .filter(|&[near, far]| Sector::has(floors[0], near) & Sector::has(floors[1], far))
-        .map(|pair| (pair[0], pair.map(|tile| cells.cost(tile))))
-        .collect();
-    if open.is_empty() {
+fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &Cells) {
+    let outward = STEPS[side];
+    let beyond = Sector(sector.0 + outward);
+    // The far side of the next sector, laid over the near side of this one.
+    let facing = beyond.floor(cells).rotate_left((7 * (outward.x + 8 * outward.y)) as u32);
+    let both = sector.floor(cells) & facing & SIDES[side];
+    if both == 0 {
         return;
     }
-    let cheapest = sector.cost_range(cells).0.min(Sector(sector.0 + outward).cost_range(cells).0);
+    let mut open = SmallVec::<[(IVec2, [f32; 2]); SIDE]>::new();
+    for tile in sector.tiles(both) {
+        open.push((tile, [cells.cost(tile), cells.cost(tile + outward)]));
+    }
+    let cheapest = sector.cost_range(cells).0.min(beyond.cost_range(cells).0);
     let alike = |a: f32, b: f32| a <= b * COST_CONTRAST && b <= a * COST_CONTRAST;
 
     let openings = open.chunk_by(|(a, a_costs), (b, b_costs)| {
@@ -85,14 +87,10 @@ fn add_diagonal(crossings: &mut Crossings, sector: Sector, cells: &Cells) {
     }
 }
 
-/// How many gates the map has by straight steps, where costs split none.
-pub(super) fn count_openings(cells: &Cells) -> usize {
-    let sectors = (0..Sector::slots(cells)).filter_map(|slot| Sector::in_slot(slot, cells));
-    let openings = sectors.map(|sector| {
-        let [own, east, north] =
-            [IVec2::ZERO, IVec2::X, IVec2::Y].map(|step| Sector(sector.0 + step).floor(cells));
-        let (east, north) = (own >> 7 & east & FIRST_COLUMN, own >> 56 & north & 0xff);
-        ((east & !(east << 8)).count_ones() + (north & !(north << 1)).count_ones()) as usize
-    });
-    openings.sum()
+/// How many gates lead east and north from a sector by straight steps, where costs split none.
+pub(super) fn count_openings(sector: Sector, cells: &Cells) -> usize {
+    let [own, east, north] =
+        [IVec2::ZERO, IVec2::X, IVec2::Y].map(|step| Sector(sector.0 + step).floor(cells));
+    let (east, north) = (own >> 7 & east & FIRST_COLUMN, own >> 56 & north & 0xff);
+    ((east & !(east << 8)).count_ones() + (north & !(north << 1)).count_ones()) as usize
 }

@@ -54,9 +54,16 @@ impl Components {
         self.extents.get(&component).copied()
     }
 
+    pub(super) fn make_room(&mut self, gates: usize) {
+        self.labels.resize(gates, Component::NONE);
+    }
+
+    pub(super) fn with_capacity(gates: usize) -> Self {
+        Self { labels: Vec::with_capacity(gates), ..Self::default() }
+    }
+
     /// Labels the whole component of `gate`, unless it has a label. For the first build.
     pub(super) fn label(&mut self, gate: Gate, gates: &Gates, budget: &mut Budget) -> Poll<()> {
-        self.labels.resize(gates.len(), Component::NONE);
         if self.of(gate) == Component::NONE {
             self.start_component(gate);
         }
@@ -65,7 +72,7 @@ impl Components {
 
     /// Takes note of a rebuilt sector. [`settle`](Self::settle) must finish before the next.
     pub(super) fn note(&mut self, changes: &Changes, gates: &Gates) {
-        self.labels.resize(gates.len(), Component::NONE);
+        self.make_room(gates.len());
         for &gate in &changes.removed {
             self.labels[gate as usize] = Component::NONE;
         }
@@ -153,7 +160,10 @@ impl Race {
     /// The start that is cut off from the other, with the fewer gates, or `None` if they connect.
     fn run(&mut self, starts: [Gate; 2], gates: &Gates, budget: &mut Budget) -> Poll<Option<Gate>> {
         if self.reached[0].is_empty() {
-            self.marks.resize(gates.len(), 0);
+            if self.marks.len() < gates.len() {
+                // Zeroed memory costs nothing until it is used.
+                self.marks = vec![0; gates.len() * 5 / 4];
+            }
             self.first_flood += 2;
             self.turns = 0;
             for (side, start) in starts.into_iter().enumerate() {

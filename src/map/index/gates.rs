@@ -1,6 +1,11 @@
 //! The region graph. A region is a connected piece of a sector; a gate is an opening between two
 //! regions; and an edge is the cheapest way across a region from one of its gates to another.
 
+use std::{
+    cell::LazyCell,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
 use bevy::math::IVec2;
 use smallvec::SmallVec;
 
@@ -8,9 +13,14 @@ use super::border::crossings;
 use crate::{
     map::{Cells, Ground, Sector, Tree},
     search::{Budget, Frontier},
+    tasks::in_parallel,
 };
 
 const BORDER_WORK: usize = 160;
+/// The most that a tree takes, where all floor costs the same and where it doesn't.
+const TREE_WORK: [usize; 2] = [120, 3200];
+/// The least work that is worth a task.
+const TASK_WORK: usize = 50_000;
 const EDGE_WORK: usize = 25;
 
 /// A gate's number. It stays the same for as long as the gate's crossing does.
@@ -76,8 +86,9 @@ struct SectorPorts {
 }
 
 impl Gates {
-    pub(super) fn with_capacity(gates: usize) -> Self {
+    pub(super) fn with_capacity(gates: usize, cells: &Cells) -> Self {
         Self {
+            by_sector: Vec::with_capacity(Sector::slots(cells)),
             sides: Vec::with_capacity(2 * gates),
             trees: Vec::with_capacity(2 * gates),
             ..Self::default()
@@ -150,6 +161,29 @@ impl Gates {
         0.5 * cells.lattice.neighbours.length(far - near) * cells.cost(near)
     }
 
+    /// For the first build: makes room for the sectors up to `slots`.
+    pub(super) fn make_room(&mut self, slots: usize) {
+        self.by_sector.resize(self.by_sector.len().max(slots), SectorPorts::default());
+    }
+
+    /// For the first build: grows trees from port number `first` on, and returns how many.
+    pub(super) fn grow_trees(&mut self, first: usize, cells: &Cells, budget: &mut Budget) -> usize {
+        let price = TREE_WORK[usize::from(cells.has_costs())];
+        let count = (budget.left() as usize / price).clamp(1, self.sides.len() - first);
+        let (sides, trees) = (&self.sides[first..][..count], &mut self.trees[first..][..count]);
+        let (batch, spent) = ((TASK_WORK / price).max(count / 64), AtomicUsize::new(0));
+        in_parallel(sides.chunks(batch).zip(trees.chunks_mut(batch)), |(sides, trees)| {
+            let (mut frontier, mut debt) = (Frontier::default(), Budget::new(0));
+            for (Side { tile, .. }, tree) in sides.iter().zip(trees) {
+                *tree =
+                    Ground::read(Sector::of(*tile), cells).grow(*tile, &mut frontier, &mut debt);
+            }
+            spent.fetch_add(debt.left().unsigned_abs() as usize, Ordering::Relaxed);
+        });
+        budget.spend(spent.into_inner());
+        count
+    }
+
     /// Brings a sector's gates and edges into line with the cells.
     pub(super) fn rebuild(
         &mut self,
@@ -159,11 +193,7 @@ impl Gates {
         changes: &mut Changes,
         budget: &mut Budget,
     ) {
-        changes.removed.clear();
-        changes.relinked.clear();
-        self.by_sector.resize(Sector::slots(cells), SectorPorts::default());
-        budget.spend(BORDER_WORK);
-        for neighbour in self.replace_gates(sector, cells, changes) {
+        for neighbour in self.replace_gates(sector, cells, changes, budget) {
             // A sector that was never linked is still to be rebuilt itself.
             if self.by_sector[neighbour.slot(cells)].is_linked {
                 self.link(neighbour, cells, frontier, changes, budget);
@@ -176,12 +206,17 @@ impl Gates {
     }
 
     /// Returns the neighbouring sectors to which a gate came or went.
-    fn replace_gates(
+    pub(super) fn replace_gates(
         &mut self,
         sector: Sector,
         cells: &Cells,
         changes: &mut Changes,
+        budget: &mut Budget,
     ) -> SmallVec<[Sector; 8]> {
+        changes.removed.clear();
+        changes.relinked.clear();
+        self.make_room(Sector::slots(cells));
+        budget.spend(BORDER_WORK);
         let (mut missing, mut neighbours) = (crossings(sector, cells), SmallVec::new());
         let mut note = |far: IVec2| {
             let neighbour = Sector::of(far);
@@ -225,7 +260,7 @@ impl Gates {
     }
 
     /// Grows the trees that a sector's ports lack, and joins each pair that shares a region.
-    fn link(
+    pub(super) fn link(
         &mut self,
         sector: Sector,
         cells: &Cells,
@@ -235,7 +270,7 @@ impl Gates {
     ) {
         let slot = sector.slot(cells);
         let ports = std::mem::take(&mut self.by_sector[slot].ports);
-        let ground = Ground::read(sector, cells);
+        let ground = LazyCell::new(|| Ground::read(sector, cells));
         for (done, &port) in ports.iter().enumerate() {
             if self.tree(port).region() == 0 {
                 self.trees[port.index()] = ground.grow(self.tile(port), frontier, budget);

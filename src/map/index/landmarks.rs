@@ -24,7 +24,7 @@ use crate::search::Budget;
 const TOLERANCE: f32 = 2.0;
 const GATE_WORK: usize = 20;
 const EDGE_WORK: usize = 3;
-const SCAN_WORK: usize = 6;
+const SCAN_WORK: usize = 4;
 
 /// The landmarks' view of a set of goals.
 #[derive(Debug, Clone, Copy, Default)]
@@ -189,16 +189,22 @@ impl Survey {
         components: &Components,
         budget: &mut Budget,
     ) -> Poll<()> {
-        let scanned = self.scanned.get_or_insert(0);
+        let (scanned, mut latest) = (self.scanned.get_or_insert(0), None);
         while !self.is_flooding && *scanned < by_gate.len() {
             ready!(budget.poll());
             budget.spend(SCAN_WORK);
             let (gate, distances) = (*scanned as Gate, &mut by_gate[*scanned]);
             *scanned += 1;
             distances[self.landmark] = Distances::FAR;
-            let site = *self.site_of.entry(components.of(gate)).or_insert_with(|| {
-                self.sites.push((gate, 0.0));
-                self.sites.len() - 1
+            // Gates with near numbers are mostly of one component.
+            let component = components.of(gate);
+            latest.take_if(|&mut (known, _)| known != component);
+            let (_, site) = *latest.get_or_insert_with(|| {
+                let site = self.site_of.entry(component).or_insert_with(|| {
+                    self.sites.push((gate, 0.0));
+                    self.sites.len() - 1
+                });
+                (component, *site)
             });
             if distances.least() > self.sites[site].1 {
                 self.sites[site] = (gate, distances.least());

@@ -1,6 +1,7 @@
 //! The small graph and the good heuristic that make greedy search work, and their upkeep.
 
 mod border;
+mod build;
 mod components;
 mod distances;
 mod gates;
@@ -14,31 +15,17 @@ use std::{
 use bevy::math::IVec2;
 use fixedbitset::FixedBitSet;
 
+use build::Build;
 pub(crate) use components::Component;
 use components::Components;
 pub(crate) use distances::Distances;
-use gates::{Changes, Gate};
+use gates::Changes;
 pub(crate) use gates::{Gates, Port, Side};
 pub(crate) use landmarks::GoalDistances;
 use landmarks::Landmarks;
 
 use super::{Cells, STEPS, Sector};
 use crate::search::{Budget, Frontier};
-
-/// How far the first build has come.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-enum Build {
-    #[default]
-    NotBegun,
-    Sectors {
-        next_slot: usize,
-    },
-    Components {
-        next: Gate,
-    },
-    Landmarks,
-    Done,
-}
 
 /// It starts empty, to be built by [`repair`](Self::repair).
 #[derive(Debug, Clone, Default)]
@@ -76,7 +63,7 @@ impl Index {
 
     #[inline]
     pub(super) fn note_edit(&mut self, tile: IVec2, cells: &Cells) {
-        if self.build == Build::NotBegun {
+        if matches!(self.build, Build::NotBegun | Build::Count(..) | Build::Room(_)) {
             return;
         }
         self.is_edited.grow(Sector::slots(cells));
@@ -101,7 +88,8 @@ impl Index {
             ready!(budget.poll());
             self.edited.pop_front();
             self.is_edited.remove(sector.slot(cells));
-            self.rebuild(sector, cells, budget);
+            self.gates.rebuild(sector, cells, &mut self.frontier, &mut self.changes, budget);
+            self.landmarks.make_room(self.gates.len());
             self.components.note(&self.changes, &self.gates);
             self.landmarks.note(&self.changes, &self.gates, budget);
         }
@@ -112,49 +100,5 @@ impl Index {
         if self.is_current() {
             _ = self.landmarks.refresh(&self.gates, &self.components, budget);
         }
-    }
-
-    fn build(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
-        while self.build != Build::Done {
-            ready!(budget.poll());
-            self.build = match self.build {
-                Build::NotBegun => {
-                    // Growing these tables later would copy them, in one long step.
-                    let gates = border::count_openings(cells) * 3 / 2;
-                    (self.gates, self.landmarks) =
-                        (Gates::with_capacity(gates), Landmarks::with_capacity(gates));
-                    Build::Sectors { next_slot: 0 }
-                }
-                Build::Sectors { next_slot } if next_slot < Sector::slots(cells) => {
-                    budget.spend(8);
-                    if let Some(next) =
-                        Sector::in_slot(next_slot, cells).filter(|next| next.floor(cells) != 0)
-                    {
-                        self.rebuild(next, cells, budget);
-                    }
-                    Build::Sectors { next_slot: next_slot + 1 }
-                }
-                Build::Sectors { .. } => Build::Components { next: 0 },
-                Build::Components { next } if (next as usize) < self.gates.len() => {
-                    ready!(self.components.label(next, &self.gates, budget));
-                    budget.spend(1);
-                    Build::Components { next: next + 1 }
-                }
-                Build::Components { .. } => {
-                    self.landmarks.begin();
-                    Build::Landmarks
-                }
-                Build::Landmarks | Build::Done => {
-                    ready!(self.landmarks.refresh(&self.gates, &self.components, budget));
-                    Build::Done
-                }
-            };
-        }
-        Poll::Ready(())
-    }
-
-    fn rebuild(&mut self, sector: Sector, cells: &Cells, budget: &mut Budget) {
-        self.gates.rebuild(sector, cells, &mut self.frontier, &mut self.changes, budget);
-        self.landmarks.make_room(self.gates.len());
     }
 }

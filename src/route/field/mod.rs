@@ -15,7 +15,7 @@ use network::{Network, NetworkGraph};
 
 use crate::{
     map::{Chart, Link},
-    search::{Budget, Frontier, Priority, Search},
+    search::{Budget, Frontier, Graph, Priority, Search},
 };
 
 /// The search stops after this much work to see whether it has gone far enough.
@@ -47,7 +47,8 @@ pub(crate) struct Way {
 pub(crate) struct Field {
     network: Network,
     frontier: Frontier,
-    search: Search,
+    /// `None` until the frontier has grown to fit.
+    search: Option<Search>,
     /// Whatever it has reached for no more than this is final.
     radius: f32,
 }
@@ -64,10 +65,7 @@ impl Field {
     ) {
         self.network.lay_out(charts, goals, links);
         budget.spend(PLACE_WORK * self.network.places());
-        let goals: SmallVec<[_; 8]> = self.network.goal_nodes().map(|node| (node, 0.0)).collect();
-        let graph = NetworkGraph::new(&mut self.network, charts);
-        self.search = Search::begin(&graph, &mut self.frontier, Priority::DIJKSTRA, goals);
-        self.radius = -1.0;
+        (self.search, self.radius) = (None, -1.0);
     }
 
     /// Ready with the way from `start`, or with `None` if it leads to no goal. If an index has changed
@@ -81,6 +79,21 @@ impl Field {
         if !self.network.fits(charts) {
             return Poll::Ready(None);
         }
+        let mut search = match self.search {
+            Some(search) => search,
+            None => {
+                let goals: SmallVec<[_; 8]> =
+                    self.network.goal_nodes().map(|node| (node, 0.0)).collect();
+                let graph = NetworkGraph::new(&mut self.network, charts);
+                ready!(self.frontier.make_room(graph.slots(), budget));
+                *self.search.insert(Search::begin(
+                    &graph,
+                    &mut self.frontier,
+                    Priority::DIJKSTRA,
+                    goals,
+                ))
+            }
+        };
         loop {
             let way = self.best_known(start, charts[start.floor], budget);
             if way.map_or(f32::INFINITY, |way| way.cost) <= self.radius {
@@ -89,7 +102,8 @@ impl Field {
             ready!(budget.poll());
             let mut graph = NetworkGraph::new(&mut self.network, charts);
             let poll = budget
-                .share(SLICE, |budget| self.search.advance(&mut graph, &mut self.frontier, budget));
+                .share(SLICE, |budget| search.advance(&mut graph, &mut self.frontier, budget));
+            self.search = Some(search);
             let latest = graph.finish(budget).and_then(|slot| self.frontier.reached(slot));
             self.radius = match poll {
                 Poll::Ready(_) => f32::INFINITY,

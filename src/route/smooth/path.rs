@@ -51,6 +51,12 @@ impl Path {
         }
     }
 
+    /// Its costs are left out.
+    pub(in crate::route) fn set_corners(&mut self, corners: &[Vec2]) {
+        self.clear();
+        self.corners.extend_from_slice(corners);
+    }
+
     /// Goes from cell to cell along clear lines between `corners`.
     pub(in crate::route) fn set_steps(
         &mut self,

@@ -1,0 +1,31 @@
+//! What a unit of work costs in a game of some size.
+//!
+//! Steps are priced for data that is in the processor's cache. A game that outgrows that waits for
+//! memory on a share of them, so there a unit counts for more, and the budget takes the same time.
+
+use crate::agent::{Scene, Scenes};
+
+/// In bytes: what a game can count on of a shared cache, and what it reads for each gate and agent.
+const CACHE: f64 = 8e6;
+const GATE: usize = 250;
+const AGENT: usize = 800;
+/// What a step that waits for memory adds. Floods go through the gates in better order than searches.
+const SEARCH_WAIT: f64 = 2.5;
+const FLOOD_WAIT: f64 = 1.0;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Rates {
+    pub(super) jobs: f64,
+    pub(super) indexes: f64,
+}
+
+impl Rates {
+    pub(super) fn of(scenes: &Scenes) -> Self {
+        let bytes = |Scene { map, walkers, .. }: &Scene| {
+            let gates: usize = map.charts().map(|chart| map.chart(chart).index.gates.len()).sum();
+            GATE * gates + AGENT * walkers.len()
+        };
+        let missed = (1.0 - CACHE / scenes.values().map(bytes).sum::<usize>() as f64).max(0.0);
+        Self { jobs: 1.0 + SEARCH_WAIT * missed, indexes: 1.0 + FLOOD_WAIT * missed }
+    }
+}

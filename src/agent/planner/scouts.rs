@@ -1,0 +1,138 @@
+//! Searching on other threads for the agents that are next in line.
+//!
+//! Jobs still run one after another. Where a scout has made the very trip that a job asks for, the job
+//! takes that result and pays the same work for it. So threads change nothing but the time.
+
+use std::{
+    ops::Range,
+    task::{Poll, ready},
+};
+
+use bevy::math::Vec2;
+
+use super::{
+    fields::{Fields, Topic},
+    plan::first_ask,
+    recheck::{Concern, concern},
+};
+use crate::{
+    agent::{Scene, SceneId, Scenes, queue::Lane},
+    route::{Ask, Found, PathError, SearchArena},
+    search::Budget,
+    tasks::{in_parallel, threads},
+};
+
+/// Each has an arena of its own.
+const MOST_SCOUTS: usize = 8;
+/// A shorter line is done before the threads are awake.
+const LONG_LINE: usize = 32;
+const AGENT_WORK: usize = 150;
+
+#[derive(Debug)]
+struct Report {
+    agent: usize,
+    ask: Ask,
+    result: Result<Found, PathError>,
+    corners: Range<usize>,
+    work: usize,
+}
+
+#[derive(Debug, Default)]
+struct Scout {
+    arena: SearchArena,
+    /// In order of their agents.
+    reports: Vec<Report>,
+    corners: Vec<Vec2>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Scouts {
+    all: Vec<Scout>,
+    /// Where their reports are from, while those hold.
+    scene: Option<SceneId>,
+}
+
+impl Scouts {
+    /// Makes about as many trips as `budget` will pay for. Their reports hold until a map changes.
+    pub(super) fn send(&mut self, scenes: &Scenes, fields: &Fields, budget: &Budget) {
+        let count = threads().min(MOST_SCOUTS);
+        let busiest = scenes.iter().max_by_key(|(_, scene)| scene.queue.total());
+        let Some((id, scene)) =
+            busiest.filter(|(_, scene)| count > 1 && scene.queue.total() >= LONG_LINE)
+        else {
+            return;
+        };
+        self.all.resize_with(count, Scout::default);
+        self.scene = Some(id);
+        let share = (budget.left().max(0) / count as i64) as u32;
+        in_parallel(self.all.iter_mut().enumerate(), |(first, scout)| {
+            // The first lane gets nearly all the work while it has anyone in it.
+            let urgent = scene.queue.agents(Lane::Urgent);
+            let line = urgent.chain(scene.queue.agents(Lane::Routine)).enumerate();
+            scout.reports.clear();
+            scout.corners.clear();
+            _ = scout.go(
+                line.skip(first).step_by(count),
+                (id, scene),
+                fields,
+                &mut Budget::new(share),
+            );
+            scout.reports.sort_unstable_by_key(|report| report.agent);
+        });
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.scene = None;
+    }
+
+    /// The result, the path and the work of a trip, if that is known and `budget` would not pause it.
+    pub(super) fn report(
+        &self,
+        (scene, agent): (SceneId, usize),
+        ask: &Ask,
+        budget: &Budget,
+    ) -> Option<(Result<Found, PathError>, &[Vec2], usize)> {
+        self.all.iter().filter(|_| self.scene == Some(scene)).find_map(|scout| {
+            let number = scout.reports.binary_search_by_key(&agent, |report| report.agent).ok()?;
+            let report = &scout.reports[number];
+            (report.ask == *ask && (report.work as i64) < budget.left())
+                .then(|| (report.result, &scout.corners[report.corners.clone()], report.work))
+        })
+    }
+}
+
+impl Scout {
+    /// `line` has agents with their places in it.
+    fn go(
+        &mut self,
+        line: impl Iterator<Item = (usize, usize)>,
+        (id, scene): (SceneId, &Scene),
+        fields: &Fields,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        for (place, agent) in line {
+            ready!(budget.poll());
+            budget.spend(AGENT_WORK);
+            let Some(walker) = scene.walkers.get(agent) else { continue };
+            let chart = scene.map.chart(walker.chart);
+            let plans_alone = chart.index.is_built()
+                && walker.need(scene.edits.revision).is_some()
+                && !walker.waits_for_choice()
+                && !fields.has(Topic::of(walker, id))
+                && matches!(concern(walker, scene, budget), Concern::Sure);
+            if plans_alone {
+                ready!(self.arena.make_room(chart, budget));
+                let ask =
+                    first_ask(walker, scene.queue.len(Lane::Urgent).saturating_sub(place + 1));
+                let (before, first) = (budget.left(), self.corners.len());
+                self.arena.begin(ask);
+                let result = ready!(self.arena.advance(chart, budget));
+                self.corners.extend_from_slice(self.arena.corners());
+                let (corners, work) =
+                    (first..self.corners.len(), before.abs_diff(budget.left()) as usize);
+                self.reports.push(Report { agent, ask, result, corners, work });
+            }
+        }
+        Poll::Ready(())
+    }
+}
