@@ -47,6 +47,7 @@ pub(crate) struct Search {
     cost_limit: f32,
     expanded: u32,
     expansion_limit: u32,
+    gave_up_at: usize,
 }
 
 impl Search {
@@ -75,6 +76,7 @@ impl Search {
             cost_limit: f32::INFINITY,
             expanded: 0,
             expansion_limit: u32::MAX,
+            gave_up_at: 0,
         }
     }
 
@@ -90,6 +92,15 @@ impl Search {
     /// Gives up at the first node that can't lead to a path within `cost`, or after `expansions`.
     pub(crate) fn limited_to(self, cost: f32, expansions: u32) -> Self {
         Self { cost_limit: cost, expansion_limit: expansions, ..self }
+    }
+
+    /// Goes on from where it gave up, in another order and with no limits.
+    pub(crate) fn resumed(self, frontier: &mut Frontier, order: Priority) -> Self {
+        let (stamp, records, mut open) = frontier.parts();
+        records[self.gave_up_at].stamp = stamp;
+        open.push(0.0, self.gave_up_at);
+        open.reorder(|slot| order.of(records[slot].cost, records[slot].estimate));
+        Self { order, expanded: 0, ..self.limited_to(f32::INFINITY, u32::MAX) }
     }
 
     /// Expands nodes until the search ends or the budget does.
@@ -114,6 +125,7 @@ impl Search {
             }
             let Record { node, cost, estimate, .. } = records[slot];
             if cost + estimate > self.cost_limit || self.expanded >= self.expansion_limit {
+                self.gave_up_at = slot;
                 return Poll::Ready(Outcome::GaveUp);
             }
             if graph.is_goal(node) {

@@ -69,7 +69,12 @@ impl Guided {
                 Outcome::Exhausted => return Poll::Ready(None),
                 Outcome::GaveUp => {
                     self.given_up_after = Some(self.expanded());
-                    self.start_over(graph, frontier, self.order_of_guard);
+                    // What thrifty greedy has found is worth keeping.
+                    if G::THRIFT > 0.0 {
+                        self.search = self.search.resumed(frontier, self.order_of_guard);
+                    } else {
+                        self.start_over(graph, frontier, self.order_of_guard);
+                    }
                 }
             }
         }

@@ -82,6 +82,19 @@ impl<'a> OpenList<'a> {
         self.state.end += usize::from(worse != NONE);
     }
 
+    /// Gives each slot a new priority.
+    pub(super) fn reorder(&mut self, priority: impl Fn(usize) -> f32) {
+        let OpenState { first, end, best_new, .. } = self.state;
+        self.state = self.state.emptied();
+        // None is written before it has been read.
+        for index in first..=end {
+            let entry = if index < end { self.entries[index] } else { best_new };
+            if entry != NONE {
+                self.push(priority(entry as u32 as usize), entry as u32 as usize);
+            }
+        }
+    }
+
     /// A child of the last node wins a tie with older entries. In A* it is a step nearer the goal
     /// than its parent, and taking it leaves the heap alone.
     #[inline(always)]
@@ -108,6 +121,8 @@ fn extend(entries: &mut Vec<Entry>, entry: Entry) {
 /// that is none, the last is moved there.
 #[inline(never)]
 fn exchange(entries: &mut [Entry], ordered: usize, entry: Entry) -> Entry {
+    // The latest are mostly the best, and after those the others need not rise.
+    entries[ordered..].reverse();
     for hole in ordered..entries.len() {
         sift_up(entries, hole, entries[hole]);
     }

@@ -9,6 +9,8 @@ use crate::{
 const LONGEST_SHORTCUT: f32 = 64.0;
 /// A shortcut over a corner that is none may seem dearer, through rounding.
 const ROUNDING: f32 = 1.0001;
+/// Where a taut path strays fewer tiles than this from a line, the wall is in the way, or little is lost.
+const SLIGHT: f32 = 2.0;
 const LOOK_WORK: usize = 6;
 const STEP_WORK: usize = 12;
 
@@ -96,12 +98,17 @@ impl Path {
             ground
                 .map_or_else(|| cells.cost_along(last, corner), |cost| cost * last.distance(corner))
         });
-        while let ([.., from, _], Some(&last_leg)) = (&self.corners[..], self.legs.last())
+        while let ([.., from, bend], Some(&last_leg)) = (&self.corners[..], self.legs.last())
             && from.distance_squared(corner) < LONGEST_SHORTCUT * LONGEST_SHORTCUT
         {
-            // Most are blocked by the wall that the path goes round, which one look finds.
+            // Most are blocked by the wall that the path goes round, which is quick to tell.
             budget.spend(LOOK_WORK);
-            if !cells.is_floor_at(from.midpoint(corner)) {
+            let (line, bend) = (corner - *from, *bend - *from);
+            let depth = line.perp_dot(bend);
+            let is_round_wall = ground.is_some() && !cells.has_costs() && depth != 0.0;
+            if is_round_wall && depth * depth < SLIGHT * SLIGHT * line.length_squared()
+                || !cells.is_floor_at(from.midpoint(corner))
+            {
                 break;
             }
             budget.spend(cells.sight_work(*from, corner));
