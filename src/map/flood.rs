@@ -33,7 +33,7 @@ struct Water {
 }
 
 /// Floods of a chart, and the memory that they run on.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Flood {
     patches: Patches,
     /// By the sector's number, and then by side.

@@ -56,7 +56,7 @@ impl Cells {
         // A grain less, so that a line through a corner that was placed by the margin passes.
         let shape = self.lattice.shape();
         let reach = margin.reach(shape) - GRAIN;
-        let [a, b] = [a, b].map(|point| self.lattice.in_cells(point));
+        let (a, b) = (self.lattice.in_cells(a), self.lattice.in_cells(b));
         let span = (b - a).abs();
         match (shape, span.x >= span.y) {
             (Shape::Square, true) => self.sees_along::<false, false>(a, b, reach),

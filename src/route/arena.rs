@@ -2,7 +2,7 @@ use std::task::Poll;
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Ask, Found, PathError, Tour, refuge::Refuge, trip::Trip};
+use super::{Ask, Found, PathError, Scratch, Tour, refuge::Refuge, trip::Trip};
 use crate::{
     map::{Cells, Chart, Sector},
     search::{Budget, Frontier},
@@ -20,6 +20,8 @@ pub struct SearchArena {
     is_marked: bool,
     refuge: Refuge,
     pub(crate) tour: Tour,
+    /// Lent to each question on a [`NavMap`](crate::NavMap).
+    pub(super) scratch: Option<Box<Scratch>>,
 }
 
 impl SearchArena {

@@ -3,6 +3,7 @@
 mod arena;
 mod coarse;
 mod contest;
+mod elbow;
 mod field;
 mod follow;
 mod keep_off;

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{
     KeepOff, PathError,
     coarse::Coarse,
+    elbow,
     nearest::{Among, Nearest},
     smooth::{Path, Smoother},
     tile_search::TileSearch,
@@ -111,6 +112,16 @@ enum Searched {
     AllTiles,
 }
 
+/// How a walk may be too long, which shows once it is smooth.
+#[derive(Debug, Clone, Copy)]
+enum Doubt {
+    None,
+    /// No search has chosen it.
+    Guessed,
+    /// Gates have, and it may be short.
+    Coarse,
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 enum Stage {
     #[default]
@@ -119,9 +130,7 @@ enum Stage {
     Coarse,
     AllTiles,
     Tiles(Window, Search),
-    Smooth {
-        needs_check: bool,
-    },
+    Smooth(Doubt),
     Done,
     /// With the work that is still to be paid for.
     Known(Result<Found, PathError>, usize),
@@ -197,7 +206,8 @@ impl Trip {
                     if ready!(self.coarse.advance(&mut self.tiles, chart, frontier, budget)) {
                         self.cost_beyond = self.coarse.cost_beyond;
                         self.effort = Effort::of(&self.coarse.guided);
-                        self.smooth(self.cost_beyond == 0.0 && !self.ask.is_rough, chart)
+                        let is_final = self.cost_beyond == 0.0 && !self.ask.is_rough;
+                        self.smooth(if is_final { Doubt::Coarse } else { Doubt::None }, chart)
                     } else {
                         Stage::Done
                     }
@@ -207,7 +217,7 @@ impl Trip {
                     let is_found = ready!(self.all_tiles.advance(tiles, cells, frontier, budget));
                     self.effort = Effort::of(&self.all_tiles.guided);
                     if is_found && !self.ask.is_stepped {
-                        self.smooth(false, chart)
+                        self.smooth(Doubt::None, chart)
                     } else {
                         self.path.set_steps(tiles.iter().copied(), cells, budget);
                         Stage::Done
@@ -225,12 +235,12 @@ impl Trip {
                         self.tiles.clear();
                         self.tiles.extend(back.map(|slot| window.tile(slot as u32)));
                         self.tiles.reverse();
-                        self.smooth(false, chart)
+                        self.smooth(Doubt::None, chart)
                     } else {
                         Stage::Done
                     }
                 }
-                &mut Stage::Smooth { needs_check } => {
+                &mut Stage::Smooth(doubt) => {
                     let smooth = ready!(self.smoother.advance(&self.tiles, &chart.cells, budget));
                     if self.ask.is_stepped {
                         let lattice = chart.cells.lattice;
@@ -252,7 +262,17 @@ impl Trip {
                     } else {
                         self.path.take_if_cheaper(smooth);
                     }
-                    if needs_check { self.check_if_short(chart, frontier) } else { Stage::Done }
+                    match doubt {
+                        Doubt::Coarse => self.check_if_short(chart, frontier),
+                        Doubt::Guessed
+                            if self.path.cost()
+                                > STRAIGHT_ENOUGH * self.ask.start.distance(self.ask.goal) =>
+                        {
+                            self.path.clear();
+                            self.search(chart, frontier, budget)
+                        }
+                        _ => Stage::Done,
+                    }
                 }
                 Stage::Known(result, work) => {
                     budget.spend(std::mem::take(work));
@@ -280,8 +300,8 @@ impl Trip {
         budget: &mut Budget,
     ) -> Result<Stage, PathError> {
         let Chart { cells, index } = chart;
-        let [start, goal] =
-            [self.ask.start, self.ask.goal].map(|point| cells.lattice.cell_at(point));
+        let (start, goal) =
+            (cells.lattice.cell_at(self.ask.start), cells.lattice.cell_at(self.ask.goal));
         budget.spend(BEGIN_WORK);
         if let Some(weight) = self.ask.strategy.invalid_weight() {
             return Err(PathError::InvalidWeight(weight));
@@ -315,6 +335,16 @@ impl Trip {
         }
         if self.ask.shuns_index {
             return Ok(self.search(chart, frontier, budget));
+        }
+        let is_plain = cells.lattice.neighbours == Neighbours::Eight
+            && !cells.has_costs()
+            && !self.ask.is_stepped;
+        if is_plain
+            && !self.ask.has_own_search()
+            && start.manhattan_distance(goal) < SHORT_TRIP as u32
+            && elbow::find(start, goal, cells, &mut self.tiles)
+        {
+            return Ok(self.smooth(Doubt::Guessed, chart));
         }
 
         let reachable = index.component_at(start, cells).map_or_else(
@@ -444,12 +474,12 @@ impl Trip {
         Stage::Tiles(window, search.limited_to(cost, expansions))
     }
 
-    fn smooth(&mut self, needs_check: bool, chart: &Chart) -> Stage {
+    fn smooth(&mut self, doubt: Doubt, chart: &Chart) -> Stage {
         let last_tile =
             self.tiles.last().copied().filter(|_| self.is_partial || self.cost_beyond > 0.0);
         let end = last_tile.map_or(self.ask.goal, |cell| chart.cells.lattice.centre(cell));
         self.smoother.begin(self.ask.start, end, self.ask.margin);
-        Stage::Smooth { needs_check }
+        Stage::Smooth(doubt)
     }
 
     fn check_if_short(&mut self, chart: &Chart, frontier: &mut Frontier) -> Stage {

@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// Memory for the questions that are not trips.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Scratch {
     flood: Flood,
     tiles: TileSearch,

@@ -48,10 +48,13 @@ impl NavMap {
         goal: UVec2,
         options: PathOptions,
     ) -> Result<NavPath, PathError> {
-        let [start, goal] = [start, goal].map(|tile| self.centre(tile));
-        let scratch = &mut Scratch::default();
-        let way = self.inquire(options)?.path(start, goal, arena, scratch)?;
-        Ok(way.to_path(|point| point, |cell| Some(cell.as_uvec2())))
+        let (start, goal) = (self.centre(start), self.centre(goal));
+        let (inquiry, mut scratch) =
+            (self.inquire(options)?, arena.scratch.take().unwrap_or_default());
+        let way = inquiry.path(start, goal, arena, &mut scratch);
+        let path = way.map(|way| way.to_path(|point| point, |cell| Some(cell.as_uvec2())));
+        arena.scratch = Some(scratch);
+        path
     }
 
     /// Whether [`find_path_with`](Self::find_path_with) would get to `goal`. It takes no search.
