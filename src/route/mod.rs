@@ -1,6 +1,7 @@
 //! From a goal to a coarse route, and from that to a smooth path.
 
 mod arena;
+mod buffer;
 mod coarse;
 mod contest;
 mod elbow;

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{
     KeepOff, PathError,
+    buffer::Buffer,
     coarse::Coarse,
     elbow,
     nearest::{Among, Nearest},
@@ -149,7 +150,7 @@ pub(super) struct Trip {
     all_tiles: TileSearch,
     searched: Option<Searched>,
     effort: Effort,
-    tiles: Vec<IVec2>,
+    tiles: Buffer<IVec2>,
     smoother: Smoother,
     stepped: Path,
     /// The best so far. Empty while there is none.

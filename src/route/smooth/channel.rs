@@ -5,6 +5,7 @@ use bevy::math::{IVec2, Vec2};
 use super::taut::{Bend, LANES, Rows, Taut};
 use crate::{
     map::{Cells, Margin, Sector},
+    route::buffer::Buffer,
     search::Budget,
 };
 
@@ -28,7 +29,7 @@ pub(super) struct Channel {
     wests: Vec<f32>,
     easts: Vec<f32>,
     /// The first run, and each in which the channel turns back.
-    turns: Vec<Place>,
+    turns: Buffer<Place>,
     last: Place,
     /// Where the path begins and ends, in cells, and whether the body straddles two rows there.
     ends: [(Vec2, bool); 2],

@@ -19,6 +19,7 @@ pub(super) use path::Path;
 
 use crate::{
     map::{Cells, Margin, Neighbours},
+    route::buffer::Buffer,
     search::Budget,
 };
 
@@ -42,7 +43,7 @@ pub(super) struct Smoother {
     stretch: std::ops::Range<usize>,
     stretch_end: Vec2,
     channel: Channel,
-    corners: Vec<Vec2>,
+    corners: Buffer<Vec2>,
     /// How many of the corners are in the path.
     shortened: usize,
     /// The corner at which the stretch in hand begins.

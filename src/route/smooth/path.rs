@@ -2,6 +2,7 @@ use bevy::math::{IVec2, Vec2};
 
 use crate::{
     map::{Cells, Margin},
+    route::buffer::Buffer,
     search::Budget,
 };
 
@@ -17,8 +18,8 @@ const STEP_WORK: usize = 12;
 /// Corners, and the cost of the leg that leads to each.
 #[derive(Debug, Clone, Default)]
 pub(in crate::route) struct Path {
-    corners: Vec<Vec2>,
-    legs: Vec<f32>,
+    corners: Buffer<Vec2>,
+    legs: Buffer<f32>,
     cost: f64,
 }
 

@@ -8,7 +8,7 @@ use std::task::{Poll, ready};
 
 use bevy::math::{Vec2, Vec4};
 
-use crate::search::Budget;
+use crate::{route::buffer::Buffer, search::Budget};
 
 const LINE_WORK: usize = 14;
 pub(super) const LANES: usize = 4;
@@ -35,7 +35,7 @@ pub(super) struct Rows<'a> {
 pub(super) struct Taut {
     from: Bend,
     /// The bends that are known beyond that, nearest last.
-    ahead: Vec<Bend>,
+    ahead: Buffer<Bend>,
 }
 
 impl Taut {

@@ -1,0 +1,12 @@
+use bevy::prelude::{Deref, DerefMut};
+
+/// A list that begins with room for any usual trip. One that grew by need would still allocate after
+/// minutes of play, in the parts of an arena that are seldom used.
+#[derive(Debug, Clone, Deref, DerefMut)]
+pub(super) struct Buffer<T>(Vec<T>);
+
+impl<T> Default for Buffer<T> {
+    fn default() -> Self {
+        Self(Vec::with_capacity(256))
+    }
+}
