@@ -12,7 +12,6 @@ mod right_of_way;
 mod roll;
 mod room;
 mod steer;
-mod tasks;
 mod veer;
 
 use bevy::math::Vec2;
@@ -24,10 +23,11 @@ pub(crate) use right_of_way::{Claim, Rank};
 pub(crate) use roll::{Presence, Roll};
 use steer::Surroundings;
 pub(crate) use steer::{Blocker, Steering};
-pub(crate) use tasks::{BATCH, in_parallel};
 
-use crate::map::NavMap;
+use crate::{map::NavMap, tasks::in_parallel};
 
+/// How many agents make one task. It is the same for any number of threads, and so are the results.
+pub(crate) const BATCH: usize = 1024;
 /// A wish is fetched this many bodies before its turn.
 const AHEAD: usize = 8;
 const USUAL_OBSTACLES: usize = 16;

@@ -14,7 +14,8 @@ use crate::{
         step::{FORESIGHT, Step},
         walker::Phase,
     },
-    crowd::{BATCH, Body, BodyId, Presence, Roll, Stance, in_parallel, prefetch},
+    crowd::{BATCH, Body, BodyId, Presence, Roll, Stance, prefetch},
+    tasks::in_parallel,
 };
 
 /// An agent is fetched this many before its turn.
