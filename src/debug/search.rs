@@ -9,6 +9,7 @@ use crate::{plugin::Planning, tilemap::Grids};
 /// While no entity has it, the view shows the latest search of any agent.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 pub struct ShowSearch;
 
 /// Tells the planner whose searches to keep, if any.

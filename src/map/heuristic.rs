@@ -31,20 +31,33 @@ pub enum Heuristic {
     Custom(CustomHeuristic),
 }
 
-/// The function in [`Heuristic::Custom`], which reflection can copy but not look into.
+/// The function in [`Heuristic::Custom`]. A saved game can't hold it, and loads the straight line.
+#[derive(Debug, Clone, Copy, PartialEq, Reflect)]
+#[reflect(Debug, Clone, PartialEq)]
+pub struct CustomHeuristic {
+    #[reflect(skip_serializing)]
+    estimate: Function,
+}
+
 #[derive(Debug, Clone, Copy, Reflect)]
 #[reflect(opaque, Debug, Clone, PartialEq)]
-pub struct CustomHeuristic(fn(Vec2, Vec2) -> f32);
+struct Function(fn(Vec2, Vec2) -> f32);
 
 impl CustomHeuristic {
     #[cold]
     fn ask(self, from: IVec2, goal: IVec2, lattice: &Lattice) -> f32 {
-        let estimate = self.0(lattice.centre(from), lattice.centre(goal));
+        let estimate = self.estimate.0(lattice.centre(from), lattice.centre(goal));
         if estimate > 0.0 { estimate.min(LARGEST_ESTIMATE) } else { 0.0 }
     }
 }
 
-impl PartialEq for CustomHeuristic {
+impl Default for Function {
+    fn default() -> Self {
+        Self(Vec2::distance)
+    }
+}
+
+impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::fn_addr_eq(self.0, other.0)
     }
@@ -54,7 +67,7 @@ impl Heuristic {
     /// Estimates by `estimate(from, goal)`, of two centres in tile coordinates: see
     /// [`NavMap::centre`](super::NavMap::centre). An estimate that is negative or NaN counts as zero.
     pub const fn custom(estimate: fn(Vec2, Vec2) -> f32) -> Self {
-        Self::Custom(CustomHeuristic(estimate))
+        Self::Custom(CustomHeuristic { estimate: Function(estimate) })
     }
 
     pub(crate) fn tightest_for(neighbours: Neighbours) -> Self {

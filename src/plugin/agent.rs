@@ -13,6 +13,7 @@ use crate::{
 /// them and goes back.
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[require(Transform, PathStatus, AgentRoute, AgentVelocity, Enrolment)]
 pub struct PathAgent {
     /// In tiles a second. The default is 4.
@@ -101,6 +102,7 @@ pub enum Movement {
 /// Makes a tile-locked agent take only the steps that the game gives it.
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[require(PathAgent)]
 pub struct TurnBased {
     pub(super) steps: u32,

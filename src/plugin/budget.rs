@@ -7,6 +7,7 @@ use bevy::prelude::*;
 /// desktop.
 #[derive(Resource, Reflect, Debug, Clone, PartialEq, Eq)]
 #[reflect(Resource, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 pub struct PathBudget {
     /// The default is a million, about a millisecond. Raise it if agents wait too long for routes, and
     /// lower it for slow devices. At zero, nothing is planned.

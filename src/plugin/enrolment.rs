@@ -86,6 +86,11 @@ impl Enrolment {
         !is_repeat || matches!(self.halted, Some(PathStatus::Failed(_)))
     }
 
+    /// Whether the request that was last read is the one that changed at this tick.
+    pub(super) fn has_read(&self, changed: Tick) -> bool {
+        self.request.as_ref().is_some_and(|seen| seen.changed == changed)
+    }
+
     /// Forgets how far it had got with its request.
     pub(super) fn forget_order(&mut self) {
         (self.halted, self.errand, self.set_out_from) = default();

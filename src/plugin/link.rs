@@ -17,6 +17,7 @@ use bevy::prelude::*;
 /// ```
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[require(Transform)]
 pub struct NavLink {
     pub(super) ends: [Vec2; 2],
@@ -86,6 +87,7 @@ pub enum Traversal {
 /// Removing this puts the agent at the far end, and it goes on from there.
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[non_exhaustive]
 pub struct CrossingLink {
     /// The entity with the [`NavLink`].

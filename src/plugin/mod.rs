@@ -7,6 +7,7 @@ mod events;
 mod link;
 mod obstacle;
 mod output;
+mod patrol_progress;
 mod query;
 mod request;
 mod schedule;

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 /// out of its way. On an entity that is also a [`PathAgent`](super::PathAgent), it does nothing.
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[require(Transform, ObstacleTrack)]
 pub struct NavObstacle {
     /// In tiles, up to [`MAX_RADIUS`](Self::MAX_RADIUS). The default is 0.3.

@@ -1,4 +1,5 @@
-//! What the plugin tells a game about an agent's motion.
+//! What the plugin tells a game about an agent's motion. Like `PathStatus`, these are not reflected as
+//! components, which keeps them out of saved games.
 
 use bevy::prelude::*;
 
@@ -7,12 +8,12 @@ use crate::{agent::Summary, route::Route, tilemap::GridSpace};
 /// An agent's velocity in world units a second, for facing and animation. With
 /// [`Mover::Game`](super::Mover::Game), it is what the game should move the agent by.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Deref)]
-#[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[reflect(Debug, Clone, Default, PartialEq)]
 pub struct AgentVelocity(pub Vec2);
 
 /// The route that an agent is walking. It is empty while the agent stands.
 #[derive(Component, Reflect, Debug, Clone, Default)]
-#[reflect(Component, Debug, Clone, Default)]
+#[reflect(Debug, Clone, Default)]
 pub struct AgentRoute {
     corners: Vec<Vec2>,
     passed: usize,

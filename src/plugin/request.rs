@@ -1,7 +1,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use bevy_ecs_tilemap::tiles::TilePos;
 
-use super::PathAgent;
+use super::{PathAgent, patrol_progress::PatrolProgress};
 use crate::{agent::Manner, map::Heuristic, route::Method, search::Strategy};
 
 /// A standing order to go somewhere. Insert another to replace it, and remove it to stop the agent.
@@ -11,6 +11,7 @@ use crate::{agent::Manner, map::Heuristic, route::Method, search::Strategy};
 /// when the order has arrived or failed: [`PathStatus`](super::PathStatus) tells how it stands.
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[require(PathAgent)]
 pub struct PathRequest {
     #[entities]
@@ -22,6 +23,7 @@ pub struct PathRequest {
     pub(super) fails_if_unreachable: bool,
     pub(super) priority: i8,
     pub(super) method: Method,
+    pub(super) progress: PatrolProgress,
 }
 
 #[derive(Reflect, MapEntities, Debug, Clone, PartialEq)]
@@ -110,6 +112,9 @@ impl PathRequest {
     }
 
     /// Go to each stop in turn, and from the last to the first, for ever. It arrives at each.
+    ///
+    /// The request keeps its place, so one that is saved, or taken off the agent and given back later,
+    /// goes on from the stop that it came to last.
     pub fn patrol(stops: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
         Self::errand(stops, Manner::Patrol { turns_back: false })
     }
@@ -182,6 +187,7 @@ impl PathRequest {
             fails_if_unreachable: false,
             priority: 0,
             method: Method::default(),
+            progress: PatrolProgress::default(),
         }
     }
 }

@@ -6,7 +6,7 @@ use bevy::{
 use super::{
     AgentRoute, AgentVelocity, CrossingLink, LinkEntered, NavLink, NavObstacle, PathAgent,
     PathArrived, PathBlocked, PathBudget, PathFailed, PathRequest, PathStatus, TurnBased,
-    enrolment, events::Outbox, systems,
+    enrolment, events::Outbox, patrol_progress, systems,
 };
 use crate::tilemap::{
     self, Grids, NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
@@ -81,7 +81,9 @@ impl Plugin for ScheduledPathingPlugin {
                         .in_set(ReadAgents),
                     systems::plan.in_set(Plan),
                     systems::steer.in_set(Steer),
-                    (systems::write_agents, systems::send_events).chain().in_set(Apply),
+                    (systems::write_agents, patrol_progress::note_stops, systems::send_events)
+                        .chain()
+                        .in_set(Apply),
                 ),
             );
     }

@@ -6,9 +6,9 @@ use crate::{
     map::NavMap,
 };
 
-/// What an agent is doing, and why. The plugin writes it.
+/// What an agent is doing, and why. The plugin writes it, and a saved game leaves it out.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[reflect(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub enum PathStatus {
     /// It has no order.

@@ -17,6 +17,7 @@ const NUDGE: Vec2 = vec2(0.002, 0.0013);
 /// of, or else every grid under it.
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[require(Transform)]
 pub struct NavBlocker(Outline);
 

@@ -12,6 +12,7 @@ use bevy::prelude::*;
 /// despawned, and as components are inserted on them. A `TilePos` that is edited in place is not seen.
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[require(Transform)]
 pub struct NavGrid {
     has_empty_floor: bool,
@@ -36,6 +37,7 @@ impl NavGrid {
 /// the grid that it stands on, and an obstacle is on every grid under it.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 pub struct OnGrid(#[entities] pub Entity);
 
 /// What a whole layer means. Put it on a tilemap, or on an ancestor up to the [`NavGrid`]: the nearest
@@ -45,6 +47,7 @@ pub struct OnGrid(#[entities] pub Entity);
 /// blocks the cell, and the topmost cost and the topmost terrain that a layer states count.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[component(immutable)]
 pub enum NavLayer {
     /// Every tile is a wall.
@@ -58,6 +61,7 @@ pub enum NavLayer {
 /// Put this on a tile to make it a wall. Remove it and the tile is floor again.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[component(immutable)]
 pub struct NavWall;
 
@@ -68,6 +72,7 @@ pub struct NavWall;
 /// [`NavMap::MAX_COST`](crate::NavMap::MAX_COST). To change it, insert another.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[component(immutable)]
 pub struct NavCost(pub f32);
 
@@ -81,6 +86,7 @@ impl Default for NavCost {
 /// it cross the tile. To change it, insert another.
 #[derive(Component, Reflect, Debug, Clone, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[component(immutable)]
 pub struct NavTerrain(Cow<'static, str>);
 

@@ -20,25 +20,43 @@ use crate::map::{MapError, check_cost};
 /// ```
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[component(immutable)]
 pub struct NavTextures {
-    walls: Vec<RangeInclusive<u32>>,
-    costs: Vec<(RangeInclusive<u32>, f32)>,
-    terrains: Vec<(RangeInclusive<u32>, Cow<'static, str>)>,
+    walls: Vec<Run>,
+    costs: Vec<(Run, f32)>,
+    terrains: Vec<(Run, Cow<'static, str>)>,
+}
+
+/// A `RangeInclusive`, which Bevy's reflection can't save.
+#[derive(Reflect, Debug, Clone, Copy, PartialEq)]
+struct Run {
+    first: u32,
+    last: u32,
+}
+
+impl Run {
+    fn all(textures: impl TextureIndices) -> impl Iterator<Item = Self> {
+        textures.ranges().map(|range| Self { first: *range.start(), last: *range.end() })
+    }
+
+    fn contains(self, texture: u32) -> bool {
+        (self.first..=self.last).contains(&texture)
+    }
 }
 
 impl NavTextures {
     /// Tiles with these textures are walls.
     #[must_use]
     pub fn walls(mut self, textures: impl TextureIndices) -> Self {
-        self.walls.extend(textures.ranges());
+        self.walls.extend(Run::all(textures));
         self
     }
 
     /// Tiles with these textures have this [`NavCost`](super::NavCost).
     #[must_use]
     pub fn cost(mut self, textures: impl TextureIndices, cost: f32) -> Self {
-        self.costs.extend(textures.ranges().map(|range| (range, cost)));
+        self.costs.extend(Run::all(textures).map(|run| (run, cost)));
         self
     }
 
@@ -50,12 +68,12 @@ impl NavTextures {
         name: impl Into<Cow<'static, str>>,
     ) -> Self {
         let name = name.into();
-        self.terrains.extend(textures.ranges().map(|range| (range, name.clone())));
+        self.terrains.extend(Run::all(textures).map(|run| (run, name.clone())));
         self
     }
 
     pub(super) fn is_wall(&self, texture: u32) -> bool {
-        self.walls.iter().any(|range| range.contains(&texture))
+        self.walls.iter().any(|run| run.contains(texture))
     }
 
     pub(super) fn cost_of(&self, texture: u32) -> Option<f32> {
@@ -71,8 +89,8 @@ impl NavTextures {
     }
 }
 
-fn last_stated<T>(statements: &[(RangeInclusive<u32>, T)], texture: u32) -> Option<&T> {
-    statements.iter().rfind(|(range, _)| range.contains(&texture)).map(|(_, value)| value)
+fn last_stated<T>(statements: &[(Run, T)], texture: u32) -> Option<&T> {
+    statements.iter().rfind(|(run, _)| run.contains(texture)).map(|(_, value)| value)
 }
 
 /// Texture indices for [`NavTextures`]: one, a range, or an array, slice or `Vec` of them.

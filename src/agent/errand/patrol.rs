@@ -20,8 +20,15 @@ struct Leg {
 pub(super) struct Legs(HashMap<[usize; 2], Leg>);
 
 impl Errand {
+    /// Makes a patrol that has not begun go on from a stop.
+    pub(crate) fn go_on_from(&mut self, stop: usize, is_heading_back: bool) {
+        if stop < self.stops.len() {
+            (self.reached, self.is_heading_back) = (Some(stop), is_heading_back);
+        }
+    }
+
     fn next_stop(&mut self) -> Option<usize> {
-        let Some(current) = self.current else {
+        let Some(current) = self.current.or(self.reached) else {
             return self.stops().next().map(|(first, _)| first);
         };
         let numbers = self.stops().map(|(number, _)| number);

@@ -42,7 +42,7 @@ pub(super) fn pass_on(
         }
         Destination::Errand(ref stops, manner) => {
             let is_under_way = under_way.is_some();
-            let new = || Box::new(Errand::new(manner, stops.len(), request.pause));
+            let new = || request.progress.resume(Errand::new(manner, stops.len(), request.pause));
             let errand = under_way.or(enrolment.errand.take()).unwrap_or_else(new);
             let errand = enrolment.errand.insert(errand);
             goals.read_stops(asker, errand, reads_all || !is_under_way, &mut enrolment.goal)?;

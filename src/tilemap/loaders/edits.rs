@@ -5,7 +5,7 @@ use bevy::{ecs::world::CommandQueue, prelude::*};
 use crate::tilemap::{NavCost, NavTerrain, NavWall};
 
 /// What a rule says of a tile.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Reflect, Debug, Clone, PartialEq)]
 pub(super) enum Mark {
     Wall,
     Cost(f32),

@@ -19,7 +19,8 @@ use crate::tilemap::{
 ///     .with_wall_entities("Door");
 /// ```
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
-#[reflect(opaque, Component, Debug, Clone, Default, PartialEq)]
+#[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[component(immutable)]
 #[require(NavGrid)]
 pub struct LdtkNav {
@@ -28,7 +29,7 @@ pub struct LdtkNav {
 }
 
 /// With no `value`, it is about every value and tile of the layer.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Reflect, Debug, Clone, PartialEq)]
 pub(super) struct Statement<Value = String> {
     pub(super) layer: String,
     pub(super) value: Option<Value>,

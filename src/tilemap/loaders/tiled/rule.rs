@@ -13,7 +13,8 @@ use crate::tilemap::{NavGrid, loaders::edits::Mark};
 /// let nav = TiledNav::default().with_wall_layer("Walls").with_cost_property("cost");
 /// ```
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
-#[reflect(opaque, Component, Debug, Clone, Default, PartialEq)]
+#[reflect(Component, Debug, Clone, Default, PartialEq)]
+#[type_path = "bevy_gbfs_pathing"]
 #[component(immutable)]
 #[require(NavGrid)]
 pub struct TiledNav {
@@ -25,7 +26,7 @@ pub struct TiledNav {
 }
 
 /// What a layer is for.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Reflect, Debug, Clone, PartialEq)]
 pub(super) enum Role {
     Marked(Mark),
     Bridge,
@@ -33,7 +34,7 @@ pub(super) enum Role {
 }
 
 /// What a property tells.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Reflect, Debug, Clone, PartialEq)]
 pub(super) enum Meaning {
     WallIf(String),
     Cost,
