@@ -9,7 +9,7 @@ mod debug_view;
 pub mod dungeon;
 mod tiles;
 
-use bevy::{camera::ScalingMode, prelude::*};
+use bevy::{asset::AssetMetaCheck, camera::ScalingMode, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 
 pub use actors::Art;
@@ -25,17 +25,32 @@ pub struct Stage {
     pub view: UVec2,
 }
 
+impl Stage {
+    /// The stage alone, with no figures or debug view, for an example that has no pathing plugin.
+    pub fn without_agents(self) -> impl Plugin {
+        move |app: &mut App| self.open(app)
+    }
+
+    fn open(&self, app: &mut App) {
+        let window = Window { title: self.title.into(), fit_canvas_to_parent: true, ..default() };
+        let plugins = DefaultPlugins
+            .set(WindowPlugin { primary_window: Some(window), ..default() })
+            // A browser would ask the server for a `.meta` file beside each picture.
+            .set(AssetPlugin { meta_check: AssetMetaCheck::Never, ..default() })
+            .set(ImagePlugin::default_nearest());
+        app.add_plugins((plugins, TilemapPlugin, actors::plugin))
+            .insert_resource(ClearColor(Color::srgb_u8(0x15, 0x12, 0x1f)));
+        app.world_mut().spawn((Camera2d, Msaa::Off, look_at(self.view)));
+        app.world_mut().spawn(caption::keys(self.keys));
+    }
+}
+
 impl Plugin for Stage {
     fn build(&self, app: &mut App) {
-        let window = Window { title: self.title.into(), fit_canvas_to_parent: true, ..default() };
-        let plugins =
-            DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() });
-        app.add_plugins((plugins.set(ImagePlugin::default_nearest()), TilemapPlugin))
-            .add_plugins((actors::plugin, caption::Caption { keys: self.keys }))
-            .insert_resource(ClearColor(Color::srgb_u8(0x15, 0x12, 0x1f)));
+        self.open(app);
+        app.add_plugins(caption::figures);
         #[cfg(feature = "debug")]
         app.add_plugins(debug_view::plugin);
-        app.world_mut().spawn((Camera2d, Msaa::Off, look_at(self.view)));
     }
 }
 

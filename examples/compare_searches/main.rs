@@ -32,26 +32,20 @@ struct Panel {
 struct IsPaused(bool);
 
 fn main() {
+    let stage = Stage {
+        title: "compare_searches",
+        keys: "Left, right button: draw, erase   S, G: move start, goal   C: clear   Space: again   P: pause   N: one step",
+        view: SIZE + uvec2(2, 1),
+    };
     App::new()
-        .add_plugins(Stage {
-            title: "compare_searches",
-            keys: "Left, right button: draw, erase   S, G: move start, goal   C: clear   Space: again   P: pause   N: one step",
-            view: SIZE + uvec2(2, 1),
-        })
+        .add_plugins(stage.without_agents())
         .init_resource::<Board>()
         .init_resource::<IsPaused>()
         .insert_resource(Time::<Fixed>::from_hz(EXPANSIONS_PER_SECOND))
-        .add_systems(Startup, (hide_agent_figures, set_up, begin).chain())
+        .add_systems(Startup, (set_up, begin).chain())
         .add_systems(FixedUpdate, expand.run_if(|is_paused: Res<IsPaused>| !is_paused.0))
         .add_systems(Update, (edit, begin.run_if(resource_changed::<Board>), paint, label).chain())
         .run();
-}
-
-/// The caption's second line, which is still empty, is about agents. There are none here.
-fn hide_agent_figures(mut lines: Query<(&Text, &mut Visibility)>) {
-    for (_, mut visibility) in lines.iter_mut().filter(|(text, _)| text.is_empty()) {
-        *visibility = Visibility::Hidden;
-    }
 }
 
 fn set_up(mut commands: Commands, art: Res<Art>) {
