@@ -11,6 +11,13 @@ use crate::{
 ///
 /// With no request the agent is idle: it is still a body that others walk round, and it makes room for
 /// them and goes back.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs_pathing::prelude::*;
+/// let ogre = PathAgent { speed: 2.0, radius: 0.9, priority: 1, ..default() };
+/// let pawn = PathAgent { movement: Movement::TileLocked(Neighbours::Four), ..default() };
+/// ```
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
 #[type_path = "bevy_gbfs_pathing"]

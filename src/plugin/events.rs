@@ -10,6 +10,14 @@ use crate::{
 
 /// An agent has reached a fixed goal, once for each order, or has caught what it chases, at each catch.
 /// It also arrives at each stop of a patrol or a wander, and each time that it has fled to safety.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs_pathing::prelude::*;
+/// App::new().add_observer(|arrived: On<PathArrived>, mut commands: Commands| {
+///     commands.entity(arrived.entity).remove::<PathRequest>();
+/// });
+/// ```
 #[derive(EntityEvent, Message, Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PathArrived {

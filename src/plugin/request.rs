@@ -9,6 +9,16 @@ use crate::{agent::Manner, map::Heuristic, route::Method, search::Strategy};
 /// The agent plans again whenever its target or the map changes. Sent where it can't get, it goes to
 /// the nearest place that it can reach, and goes on if a way opens. The component stays on the entity
 /// when the order has arrived or failed: [`PathStatus`](super::PathStatus) tells how it stands.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs_pathing::prelude::*;
+/// fn give_orders(mut commands: Commands, [archer, guard, player]: [Entity; 3]) {
+///     commands.entity(archer).insert(PathRequest::chase(player).with_stopping_distance(5.0));
+///     let posts = [vec2(16.0, 16.0), vec2(320.0, 16.0)];
+///     commands.entity(guard).insert(PathRequest::patrol(posts).with_pause(2.0));
+/// }
+/// ```
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
 #[type_path = "bevy_gbfs_pathing"]

@@ -18,6 +18,12 @@ pub struct GbfsPathingPlugin;
 
 impl GbfsPathingPlugin {
     /// The same plugin, running in another schedule, such as `FixedUpdate`.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_gbfs_pathing::prelude::*;
+    /// App::new().add_plugins(GbfsPathingPlugin::in_schedule(FixedUpdate));
+    /// ```
     pub fn in_schedule(schedule: impl ScheduleLabel) -> ScheduledPathingPlugin {
         ScheduledPathingPlugin(schedule.intern())
     }

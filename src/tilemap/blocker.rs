@@ -15,6 +15,14 @@ const NUDGE: Vec2 = vec2(0.002, 0.0013);
 ///
 /// It blocks the grid that [`OnGrid`](super::OnGrid) gives it, or else the one that it is a descendant
 /// of, or else every grid under it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs_pathing::prelude::*;
+/// fn build_barn(mut commands: Commands) {
+///     commands.spawn((Transform::from_xyz(96.0, 64.0, 1.0), NavBlocker::rectangle(vec2(48.0, 32.0))));
+/// }
+/// ```
 #[derive(Component, Reflect, Debug, Clone, Default, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
 #[type_path = "bevy_gbfs_pathing"]

@@ -26,6 +26,19 @@ type Memory = (SearchArena, Scratch);
 ///
 /// It only reads the world, and has scratch memory of its own, so systems that use it can run in
 /// parallel. It sees the map as of the last [`PathingSystems::ReadMap`](crate::PathingSystems).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs_pathing::prelude::*;
+/// fn report_distance(nav: NavQuery) {
+///     match nav.find_path(vec2(16.0, 16.0), vec2(320.0, 48.0), default()) {
+///         Ok(path) => info!("It is {} tiles on foot", path.length()),
+///         Err(PathError::NotReady) => {} // ask again in a later frame
+///         Err(error) => info!("{error}"),
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(report_distance);
+/// ```
 #[derive(SystemParam)]
 pub struct NavQuery<'w, 's> {
     grids: Res<'w, Grids>,
