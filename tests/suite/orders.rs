@@ -167,7 +167,7 @@ fn components_can_be_read_through_reflection() {
     let agent = game.send_one();
     game.step();
     let registry = game.app.world().resource::<AppTypeRegistry>().read();
-    for name in ["PathRequest", "PathAgent", "PathStatus", "AgentRoute", "AgentVelocity"] {
+    for name in ["PathRequest", "PathAgent"] {
         let component = registry
             .get_with_short_type_path(name)
             .and_then(|entry| entry.data::<ReflectComponent>());
@@ -177,6 +177,12 @@ fn components_can_be_read_through_reflection() {
                 .is_some(),
             "{name}"
         );
+    }
+    // An inspector can show these, and a saved game leaves them out.
+    for name in ["PathStatus", "AgentRoute", "AgentVelocity"] {
+        let entry = registry.get_with_short_type_path(name).unwrap();
+        assert!(entry.data::<bevy::reflect::ReflectFromPtr>().is_some(), "{name}");
+        assert!(entry.data::<ReflectComponent>().is_none(), "{name}");
     }
     for name in ["NavGrid", "NavWall", "NavCost", "NavObstacle", "PathBudget"] {
         assert!(registry.get_with_short_type_path(name).is_some(), "{name}");
