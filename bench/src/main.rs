@@ -38,6 +38,9 @@ struct Args {
     /// The size of Bevy's compute pool, in a build with `--features threads`.
     #[arg(long, default_value_t = 2)]
     threads: usize,
+    /// One run of those that compare numbers of threads.
+    #[arg(long, hide = true)]
+    probe: Option<parts::threads::Probe>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -63,6 +66,10 @@ enum Part {
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(args.threads).build());
+    if let Some(probe) = args.probe {
+        parts::threads::probe(probe);
+        return Ok(());
+    }
     let mut scenarios = match &args.maps {
         Some(folder) => moving_ai::read_folder(folder)?,
         None => generate::scenarios(),
@@ -82,9 +89,14 @@ fn main() -> anyhow::Result<()> {
             #[cfg(feature = "memory")]
             Part::Memory => parts::memory::run(&scenarios),
             Part::Budget => parts::budget::run(&scenarios),
-            Part::Crowd => parts::crowd::run(),
             Part::Interfaces => parts::interfaces::run()?,
             Part::Scale => parts::scale::run(args.largest),
+            Part::Crowd => {
+                parts::crowd::run();
+                if cfg!(feature = "threads") {
+                    parts::threads::run()?;
+                }
+            }
             Part::Scenes => parts::scenes::run(args.trails.as_deref())?,
             Part::TileLocked => parts::tile_locked::run(&scenarios)?,
         }

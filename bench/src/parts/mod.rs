@@ -12,5 +12,6 @@ pub mod paths;
 pub mod scale;
 pub mod scenes;
 pub mod strategies;
+pub mod threads;
 pub mod tile_locked;
 pub mod variants;
