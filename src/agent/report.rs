@@ -23,8 +23,9 @@ pub(crate) enum News {
 }
 
 /// What an agent is doing about its order.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Activity {
+    #[default]
     Idle,
     Paused,
     Planning,

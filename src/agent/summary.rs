@@ -3,10 +3,14 @@ use bevy::math::Vec2;
 use super::{Activity, Walker};
 use crate::{crowd::Presence, map::ChartId};
 
+/// A chaser this many tiles from its target sees no difference in a move of that many.
+const FAR_BEHIND: f32 = 32.0;
+const UNSEEN_FROM_AFAR: f32 = 1.5;
+
 /// All that is read of an agent between two steps, unless something happens to it.
 ///
-/// It is an eighth the size of the agent, which a frame then fetches from memory only once.
-#[derive(Debug, Clone, Copy)]
+/// It is a fraction of the size of the agent, which a frame then fetches from memory only once.
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Summary {
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
@@ -20,7 +24,7 @@ pub(crate) struct Summary {
     /// Where its goal was when that was planned, and which of its errand's stops it is.
     pub(crate) aim: Option<Vec2>,
     pub(crate) stop: Option<u32>,
-    /// How far its goal may move before it must be told.
+    /// How far its goal may move before it must be told at once.
     pub(crate) leeway: f32,
     /// It has an event to send, turns to account for or a link to enter.
     pub(crate) has_business: bool,
@@ -50,5 +54,13 @@ impl Walker {
             is_tile_locked: self.is_tile_locked(),
             presence: None,
         }
+    }
+
+    #[inline]
+    fn leeway(&self) -> f32 {
+        let is_far_behind = self.order.is_chase()
+            && self.is_under_way()
+            && self.position.distance_squared(self.order.point) > FAR_BEHIND * FAR_BEHIND;
+        if is_far_behind { UNSEEN_FROM_AFAR } else { self.threat_leeway() }
     }
 }

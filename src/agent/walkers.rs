@@ -3,6 +3,10 @@ use std::ops::{Index, IndexMut};
 use super::{Summary, Walker};
 use crate::crowd::{BATCH, prefetch};
 
+/// A pass over agents fetches each this many before its turn.
+pub(super) const AHEAD: usize = 6;
+const IN_USE: &str = "an agent's number is used only while it is in its scene";
+
 /// A scene's agents by number, in batches that tasks can work on apart. Adding one moves none.
 #[derive(Debug, Default)]
 pub(super) struct Walkers {
@@ -16,8 +20,21 @@ pub(super) struct Walkers {
 #[derive(Debug)]
 pub(super) struct Batch {
     pub(super) walkers: Vec<Option<Walker>>,
-    /// Each is made by a step, and dropped as soon as anything else may have changed its agent.
-    pub(super) summaries: Vec<Option<Summary>>,
+    summaries: Vec<Summary>,
+    /// A summary is made by a step, and void as soon as anything else may have changed its agent.
+    is_summarised: [bool; BATCH],
+}
+
+impl Batch {
+    #[inline]
+    pub(super) fn summary(&self, agent: usize) -> Option<&Summary> {
+        self.is_summarised[agent % BATCH].then(|| &self.summaries[agent % BATCH])
+    }
+
+    #[inline]
+    pub(super) fn set_summary(&mut self, agent: usize, summary: Summary) {
+        (self.summaries[agent % BATCH], self.is_summarised[agent % BATCH]) = (summary, true);
+    }
 }
 
 impl Walkers {
@@ -38,10 +55,10 @@ impl Walkers {
             // Most scenes never fill their first.
             let room = agent.min(BATCH);
             let (walkers, summaries) = (Vec::with_capacity(room), Vec::with_capacity(room));
-            self.batches.push(Batch { walkers, summaries });
+            self.batches.push(Batch { walkers, summaries, is_summarised: [false; BATCH] });
         }
         self.batches[agent / BATCH].walkers.push(None);
-        self.batches[agent / BATCH].summaries.push(None);
+        self.batches[agent / BATCH].summaries.push(Summary::default());
         self.numbered += 1;
         self.vacant.reserve(self.numbered);
         agent
@@ -59,15 +76,13 @@ impl Walkers {
 
     #[inline]
     pub(super) fn summary(&self, agent: usize) -> Option<&Summary> {
-        self.batches[agent / BATCH].summaries[agent % BATCH].as_ref()
+        self.batches[agent / BATCH].summary(agent)
     }
 
     #[inline]
     pub(super) fn prefetch(&self, agent: usize) {
         if agent < self.numbered {
-            let Batch { walkers, summaries } = &self.batches[agent / BATCH];
-            prefetch(&walkers[agent % BATCH]);
-            prefetch(&summaries[agent % BATCH]);
+            prefetch(&self.batches[agent / BATCH].walkers[agent % BATCH]);
         }
     }
 
@@ -102,12 +117,10 @@ impl Walkers {
     #[inline]
     fn slot_to_change(&mut self, agent: usize) -> &mut Option<Walker> {
         let batch = &mut self.batches[agent / BATCH];
-        batch.summaries[agent % BATCH] = None;
+        batch.is_summarised[agent % BATCH] = false;
         &mut batch.walkers[agent % BATCH]
     }
 }
-
-const IN_USE: &str = "an agent's number is used only while it is in its scene";
 
 impl Index<usize> for Walkers {
     type Output = Walker;

@@ -75,6 +75,19 @@ fn one_at_ease_flees_as_soon_as_a_threat_from_afar_is_too_near() {
 }
 
 #[test]
+fn a_chaser_far_behind_hears_of_a_jump_at_once_and_of_a_small_move_soon() {
+    let mut game = Game::new(Level::open(80, 20));
+    let target = game.spawn(vec2(79.0, 0.0), ());
+    let chaser = game.spawn(Vec2::ZERO, PathRequest::chase(target));
+    game.run(0.5);
+    for (place, seconds) in [(vec2(79.0, 15.0), game.frame_time), (vec2(79.0, 16.25), 0.3)] {
+        game.teleport(target, place);
+        game.run(seconds);
+        assert_eq!(game.get::<AgentRoute>(chaser).goal(), Some(world(place)));
+    }
+}
+
+#[test]
 fn frames_of_any_length_keep_speed_and_end_on_the_goal() {
     let rng = &mut Rng::with_seed(1);
     for acceleration in [None, Some(8.0)] {
@@ -99,8 +112,11 @@ fn thousands_of_both_kinds_arrive_while_others_come_and_go() {
     game.watches_walls = false;
     let start = |number: usize| vec2(8.0 * (number % 24) as f32, (number / 24) as f32);
     let send = |game: &mut Game, number: usize| {
-        let movement =
-            if number % 3 == 0 { Movement::TileLocked(Neighbours::Four) } else { Movement::Free };
+        let movement = if number.is_multiple_of(3) {
+            Movement::TileLocked(Neighbours::Four)
+        } else {
+            Movement::Free
+        };
         game.send(start(number), start(number) + 5.0 * Vec2::X, PathAgent { movement, ..default() })
     };
     let mut agents: Vec<_> = (0..2600).map(|number| send(&mut game, number)).collect();

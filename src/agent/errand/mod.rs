@@ -260,7 +260,7 @@ impl Walker {
 
     /// How far its threat may move before that can be anything to it.
     #[inline]
-    pub(super) fn leeway(&self) -> f32 {
+    pub(super) fn threat_leeway(&self) -> f32 {
         match self.errand.as_deref() {
             Some(errand @ &Errand { manner: Manner::Flee { safe_distance }, .. })
                 if self.told == Some(News::Arrived) =>

@@ -2,6 +2,7 @@
 
 mod charts;
 mod orders;
+mod roll_call;
 mod sleep;
 mod stepping;
 
@@ -10,8 +11,12 @@ use fixedbitset::FixedBitSet;
 use slotmap::{Key, KeyData, SlotMap};
 
 use super::{
-    Errand, Summary, Traits, Walker, edits::Edits, gatherings::Gatherings, queue::Queue,
-    tile_locked::Traffic, walkers::Walkers,
+    Errand, Summary, Traits, Walker,
+    edits::Edits,
+    gatherings::Gatherings,
+    queue::Queue,
+    tile_locked::Traffic,
+    walkers::{AHEAD, Walkers},
 };
 use crate::{
     crowd::{BATCH, Body, BodyId, Claim, Crowd, GoalKey, Groups, Roll, Stance},
@@ -211,7 +216,7 @@ impl Scene {
     /// Where the game changes one agent it mostly changes all, in the order that they came.
     #[inline]
     pub(crate) fn expect_changes_after(&self, agent: usize) {
-        self.walkers.prefetch(agent + stepping::AHEAD);
+        self.walkers.prefetch(agent + AHEAD);
     }
 
     /// `None` if the agent has been changed since the last step.

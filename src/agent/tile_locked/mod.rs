@@ -14,7 +14,7 @@ use fixedbitset::FixedBitSet;
 
 use pibt::Round;
 use reservations::{LAYERS, Reservations};
-use stepper::{Glide, Stepper};
+use stepper::{Gait, Glide, Stepper};
 
 use super::{Obstacle, Walker, step::Step, walkers::Walkers};
 use crate::crowd::prefetch;
@@ -23,9 +23,10 @@ use crate::crowd::prefetch;
 const MOST_ROUNDS: usize = 64;
 /// The longest chain of agents that push or follow each other within a round.
 const LONGEST_CHAIN: usize = 200;
-/// What an agent will read is fetched this many agents before its turn.
+/// A leader's step is fetched this many agents before its follower's turn.
 const AHEAD: usize = 16;
-const AHEAD_OF_CHOICE: usize = 2;
+/// What a choice reads is fetched for this many agents at once, so that their cache misses overlap.
+const CHUNK: usize = 16;
 
 /// The higher chooses first: one that holds no tile, then by priority, then by age.
 type Precedence = (bool, i8, u32);
@@ -91,7 +92,10 @@ impl Traffic {
             // Only an agent that has just ended a step has anything new to choose.
             let mut is_news = round == 0;
             for index in 0..self.active.len() {
-                self.active.get(index + AHEAD).inspect(|&&next| self.prefetch_glide(next, walkers));
+                let next = self.active.get(index + AHEAD).map(|&next| &self.steppers[next]);
+                if let Some(leader) = next.and_then(|next| next.glide.as_ref()?.leader) {
+                    prefetch(&self.steppers[leader as usize]);
+                }
                 is_news |= self.glide_behind_leaders(self.active[index], walkers, step, 0);
             }
             self.active.retain(|&agent| {
@@ -111,37 +115,39 @@ impl Traffic {
         let Self { agents, active, steppers, layers, standing, round } = self;
         layers.iter_mut().for_each(|layer| layer.wanted.clear());
         standing.clear();
-        for &agent in active.iter().filter(|&&agent| steppers[agent].glide.is_none()) {
-            let walker = &walkers[agent];
-            let precedence =
-                (walker.foothold.is_none(), walker.traits.priority, steppers[agent].age);
-            standing.extend(walker.wants_to_choose().then_some((precedence, agent)));
+        for &agent in &*active {
+            let Stepper { glide: None, gait, age, glided_in, .. } = steppers[agent] else {
+                continue;
+            };
+            // One that has just ended a step holds a tile, and is not looked at before its turn.
+            let is_new = glided_in != *round && walkers[agent].foothold.is_none();
+            if glided_in == *round || walkers[agent].wants_to_choose() {
+                standing.push(((is_new, gait.priority, age), agent));
+            }
         }
-        standing.sort_unstable();
+        standing.sort_unstable_by(|one, other| other.cmp(one));
         let (listed, mut has_set_off) = (agents.len(), false);
-        for (index, &(_, agent)) in standing.iter().enumerate().rev() {
-            let ahead = |by| index.checked_sub(by).map(|index| standing[index].1);
-            if let Some(next) = ahead(2 * AHEAD_OF_CHOICE) {
-                walkers.prefetch(next);
-                prefetch(&steppers[next]);
+        for chunk in standing.chunks(CHUNK) {
+            let chunk = chunk.iter().map(|&(_, agent)| agent);
+            prefetch_choices(chunk.clone(), walkers, steppers, layers);
+            for agent in chunk {
+                let walker = &walkers[agent];
+                if !walker.wants_to_choose() {
+                    continue;
+                }
+                Round {
+                    has_real_way: !walker.is_going_back() || walker.foothold.is_none(),
+                    number: *round,
+                    reservations: &mut layers[walker.layer()],
+                    walkers,
+                    steppers,
+                    step,
+                    awake,
+                    agents,
+                    has_set_off: &mut has_set_off,
+                }
+                .choose(agent);
             }
-            if let Some(next) = ahead(AHEAD_OF_CHOICE).map(|next| &walkers[next]) {
-                next.route.corners_from_end().last_chunk::<4>().into_iter().for_each(prefetch);
-                layers[next.layer()].users.prefetch(next.tile());
-            }
-            let reservations = &mut layers[walkers[agent].layer()];
-            Round {
-                has_real_way: !walkers[agent].is_going_back() || walkers[agent].foothold.is_none(),
-                number: *round,
-                walkers,
-                steppers,
-                reservations,
-                step,
-                awake,
-                agents,
-                has_set_off: &mut has_set_off,
-            }
-            .choose(agent);
         }
         active.extend(&agents[listed..]);
         has_set_off
@@ -167,18 +173,6 @@ impl Traffic {
         (walker.foothold, walker.basis) = (Some(from), None);
         self.steppers[agent].glide = Some(Glide::new(self.steppers[agent].shown, from, walker));
         true
-    }
-
-    /// Fetches what a step in progress reads besides itself: its leader's, or all that its end changes.
-    #[inline]
-    fn prefetch_glide(&self, agent: usize, walkers: &Walkers) {
-        let stepper = &self.steppers[agent];
-        let Some(glide) = &stepper.glide else { return };
-        glide.leader.inspect(|&leader| prefetch(&self.steppers[leader as usize]));
-        if let Some(from) = glide.from.filter(|_| stepper.is_about_to_end()) {
-            walkers.prefetch(agent);
-            self.layers[usize::from(stepper.gait.layer)].users.prefetch(from);
-        }
     }
 
     /// Those ahead go first, or each in a file would fall a frame behind the last.
@@ -225,17 +219,41 @@ impl Traffic {
     #[inline]
     fn glide(&mut self, agent: usize, walkers: &mut Walkers) -> bool {
         let Some(Glide { from, to, waits, .. }) = self.steppers[agent].glide else { return false };
-        let is_in_use = |tile| self.layers[walkers[agent].layer()].leaver(tile).is_some();
-        if waits && walkers[agent].lattice.footprint(to).any(is_in_use) {
+        let Gait { lattice, layer, is_turn_based, .. } = self.steppers[agent].gait;
+        let is_in_use = |tile| self.layers[usize::from(layer)].leaver(tile).is_some();
+        if waits && lattice.footprint(to).any(is_in_use) {
             return false;
         }
         let leader = self.leader_of(agent).map(|(_, progress)| progress);
         let is_done = self.steppers[agent].advance(leader);
         if let Some(from) = from.filter(|_| is_done) {
-            let walker = &mut walkers[agent];
-            self.layers[walker.layer()].release(agent, footprint::left(walker.lattice, from, to));
-            walker.end_turn();
+            self.layers[usize::from(layer)].release(agent, footprint::left(lattice, from, to));
+            if is_turn_based {
+                walkers[agent].end_turn();
+            }
         }
         is_done
+    }
+}
+
+/// Each loop fetches what the next one reads.
+fn prefetch_choices(
+    agents: impl Iterator<Item = usize> + Clone,
+    walkers: &Walkers,
+    steppers: &[Stepper],
+    layers: &[Reservations],
+) {
+    let fetch = |agent| {
+        walkers.prefetch(agent);
+        prefetch(&steppers[agent]);
+    };
+    agents.clone().for_each(fetch);
+    for walker in agents.clone().map(|agent| &walkers[agent]) {
+        walker.route.corners_from_end().last_chunk::<4>().into_iter().for_each(prefetch);
+        layers[walker.layer()].users.prefetch(walker.tile());
+    }
+    for walker in agents.map(|agent| &walkers[agent]) {
+        let next = walker.lattice.cell_at(walker.route.next());
+        layers[walker.layer()].holder(next).into_iter().for_each(fetch);
     }
 }

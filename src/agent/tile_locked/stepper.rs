@@ -4,7 +4,7 @@ use bevy::math::{IVec2, Vec2};
 
 use crate::{
     agent::{Walker, step::Step},
-    map::Cells,
+    map::{Cells, Lattice},
 };
 
 /// An agent that follows another into its tile stays this share of a step behind.
@@ -40,7 +40,10 @@ impl Glide {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Gait {
     speed: f32,
+    pub(super) lattice: Lattice,
     pub(super) layer: u8,
+    pub(super) priority: i8,
+    pub(super) is_turn_based: bool,
     pub(super) has_floor_ahead: bool,
     is_wedged: bool,
     /// It rests, or only goes back to its place.
@@ -79,7 +82,10 @@ impl Stepper {
         self.shown = walker.position;
         self.gait = Gait {
             speed: walker.traits.top_speed(),
+            lattice: walker.lattice,
             layer: walker.layer() as u8,
+            priority: walker.traits.priority,
+            is_turn_based: walker.turns.is_some(),
             has_floor_ahead: walker.foothold.is_some_and(|tile| cells.is_floor(tile)),
             is_wedged: walker.lattice.is_wide() && walker.is_stuck(),
             is_at_ease: walker.is_resting() || walker.is_going_back(),
@@ -104,15 +110,6 @@ impl Stepper {
         if has_led_in_vain || self.gait.is_at_ease {
             (self.age, self.stuck_for) = (0, 0.0);
         }
-    }
-
-    /// Whether its spare time would see it to the end of its step.
-    #[inline]
-    pub(super) fn is_about_to_end(&self) -> bool {
-        let reach = self.gait.speed * self.spare;
-        self.glide
-            .as_ref()
-            .is_some_and(|glide| self.shown.distance_squared(glide.end) <= reach * reach)
     }
 
     /// Spends its spare time on its step, behind a leader that has got so far with its own. Returns

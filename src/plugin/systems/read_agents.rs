@@ -8,7 +8,7 @@ use super::{
     places::Places,
 };
 use crate::{
-    agent::{SceneId, Traits},
+    agent::{Activity, SceneId, Traits},
     plugin::{
         AgentRoute, AgentVelocity, CrossingLink, FailReason, InvalidValue, Movement, PathAgent,
         PathGoal, PathRequest, PathStatus, TurnBased,
@@ -22,7 +22,7 @@ use crate::{
 /// A difference of fewer tiles than this is rounding, from moving along with a parent.
 const ROUNDING: f32 = 1e-3;
 /// Once in this many readings, an errand with several stops looks where they all are, and an agent that
-/// sleeps in line where its target is.
+/// is in no hurry where its target is.
 const READINGS_PER_ROUND: u32 = 16;
 
 #[derive(QueryData)]
@@ -169,14 +169,15 @@ impl Reader<'_, '_, '_> {
         let Some(scene) = self.grids.scenes.get(id).filter(|_| motion.is_finite()) else {
             return false;
         };
-        if scene.is_asleep_in_line(number) {
-            return !self.is_round_due(agent.entity);
+        let tiles = self.grids.spaces[id].to_tiles.transform_vector2(motion);
+        match scene.summary(number) {
+            _ if scene.is_asleep_in_line(number) => !self.is_round_due(agent.entity),
+            // Telling one that is at ease would only wake it.
+            Some(summary) if summary.leeway > 0.0 && tiles.length() < summary.leeway => {
+                summary.activity == Activity::Arrived || !self.is_round_due(agent.entity)
+            }
+            _ => false,
         }
-        scene.summary(number).is_some_and(|summary| {
-            summary.leeway > 0.0
-                && self.grids.spaces[id].to_tiles.transform_vector2(motion).length()
-                    < summary.leeway
-        })
     }
 
     fn is_round_due(&self, agent: Entity) -> bool {
