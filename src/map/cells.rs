@@ -151,6 +151,18 @@ impl Cells {
         self.costs[self.page_of(tile)].get(bit(0, tile)).copied().unwrap_or(1.0)
     }
 
+    /// As [`cost`](Self::cost), for many tiles of which most are in the page of the one before.
+    #[inline(always)]
+    pub(crate) fn cost_reader(&self) -> impl FnMut(IVec2) -> f32 {
+        let (mut known, mut costs) = (IVec2::MAX, &[][..]);
+        move |tile| {
+            if ((tile.x ^ known.x) | (tile.y ^ known.y)) >> PAGE_SHIFT != 0 {
+                (known, costs) = (tile, &self.costs[self.page_of(tile)]);
+            }
+            costs.get(bit(0, tile)).copied().unwrap_or(1.0)
+        }
+    }
+
     /// Whether any tile costs other than 1.
     #[inline]
     pub(crate) fn has_costs(&self) -> bool {
@@ -230,18 +242,25 @@ impl Cells {
     /// Whether `tile` and its eight neighbours are floor.
     #[inline(always)]
     pub(crate) fn is_in_the_open(&self, tile: IVec2) -> bool {
+        let [south, middle, north] = self.floor_round(tile);
+        south & middle & north & 7 == 7
+    }
+
+    /// The floor of the three rows round `tile`, each from the column to its west.
+    #[inline(always)]
+    pub(super) fn floor_round(&self, tile: IVec2) -> [Block; 3] {
         let first = (tile - 1) & IN_PAGE;
         if first.max_element() >= PAGE_SIDE - 2 {
-            return self.is_in_the_open_across_pages(tile);
+            return self.floor_across_pages(tile);
         }
         let rows = &self.floor_by_row.as_slice()[line(self.page_of(tile), first.y)..][..3];
-        (rows[0] & rows[1] & rows[2]) >> first.x & 7 == 7
+        [rows[0] >> first.x, rows[1] >> first.x, rows[2] >> first.x]
     }
 
     #[inline(never)]
-    fn is_in_the_open_across_pages(&self, tile: IVec2) -> bool {
-        let is_floor = |row| self.is_all_floor::<false>(tile.y + row, tile.x - 1, tile.x + 1);
-        is_floor(-1) && is_floor(0) && is_floor(1)
+    fn floor_across_pages(&self, tile: IVec2) -> [Block; 3] {
+        let floor = |x, y| Block::from(self.is_floor(tile + IVec2::new(x, y)));
+        [-1, 0, 1].map(|y| floor(-1, y) | floor(0, y) << 1 | floor(1, y) << 2)
     }
 
     /// The x of both ends of the runs in a column of tiles of one page. The column ends at `last`, and

@@ -71,7 +71,7 @@ impl Sector {
         if cells.costed_of(self) == 0 {
             return (1.0, 1.0);
         }
-        let costs = self.tiles(self.floor(cells)).map(|tile| cells.cost(tile));
+        let costs = self.tiles(self.floor(cells)).map(cells.cost_reader());
         costs.fold((f32::INFINITY, 0.0), |(least, most), cost| (least.min(cost), most.max(cost)))
     }
 
@@ -169,9 +169,10 @@ impl Tree {
         if !cells.has_costs() {
             return self.walk(tile).map(|(step, _)| length(step)).sum();
         }
-        let mut behind = cells.cost(tile);
+        let mut cost = cells.cost_reader();
+        let mut behind = cost(tile);
         let next_cost = |(step, tile)| {
-            let ahead = cells.cost(tile);
+            let ahead = cost(tile);
             length(step) * 0.5 * (std::mem::replace(&mut behind, ahead) + ahead)
         };
         self.walk(tile).map(next_cost).sum()

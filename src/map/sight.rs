@@ -142,14 +142,16 @@ impl Cells {
                 (xs[pair], ys[pair]) = (normal.x / rate, normal.y / rate);
             }
         }
-        let gains = steps.map(|step| shape.centre(step).x * xs + shape.centre(step).y * ys);
-        let (mut done, mut sum) = (0.0, 0.0);
+        let gain =
+            |pair: usize| shape.centre(steps[pair]).x * xs + shape.centre(steps[pair]).y * ys;
+        let gains = [gain(0), gain(1), gain(2), gain(3)];
+        let (mut done, mut sum, mut cost) = (0.0, 0.0, self.cost_reader());
         loop {
             let share = shares.min_element();
             if share >= 1.0 {
-                return Some(sum + (1.0 - done) * self.cost(cell));
+                return Some(sum + (1.0 - done) * cost(cell));
             }
-            sum += (share - done) * self.cost(cell);
+            sum += (share - done) * cost(cell);
             if sum + (1.0 - share) * self.lowest_cost() > limit {
                 return None;
             }

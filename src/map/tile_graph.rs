@@ -82,27 +82,25 @@ impl<'a, F: FnMut(IVec2) -> bool> TileGraph<'a, F> {
 }
 
 impl<F: FnMut(IVec2) -> bool> Graph for TileGraph<'_, F> {
-    const EDGE_WORK: usize = 10;
+    const EDGE_WORK: usize = 8;
+    const IS_GRID: bool = true;
 
     fn slots(&self) -> usize {
         1 << (2 * self.window.shift)
     }
 
-    #[inline]
+    #[inline(always)]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
-        let tile = self.window.tile(node);
-        let (cost_here, neighbours) = (self.cells.cost(tile), self.cells.lattice.neighbours);
-        let floor = STEPS.map(|step| self.cells.is_floor(tile + step));
-        for (index, step) in STEPS.into_iter().enumerate() {
-            let open = floor[index]
-                & (index < 4
-                    || neighbours
-                        .allows_diagonal(step, [floor[index - 4], floor[(index + 1) % 4]]));
-            if open && let Some(next) = self.window.node(tile + step) {
-                visit(
-                    next,
-                    neighbours.length(step) * 0.5 * (cost_here + self.cells.cost(tile + step)),
-                );
+        let (tile, neighbours) = (self.window.tile(node), self.cells.lattice.neighbours);
+        let (rows, mut cost) = (self.cells.floor_round(tile), self.cells.cost_reader());
+        let is_floor = |step: IVec2| rows[(step.y + 1) as usize] >> (step.x + 1) & 1 != 0;
+        let here = cost(tile);
+        for step in STEPS {
+            let sides = [is_floor(step.with_x(0)), is_floor(step.with_y(0))];
+            let is_open =
+                is_floor(step) && (step.x * step.y == 0 || neighbours.allows_diagonal(step, sides));
+            if is_open && let Some(next) = self.window.node(tile + step) {
+                visit(next, neighbours.length(step) * 0.5 * (here + cost(tile + step)));
             }
         }
     }

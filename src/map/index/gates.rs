@@ -121,6 +121,11 @@ impl Gates {
         &self.sides[port.index()].edges
     }
 
+    #[inline]
+    pub(super) fn prefetch(&self, gate: Gate) {
+        crate::prefetch::prefetch(&self.sides.as_chunks::<2>().0[gate as usize]);
+    }
+
     /// Calls `visit` with each gate next to `gate`, on either side, and the cost of getting there.
     #[inline]
     pub(super) fn neighbours(&self, gate: Gate, mut visit: impl FnMut(Gate, f32)) -> usize {

@@ -247,6 +247,7 @@ impl Flood {
                     let distances = &mut by_gate[next as usize];
                     if distance + cost + tolerance < distances[landmark] {
                         self.lower(distances, next, landmark, distance + cost);
+                        gates.prefetch(next);
                     }
                 });
                 budget.spend(edges * EDGE_WORK);

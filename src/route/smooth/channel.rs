@@ -58,10 +58,11 @@ impl Channel {
             self.set_run(1, tiles[*next], cells);
             *next += 1;
         }
-        let cost = cells.cost(tiles[*next - 1]);
+        let mut cost_of = cells.cost_reader();
+        let cost = cost_of(tiles[*next - 1]);
         // A diagonal step past other ground ends it too: going round would lengthen that step.
-        let is_even = |&&[from, to]: &&[IVec2; 2]| {
-            let is_alike = |tile| cells.cost(tile) == cost;
+        let mut is_even = |&&[from, to]: &&[IVec2; 2]| {
+            let mut is_alike = |tile| cost_of(tile) == cost;
             is_alike(to)
                 && (to.cmpeq(from).any()
                     || is_alike(to.with_x(from.x)) && is_alike(to.with_y(from.y)))
@@ -70,7 +71,7 @@ impl Channel {
             ready!(budget.poll());
             let batch = &tiles[*next - 1..tiles.len().min(*next + BATCH)];
             let taken = if cells.has_costs() {
-                batch.array_windows().take_while(is_even).count()
+                batch.array_windows().take_while(&mut is_even).count()
             } else {
                 batch.len() - 1
             };
