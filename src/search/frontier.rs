@@ -6,7 +6,9 @@ use super::{
 };
 
 /// So many records are made in one step. Most of their work is the system's, in finding fresh memory.
-const RECORDS_AT_ONCE: usize = 1 << 13;
+const RECORDS_AT_ONCE: usize = 512;
+/// So many are made when they are needed, and are kept spare for a search on top.
+const FEW_RECORDS: usize = 1 << 14;
 const RECORD_WORK: usize = 10;
 
 /// What a search knows of one slot.
@@ -71,10 +73,10 @@ impl Frontier {
 
     /// Grows within the budget, so that a search over `slots` slots need not do so in one long step.
     pub(crate) fn make_room(&mut self, slots: usize, budget: &mut Budget) -> Poll<()> {
-        while self.records.len() + RECORDS_AT_ONCE < slots {
+        while slots > self.records.len().max(FEW_RECORDS) {
             ready!(budget.poll());
-            // With some to spare for a search on top, since growing may copy them all.
-            self.records.reserve(slots + 4 * RECORDS_AT_ONCE - self.records.len());
+            // Growing may copy them all.
+            self.records.reserve(slots + 2 * FEW_RECORDS - self.records.len());
             self.records.resize(self.records.len() + RECORDS_AT_ONCE, Record::default());
             budget.spend(RECORDS_AT_ONCE * RECORD_WORK);
         }

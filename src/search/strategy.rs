@@ -9,7 +9,7 @@ use super::Priority;
 #[reflect(Default)]
 pub enum Strategy {
     /// Greedy, for as long as its path is provably near the cheapest. Otherwise the guard takes
-    /// over, and searches again as weighted A*.
+    /// over, and searches as weighted A*.
     #[default]
     GuardedGreedy,
     /// Expands whichever node looks nearest the goal. Its path may cost any amount too much.

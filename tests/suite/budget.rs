@@ -151,3 +151,28 @@ fn a_burst_of_requests_sets_off_at_once_and_ends_with_whole_routes() {
         assert!((length - route.length_left()).abs() < 0.1);
     }
 }
+
+#[test]
+fn no_step_is_long_on_a_large_map_whatever_is_asked() {
+    let rng = &mut Rng::with_seed(1);
+    let mut game = Game::new(clutter(600, rng));
+    game.watches_walls = false;
+    let threat = game.spawn(Vec2::splat(300.0), ());
+    let mut anywhere = |game: &Game| game.level.any_floor(rng).unwrap().as_vec2();
+    let link = NavLink::between(world(anywhere(&game)), world(anywhere(&game)));
+    game.app.world_mut().spawn(link);
+    let mut waiting = Vec::new();
+    for _ in 0..40 {
+        let goals = [(); 3].map(|()| world(anywhere(&game)));
+        for order in [PathRequest::to(goals[0]), PathRequest::to_nearest(goals), PathRequest::chase(threat)] {
+            waiting.push(game.spawn(anywhere(&game), order));
+        }
+        waiting.push(game.spawn(Vec2::splat(290.0) + anywhere(&game) / 30.0, PathRequest::flee(threat, 40.0)));
+    }
+    game.run_until(20.0, |game| {
+        let budget = game.app.world().resource::<PathBudget>();
+        assert!(budget.spent() < u64::from(budget.work_per_frame) + OVERDRAFT, "{budget:?}");
+        waiting.retain(|&agent| !is_planned(game, agent));
+        waiting.is_empty()
+    });
+}

@@ -7,7 +7,7 @@ fn paths_reach_ranges_and_cuts_all_heed_links() {
     let mut arena = SearchArena::default();
     for seed in seeds(100) {
         let rng = &mut Rng::with_seed(seed);
-        let level = Level::random(rng, 45, seed % 2 == 1);
+        let level = Level::random(rng, if seed % 10 < 2 { 130 } else { 45 }, seed % 2 == 1);
         let Some(start) = level.any_floor(rng) else { continue };
         let (mut map, mut links) = (level.nav_map(), Vec::new());
         for _ in 0..rng.u32(1..9) {
@@ -92,4 +92,17 @@ fn a_link_can_be_taken_away_and_a_bad_one_is_refused() {
     assert_eq!((path.links(), path.length(), path.cost()), (&[1][..], 2.0, 4.0));
     map.set_link(ends[0], ends[1], None).unwrap();
     assert_eq!(reaches(&map), Ok(false));
+}
+
+#[test]
+fn a_few_links_cost_no_search_of_the_whole_map() {
+    let rng = &mut Rng::with_seed(1);
+    let level = Level::from_fn(1024, 1024, |tile| (tile % 16).max_element() > 5);
+    let (mut map, arena) = (level.nav_map(), &mut SearchArena::default());
+    let mut anywhere = || level.any_floor(rng).unwrap();
+    (0..20).for_each(|_| map.set_link(anywhere(), anywhere(), Some(1.0)).unwrap());
+    // Searching a tenth of its 30,000 gates would take more.
+    let options = PathOptions::default().with_max_work(150_000);
+    let paths = (0..50).map(|_| map.find_path_with(arena, anywhere(), anywhere(), options).unwrap());
+    assert!(paths.filter(|path| !path.links().is_empty()).count() > 10);
 }

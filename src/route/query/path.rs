@@ -60,7 +60,7 @@ impl<T> NavPath<T> {
         self.effort.expanded
     }
 
-    /// Whether guarded greedy gave up, so that this is the path of weighted A*.
+    /// Whether guarded greedy gave up, so that weighted A* finished the search.
     pub fn guard_took_over(&self) -> bool {
         self.effort.guard_took_over
     }
