@@ -1,7 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 // Each module imports only from those above it. The first six know nothing of the ECS.
-mod tasks;
+mod machine;
 
 mod search;
 

@@ -1,7 +1,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::{Summary, Walker};
-use crate::crowd::{BATCH, prefetch};
+use crate::{crowd::BATCH, machine::prefetch};
 
 /// A pass over agents fetches each this many before its turn.
 pub(super) const AHEAD: usize = 6;

@@ -2,8 +2,8 @@ use std::ops::Range;
 
 use bevy::math::{Vec2, Vec3A, Vec4};
 
-use super::{Body, BodyId, bins::Bins, prefetch};
-use crate::tasks::in_parallel;
+use super::{Body, BodyId, bins::Bins};
+use crate::machine::{in_parallel, prefetch};
 
 /// Of a body that was taken out: nothing is near it.
 const NOWHERE: f32 = f32::INFINITY;

@@ -7,7 +7,6 @@ mod bins;
 mod body;
 mod contact;
 mod layer;
-mod prefetch;
 mod right_of_way;
 mod roll;
 mod room;
@@ -18,13 +17,15 @@ use bevy::math::Vec2;
 
 pub(crate) use body::{Body, BodyId, GoalKey, Groups, Place, Stance, Swerve, Wish};
 use layer::{Layer, Spots};
-pub(crate) use prefetch::prefetch;
 pub(crate) use right_of_way::{Claim, Rank};
 pub(crate) use roll::{Presence, Roll};
 use steer::Surroundings;
 pub(crate) use steer::{Blocker, Steering};
 
-use crate::{map::NavMap, tasks::in_parallel};
+use crate::{
+    machine::{in_parallel, prefetch},
+    map::NavMap,
+};
 
 /// How many agents make one task. It is the same for any number of threads, and so are the results.
 pub(crate) const BATCH: usize = 1024;

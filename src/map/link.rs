@@ -12,3 +12,10 @@ pub(crate) struct Link {
     /// The name of the map that it leads to, if that is another.
     pub(crate) other_map: Option<u64>,
 }
+
+impl Link {
+    /// Whether it leads to the map that it leaves.
+    pub(crate) fn is_local(&self) -> bool {
+        self.other_map.is_none()
+    }
+}

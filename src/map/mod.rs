@@ -27,7 +27,7 @@ pub(crate) use collision::LEAST_RADIUS;
 pub(crate) use flood::{Flood, Side};
 pub(crate) use heuristic::Estimator;
 pub use heuristic::{CustomHeuristic, Heuristic};
-pub(crate) use index::{Component, Distances, GoalDistances, Port, Side as PortSide};
+pub(crate) use index::{Component, Distances, GoalDistances, Port, PortSide};
 pub(crate) use kinds::ChartId;
 pub(crate) use lattice::{Lattice, own_area};
 pub use limits::MapError;

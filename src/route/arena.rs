@@ -2,7 +2,7 @@ use std::task::Poll;
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Ask, Found, PathError, Scratch, Tour, refuge::Refuge, trip::Trip};
+use super::{Ask, Found, PathError, Scratch, Tour, choice::Refuge, trip::Trip};
 use crate::{
     map::{Cells, Chart, Sector},
     search::{Budget, Frontier},

@@ -1,31 +1,25 @@
-//! From a goal to a coarse route, and from that to a smooth path.
+//! From a goal to a path, and along it.
+//!
+//! An [`ask`] becomes a path by a [`trip`], in the [`arena`]. [`links`], a horde's [`field`] or a
+//! [`choice`] may first decide where that trip leads. Agents [`follow`] the path, and a [`query`] hands
+//! it to the game.
 
 mod arena;
-mod buffer;
-mod coarse;
-mod contest;
-mod elbow;
+mod ask;
+mod choice;
 mod field;
 mod follow;
 mod keep_off;
-mod method;
-mod nearest;
+mod links;
 mod query;
-mod refuge;
-mod shortcut;
-mod smooth;
-mod tile_search;
-mod tour;
 mod trip;
 
 pub use arena::SearchArena;
-pub(crate) use contest::Contest;
-pub(crate) use field::{Field, Lead, Spot, Way};
+pub(crate) use ask::{Ask, Effort, Found, Method, Purpose};
+pub(crate) use choice::Contest;
+pub(crate) use field::{Field, Lead, Way};
 pub(crate) use follow::{Review, Route, corners_ahead, grazing};
 pub(crate) use keep_off::KeepOff;
-pub(crate) use method::Method;
+pub(crate) use links::{Spot, Tour, links_may_help};
 pub(crate) use query::{Inquiry, Scratch};
 pub use query::{MovementRange, NavPath, PathError, PathOptions};
-pub(crate) use shortcut::links_may_help;
-pub(crate) use tour::Tour;
-pub(crate) use trip::{Ask, Effort, Found, Purpose};

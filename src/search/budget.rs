@@ -32,6 +32,14 @@ impl Budget {
         self.left
     }
 
+    /// Runs `work`, and adds what it spends to `meter`.
+    pub(crate) fn metered<T>(&mut self, meter: &mut u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.left;
+        let result = work(self);
+        *meter += before.abs_diff(self.left);
+        result
+    }
+
     /// Runs `work` on at most `units` of this budget.
     pub(crate) fn share<T>(&mut self, units: u32, work: impl FnOnce(&mut Self) -> T) -> T {
         let held_back = (self.left - i64::from(units)).max(0);

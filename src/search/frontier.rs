@@ -39,6 +39,8 @@ struct Frame {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Frontier {
     records: Vec<Record>,
+    /// Searches add records too, but which of them ran here depends on the number of threads.
+    paid_for: usize,
     open: Vec<u64>,
     top: Frame,
     paused: Vec<Frame>,
@@ -73,12 +75,13 @@ impl Frontier {
 
     /// Grows within the budget, so that a search over `slots` slots need not do so in one long step.
     pub(crate) fn make_room(&mut self, slots: usize, budget: &mut Budget) -> Poll<()> {
-        while slots > self.records.len().max(FEW_RECORDS) {
+        while slots > self.paid_for.max(FEW_RECORDS) {
             ready!(budget.poll());
-            // Growing may copy them all.
-            self.records.reserve(slots + 2 * FEW_RECORDS - self.records.len());
-            self.records.resize(self.records.len() + RECORDS_AT_ONCE, Record::default());
             budget.spend(RECORDS_AT_ONCE * RECORD_WORK);
+            self.paid_for += RECORDS_AT_ONCE;
+            // Growing may copy them all.
+            self.records.reserve((slots + 2 * FEW_RECORDS).saturating_sub(self.records.len()));
+            self.records.resize(self.records.len().max(self.paid_for), Record::default());
         }
         Poll::Ready(())
     }

@@ -11,7 +11,7 @@ pub(crate) struct Guard {
     pub(crate) ratio: f32,
     /// and takes fewer expansions than this to find.
     pub(crate) expansions: u32,
-    /// Otherwise weighted A* searches again, with this weight.
+    /// Otherwise weighted A* takes over, with this weight.
     pub(crate) weight: f32,
 }
 
@@ -69,8 +69,7 @@ impl Guided {
                 Outcome::Exhausted => return Poll::Ready(None),
                 Outcome::GaveUp => {
                     self.given_up_after = Some(self.expanded());
-                    // What thrifty greedy has found is worth keeping.
-                    if G::THRIFT > 0.0 {
+                    if G::KEEPS_GREEDY_WORK {
                         self.search = self.search.resumed(frontier, self.order_of_guard);
                     } else {
                         self.start_over(graph, frontier, self.order_of_guard);

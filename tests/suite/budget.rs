@@ -164,10 +164,17 @@ fn no_step_is_long_on_a_large_map_whatever_is_asked() {
     let mut waiting = Vec::new();
     for _ in 0..40 {
         let goals = [(); 3].map(|()| world(anywhere(&game)));
-        for order in [PathRequest::to(goals[0]), PathRequest::to_nearest(goals), PathRequest::chase(threat)] {
+        for order in
+            [PathRequest::to(goals[0]), PathRequest::to_nearest(goals), PathRequest::chase(threat)]
+        {
             waiting.push(game.spawn(anywhere(&game), order));
         }
-        waiting.push(game.spawn(Vec2::splat(290.0) + anywhere(&game) / 30.0, PathRequest::flee(threat, 40.0)));
+        waiting.push(
+            game.spawn(
+                Vec2::splat(290.0) + anywhere(&game) / 30.0,
+                PathRequest::flee(threat, 40.0),
+            ),
+        );
     }
     game.run_until(20.0, |game| {
         let budget = game.app.world().resource::<PathBudget>();

@@ -103,6 +103,7 @@ fn a_few_links_cost_no_search_of_the_whole_map() {
     (0..20).for_each(|_| map.set_link(anywhere(), anywhere(), Some(1.0)).unwrap());
     // Searching a tenth of its 30,000 gates would take more.
     let options = PathOptions::default().with_max_work(150_000);
-    let paths = (0..50).map(|_| map.find_path_with(arena, anywhere(), anywhere(), options).unwrap());
+    let paths =
+        (0..50).map(|_| map.find_path_with(arena, anywhere(), anywhere(), options).unwrap());
     assert!(paths.filter(|path| !path.links().is_empty()).count() > 10);
 }

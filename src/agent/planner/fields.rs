@@ -98,10 +98,10 @@ impl Shared {
         budget: &mut Budget,
     ) -> Poll<Option<Way>> {
         let Some(charts) = self.floors.charts(scenes) else { return Poll::Ready(None) };
-        let before = budget.left();
-        let way = self.field.way_from(Spot { floor: 0, cell }, &charts, budget);
+        let (start, mut work) = (Spot { floor: 0, cell }, 0);
+        let way = budget.metered(&mut work, |budget| self.field.way_from(start, &charts, budget));
         // A mere look is no part of its making.
-        self.work += Some(before.abs_diff(budget.left())).filter(|&work| work > 1000).unwrap_or(0);
+        self.work += if work > 1000 { work } else { 0 };
         way
     }
 }

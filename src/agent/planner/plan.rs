@@ -178,9 +178,8 @@ impl Plan {
                     Stage::Search
                 }
                 Stage::Search => {
-                    let before = budget.left();
-                    let poll = tools.arena.advance(chart, budget);
-                    self.work += before.abs_diff(budget.left());
+                    let poll =
+                        budget.metered(&mut self.work, |budget| tools.arena.advance(chart, budget));
                     let result = ready!(poll);
                     if let Ok(Found { effort, .. }) = result
                         && effort.expanded > 0

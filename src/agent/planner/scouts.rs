@@ -17,9 +17,9 @@ use super::{
 };
 use crate::{
     agent::{Scene, SceneId, Scenes, queue::Lane},
+    machine::{in_parallel, threads},
     route::{Ask, Found, PathError, SearchArena},
     search::Budget,
-    tasks::{in_parallel, threads},
 };
 
 /// Each has an arena of its own.
@@ -124,12 +124,12 @@ impl Scout {
                 ready!(self.arena.make_room(chart, budget));
                 let ask =
                     first_ask(walker, scene.queue.len(Lane::Urgent).saturating_sub(place + 1));
-                let (before, first) = (budget.left(), self.corners.len());
+                let (mut work, first) = (0, self.corners.len());
                 self.arena.begin(ask);
-                let result = ready!(self.arena.advance(chart, budget));
+                let result =
+                    ready!(budget.metered(&mut work, |budget| self.arena.advance(chart, budget)));
                 self.corners.extend_from_slice(self.arena.corners());
-                let (corners, work) =
-                    (first..self.corners.len(), before.abs_diff(budget.left()) as usize);
+                let (corners, work) = (first..self.corners.len(), work as usize);
                 self.reports.push(Report { agent, ask, result, corners, work });
             }
         }

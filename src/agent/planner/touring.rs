@@ -61,9 +61,9 @@ impl Plan {
     ) -> Stage {
         let (walker, goals) = (self.walker(scenes), [(0, self.destination.0, end)].into_iter());
         if !tools.fields.is_due(self.topic, scenes[self.scene].map.chart(walker.chart)) {
-            let before = budget.left();
-            let is_begun = tools.begin_tour((self.scene, walker), goals, scenes, budget);
-            self.work += before.abs_diff(budget.left());
+            let own = (self.scene, walker);
+            let is_begun = budget
+                .metered(&mut self.work, |budget| tools.begin_tour(own, goals, scenes, budget));
             match is_begun {
                 Ok(true) => return Stage::Tour { is_partial },
                 Ok(false) => {}
@@ -80,9 +80,7 @@ impl Plan {
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<Stage> {
-        let before = budget.left();
-        let poll = tools.advance_tour(scenes, budget);
-        self.work += before.abs_diff(budget.left());
+        let poll = budget.metered(&mut self.work, |budget| tools.advance_tour(scenes, budget));
         let found = ready!(poll).filter(|_| !is_partial || self.ask.purpose == Purpose::Approach);
         let walker = self.walker(scenes);
         if walker.order.may_share() {

@@ -11,8 +11,8 @@ use crate::{
         walker::Phase,
         walkers::AHEAD,
     },
-    crowd::{BATCH, Body, BodyId, Presence, Roll, Stance, prefetch},
-    tasks::in_parallel,
+    crowd::{BATCH, Body, BodyId, Presence, Roll, Stance},
+    machine::{in_parallel, prefetch},
 };
 
 const BITS: usize = Block::BITS as usize;

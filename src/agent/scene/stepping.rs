@@ -5,8 +5,8 @@ use std::iter::repeat_with;
 use super::Scene;
 use crate::{
     agent::{Summary, Walker, gatherings::Gatherings, queue::Lane, step::Step, walkers::AHEAD},
-    crowd::{BATCH, prefetch},
-    tasks::in_parallel,
+    crowd::BATCH,
+    machine::{in_parallel, prefetch},
 };
 
 /// What the work on one batch of agents leaves for the scene, which takes the batches in order.

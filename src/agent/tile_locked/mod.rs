@@ -17,7 +17,7 @@ use reservations::{LAYERS, Reservations};
 use stepper::{Gait, Glide, Stepper};
 
 use super::{Obstacle, Walker, step::Step, walkers::Walkers};
-use crate::crowd::prefetch;
+use crate::machine::prefetch;
 
 /// An agent takes at most this many steps in a frame.
 const MOST_ROUNDS: usize = 64;

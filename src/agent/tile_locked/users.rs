@@ -2,7 +2,7 @@ use std::num::NonZero;
 
 use bevy::{math::IVec2, platform::collections::HashMap};
 
-use crate::crowd::prefetch;
+use crate::machine::prefetch;
 
 const SIDE: i32 = 8;
 /// Room for this many blocks is taken at once, so that a small crowd can spread out and need no more.

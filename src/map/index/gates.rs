@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 
 use super::border::crossings;
 use crate::{
+    machine::{in_parallel, prefetch},
     map::{Cells, Ground, Sector, Tree},
     search::{Budget, Frontier},
-    tasks::in_parallel,
 };
 
 const BORDER_WORK: usize = 160;
@@ -66,14 +66,14 @@ pub(super) struct Changes {
 
 /// What a search reads of a port. Its estimate needs the tile, which brings the edges into the cache.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Side {
+pub(crate) struct PortSide {
     pub(crate) tile: IVec2,
     pub(crate) edges: SmallVec<[Edge; 3]>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Gates {
-    sides: Vec<Side>,
+    sides: Vec<PortSide>,
     trees: Vec<Tree>,
     by_sector: Vec<SectorPorts>,
     unused: Vec<Gate>,
@@ -102,7 +102,7 @@ impl Gates {
     }
 
     #[inline]
-    pub(crate) fn sides(&self) -> &[Side] {
+    pub(crate) fn sides(&self) -> &[PortSide] {
         &self.sides
     }
 
@@ -123,7 +123,7 @@ impl Gates {
 
     #[inline]
     pub(super) fn prefetch(&self, gate: Gate) {
-        crate::prefetch::prefetch(&self.sides.as_chunks::<2>().0[gate as usize]);
+        prefetch(&self.sides.as_chunks::<2>().0[gate as usize]);
     }
 
     /// Calls `visit` with each gate next to `gate`, on either side, and the cost of getting there.
@@ -179,7 +179,7 @@ impl Gates {
         let (batch, spent) = ((TASK_WORK / price).max(count / 64), AtomicUsize::new(0));
         in_parallel(sides.chunks(batch).zip(trees.chunks_mut(batch)), |(sides, trees)| {
             let (mut frontier, mut debt) = (Frontier::default(), Budget::new(0));
-            for (Side { tile, .. }, tree) in sides.iter().zip(trees) {
+            for (PortSide { tile, .. }, tree) in sides.iter().zip(trees) {
                 *tree =
                     Ground::read(Sector::of(*tile), cells).grow(*tile, &mut frontier, &mut debt);
             }
@@ -259,7 +259,7 @@ impl Gates {
 
     fn add_gate(&mut self) -> Gate {
         let ports = self.sides.len() + 2;
-        self.sides.resize(ports, Side::default());
+        self.sides.resize(ports, PortSide::default());
         self.trees.resize(ports, Tree::default());
         self.len() as Gate - 1
     }

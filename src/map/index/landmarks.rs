@@ -59,7 +59,7 @@ impl GoalDistances {
 pub(crate) struct Landmarks {
     by_gate: Vec<Distances>,
     /// Lowered by edits, and not yet passed on.
-    shortcuts: Flood,
+    shortcuts: Lowerings,
     /// How many landmarks are still to be placed anew.
     stale: usize,
     survey: Survey,
@@ -75,7 +75,7 @@ struct Survey {
     /// For each component, the gate farthest from the other landmarks, and how far that is.
     sites: Vec<(Gate, f32)>,
     site_of: HashMap<Component, usize>,
-    flood: Flood,
+    flood: Lowerings,
 }
 
 impl Landmarks {
@@ -218,9 +218,9 @@ impl Survey {
 /// Lowered distances whose neighbours may have to follow, lowest first. It is no search: the table
 /// is its only record, so edits may come between any two of its steps.
 #[derive(Debug, Clone, Default)]
-struct Flood(BinaryHeap<Reverse<u64>>);
+struct Lowerings(BinaryHeap<Reverse<u64>>);
 
-impl Flood {
+impl Lowerings {
     #[inline]
     fn lower(&mut self, distances: &mut Distances, gate: Gate, landmark: usize, distance: f32) {
         distances[landmark] = distance;

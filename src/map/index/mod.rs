@@ -20,7 +20,7 @@ pub(crate) use components::Component;
 use components::Components;
 pub(crate) use distances::Distances;
 use gates::Changes;
-pub(crate) use gates::{Gates, Port, Side};
+pub(crate) use gates::{Gates, Port, PortSide};
 pub(crate) use landmarks::GoalDistances;
 use landmarks::Landmarks;
 

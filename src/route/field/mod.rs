@@ -10,11 +10,11 @@ use std::task::{Poll, ready};
 use bevy::math::IVec2;
 use smallvec::SmallVec;
 
-pub(crate) use network::Spot;
 use network::{Network, NetworkGraph};
 
 use crate::{
     map::{Chart, Link},
+    route::Spot,
     search::{Budget, Frontier, Graph, Priority, Search},
 };
 

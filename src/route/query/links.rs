@@ -15,7 +15,7 @@ pub(super) type Hops = SmallVec<[([Vec2; 2], f32); 4]>;
 impl Inquiry<'_> {
     /// The links that the body can take: the cells of their ends, and their cost.
     pub(super) fn links(&self) -> impl Iterator<Item = ([IVec2; 2], f32)> + use<'_> {
-        let own = self.links.iter().filter(|link| link.other_map.is_none());
+        let own = self.links.iter().filter(|link| link.is_local());
         own.filter_map(|link| {
             Some(([self.footing(link.from).ok()?, self.footing(link.to).ok()?], link.cost))
         })
@@ -88,10 +88,9 @@ impl Inquiry<'_> {
         let hop = |entry: IVec2, link: Link| {
             ([entry, spot(link.to).cell].map(|cell| chart.cells.lattice.centre(cell)), link.cost)
         };
-        let own =
-            self.links.iter().filter(|link| link.other_map.is_none()).map(|&link| (link, [0, 0]));
+        let own = self.links.iter().filter(|link| link.is_local()).map(|&link| (link, [0, 0]));
         let goals = [(0, spot(goal))].into_iter();
-        if Tour::suits(self.links.len(), 1, &[chart]) {
+        if Tour::suits(own.clone().count(), 1, &[chart]) {
             arena.tour.begin((spot(start), None), &[chart], goals, own, &mut self.budget);
             let found = in_time(arena.advance_tour(&[chart], &mut self.budget))?;
             let links = found.into_iter().flat_map(|_| arena.tour.links());

@@ -17,7 +17,7 @@ pub use options::PathOptions;
 pub use path::NavPath;
 pub use range::MovementRange;
 
-use super::{Ask, Field, Found, Purpose, SearchArena, tile_search::TileSearch};
+use super::{Ask, Field, Found, Purpose, SearchArena, trip::TileSearch};
 use crate::{
     map::{Chart, Flood, Lattice, Link, Margin, NavMap, NavProfile},
     search::{Budget, Frontier},

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Inquiry, PathError, Scratch, links::Hops};
 use crate::{
     map::Lattice,
-    route::{Ask, Effort, Found, Purpose, SearchArena, links_may_help, shortcut::SHORT_WAY},
+    route::{Ask, Effort, Found, Purpose, SearchArena, links::SHORT_WAY, links_may_help},
 };
 
 /// A path. From a [`NavMap`](crate::NavMap) it is in tile coordinates. From a
@@ -55,7 +55,7 @@ impl<T> NavPath<T> {
     }
 
     /// How many nodes were expanded to find it: gates and tiles for the default strategy, and tiles
-    /// for the others. None were if the straight line was taken.
+    /// for the others. None were if the way was plain without a search.
     pub fn expanded(&self) -> u32 {
         self.effort.expanded
     }

@@ -8,7 +8,7 @@ use std::task::{Poll, ready};
 
 use bevy::math::{Vec2, Vec4};
 
-use crate::{route::buffer::Buffer, search::Budget};
+use crate::{route::trip::buffer::Buffer, search::Budget};
 
 const LINE_WORK: usize = 14;
 pub(super) const LANES: usize = 4;

@@ -2,7 +2,7 @@
 //!
 //! Each leg from link to link counts for its lower bound until it has been searched. The cheapest tour
 //! is sought again after each such search, until all its legs are known. That takes a few, where a
-//! [`Field`](super::Field) would cover half the map. What a leg costs does not depend on who asks, so
+//! [`Field`](crate::route::Field) would cover half the map. What a leg costs does not depend on who asks, so
 //! the tour from a link's far end is the rest of the one that led there, and none leads in a circle.
 
 use std::task::{Poll, ready};
@@ -10,15 +10,14 @@ use std::task::{Poll, ready};
 use bevy::math::IVec2;
 use smallvec::SmallVec;
 
-use super::{Ask, Spot, coarse::Coarse, shortcut::Bearings};
+use super::{Spot, bounds::Bearings};
 use crate::{
     map::{Chart, Link},
+    route::{Ask, trip::Coarse},
     search::{Budget, Frontier, Graph, Node, Outcome, Priority, Search},
 };
 
 const PLACE_WORK: usize = 120;
-/// A field is the quicker where there are not this many gates for each pair of links.
-const GATES_PER_PAIR: usize = 1;
 /// The way to the link that was chosen last counts for this share of its cost.
 const WORTH_CHANGING: f32 = 0.9;
 
@@ -122,12 +121,12 @@ pub(crate) struct Tour {
 }
 
 impl Tour {
-    /// Whether it is likely to be quicker than a field.
+    /// Whether it is likely to be quicker than a field, to which a gate is as much work as a leg here.
     pub(crate) fn suits(links: usize, goals: usize, charts: &[&Chart]) -> bool {
-        GATES_PER_PAIR * links * (links + goals) <= sizes(charts).sum()
+        links.saturating_mul(links + goals) <= sizes(charts).sum()
     }
 
-    /// Takes what [`Field::begin`](super::Field::begin) does, and the link that was chosen last.
+    /// Takes what [`Field::begin`](crate::route::Field::begin) does, and the link that was chosen last.
     pub(crate) fn begin(
         &mut self,
         (start, favourite): (Spot, Option<Link>),
@@ -173,7 +172,7 @@ impl Tour {
 
     /// Ready with the number of the goal that the cheapest tour leads to, and its cost. The indexes
     /// must not change until then.
-    pub(super) fn advance(
+    pub(crate) fn advance(
         &mut self,
         charts: &[&Chart],
         frontier: &mut Frontier,

@@ -11,9 +11,9 @@ use crate::{
 };
 
 const MOST_TIES: usize = 8;
-/// Where chunks lie so far apart that their box has more sectors than this, only those within `REACH`
-/// sectors of a known tile are looked at.
-const MOST_SECTORS: i64 = 1 << 21;
+/// Where chunks lie so far apart that their box has this many sectors for each in use, only those
+/// within `REACH` sectors of a known tile are looked at.
+const SPARSEST: i64 = 4;
 const REACH: i32 = 256;
 
 /// Which tiles will do.
@@ -80,7 +80,8 @@ impl Among {
                 .map_or(bounds, |extent| extent.inflate(1).intersect(bounds)),
         };
         let sectors = IRect { min: Sector::of(min).0, max: Sector::of(max).0 };
-        if sectors.size().as_i64vec2().element_product() < MOST_SECTORS {
+        let most = (SPARSEST * Sector::slots(&chart.cells) as i64).max(i64::from(2 * REACH).pow(2));
+        if sectors.size().as_i64vec2().element_product() <= most {
             return sectors;
         }
         let known = match self {

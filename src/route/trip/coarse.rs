@@ -4,9 +4,9 @@ use std::task::{Poll, ready};
 
 use bevy::math::{IRect, IVec2};
 
-use super::Ask;
 use crate::{
     map::{Chart, Distances, GoalDistances, Ground, PlainDistance, Port, PortSide, Sector, Tree},
+    route::Ask,
     search::{Budget, Frontier, Graph, Guard, Guided, Node, Reached, Strategy},
 };
 
@@ -118,6 +118,7 @@ impl<'a> GateGraph<'a> {
 impl Graph for GateGraph<'_> {
     const EDGE_WORK: usize = 12;
     const THRIFT: f32 = 0.8;
+    const KEEPS_GREEDY_WORK: bool = true;
 
     fn slots(&self) -> usize {
         self.chart.index.gates.len() + 1
@@ -169,7 +170,7 @@ enum Stage {
 
 /// A coarse search in progress.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Coarse {
+pub(crate) struct Coarse {
     start: IVec2,
     ends: [End; 2],
     /// Whether the search runs from the goals to the start.
@@ -177,20 +178,20 @@ pub(super) struct Coarse {
     /// The nearest goal in the start's own region, and the tree that leads to it.
     direct: Option<(IVec2, Tree)>,
     obstructed: Option<IRect>,
-    pub(super) guided: Guided,
+    pub(crate) guided: Guided,
     stage: Stage,
     /// The ports still to be walked to, last first, each with the cost up to it.
     ports: Vec<(Port, f32)>,
     cost: f32,
     is_head_only: bool,
     /// The cost of the part that the tiles leave out.
-    pub(super) cost_beyond: f32,
+    pub(crate) cost_beyond: f32,
     last_port: Option<Port>,
 }
 
 impl Coarse {
     /// Begins a search from the start for the nearest of `goals`.
-    pub(super) fn begin(
+    pub(crate) fn begin(
         &mut self,
         ask: &Ask,
         goals: &[IVec2],
@@ -206,7 +207,8 @@ impl Coarse {
         // Towards a landmark, its distances show the way. Away from it they rise in every dead end.
         let [to_goal, to_start] = [0, 1]
             .map(|from| self.ends[from].by_landmarks.beyond(&self.ends[1 - from].by_landmarks));
-        self.is_backwards = to_start > to_goal;
+        // Bodies are looked for along the trees that a search follows, so the route must follow the same.
+        self.is_backwards = to_start > to_goal && obstructed.is_none();
         let [from, to] =
             [self.is_backwards, !self.is_backwards].map(|end| &self.ends[usize::from(end)]);
         let graph = GateGraph::new(chart, to, obstructed);
@@ -235,17 +237,17 @@ impl Coarse {
     }
 
     /// No route over the gates costs less.
-    pub(super) fn lower_bound(&self) -> f32 {
+    pub(crate) fn lower_bound(&self) -> f32 {
         self.guided.lower_bound()
     }
 
     /// The tile of a node, unless it stands for the goal.
-    pub(super) fn tile(node: Node, Chart { index, .. }: &Chart) -> Option<IVec2> {
+    pub(crate) fn tile(node: Node, Chart { index, .. }: &Chart) -> Option<IVec2> {
         ((Port(node).gate() as usize) < index.gates.len()).then(|| index.gates.tile(Port(node)))
     }
 
     /// Ready with how the search got to its goal, if it did.
-    pub(super) fn search(
+    pub(crate) fn search(
         &mut self,
         chart: &Chart,
         frontier: &mut Frontier,
@@ -257,7 +259,7 @@ impl Coarse {
     }
 
     /// Ready with whether there is a route. If so, `tiles` holds it from the start to its goal.
-    pub(super) fn advance(
+    pub(crate) fn advance(
         &mut self,
         tiles: &mut Vec<IVec2>,
         chart: &Chart,

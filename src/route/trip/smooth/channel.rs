@@ -5,13 +5,13 @@ use bevy::math::{IVec2, Vec2};
 use super::taut::{Bend, LANES, Rows, Taut};
 use crate::{
     map::{Cells, Margin, Sector},
-    route::buffer::Buffer,
+    route::trip::buffer::Buffer,
     search::Budget,
 };
 
 const TILE_WORK: usize = 2;
 const RUN_WORK: usize = 2;
-/// The budget is looked at after so many tiles. No two of them are more than a sector apart.
+/// The budget is looked at after so many tiles. Each adds at most a sector's rows.
 const BATCH: usize = 64;
 
 /// A run of the channel, by its number, and its row of the map.

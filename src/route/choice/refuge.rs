@@ -65,7 +65,7 @@ type Merit = (bool, bool, bool, u32);
 
 /// The search for a refuge, in progress. Keep it, and it allocates nothing.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Refuge {
+pub(crate) struct Refuge {
     threat: Vec2,
     safe: f32,
     rim: f32,
@@ -78,7 +78,7 @@ pub(super) struct Refuge {
 }
 
 impl Refuge {
-    pub(super) fn begin(
+    pub(crate) fn begin(
         &mut self,
         start: IVec2,
         threat: Vec2,
@@ -103,7 +103,7 @@ impl Refuge {
     }
 
     /// Ready with the best cell, which is the start if it is cornered.
-    pub(super) fn advance(
+    pub(crate) fn advance(
         &mut self,
         cells: &Cells,
         frontier: &mut Frontier,

@@ -10,7 +10,7 @@ use crate::{
 /// A way stands unless links could bring it down to this share.
 const WORTH_LOOKING: f32 = 0.87;
 /// Landmarks misjudge a way by a few tiles, which on one that costs less than this is a large share.
-pub(super) const SHORT_WAY: f32 = 48.0;
+pub(crate) const SHORT_WAY: f32 = 48.0;
 const LINK_WORK: usize = 15;
 const LANDMARK_WORK: usize = 120;
 /// With more links than this near the way, it is quicker to search than to rule out each.
@@ -34,7 +34,7 @@ pub(crate) fn links_may_help(
     let mut least = [limit; 2];
     for (side, end) in ends.map(cell).into_iter().enumerate() {
         let (plain, mut bearings) = (PlainDistance::to(&[end], &chart.cells), None);
-        for link in links.iter().filter(|link| link.other_map.is_none()) {
+        for link in links.iter().filter(|link| link.is_local()) {
             let (at, toll) =
                 if side == 0 { (cell(link.from), link.cost) } else { (cell(link.to), 0.0) };
             let mut bound = plain.from(at);
@@ -53,7 +53,7 @@ pub(crate) fn links_may_help(
 
 /// What the index knows of a cell, which bounds the way from there to any other.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Bearings {
+pub(crate) struct Bearings {
     cell: IVec2,
     /// `None` in a region with no gate.
     component: Option<Component>,
@@ -62,7 +62,7 @@ pub(super) struct Bearings {
 }
 
 impl Bearings {
-    pub(super) fn of(cell: IVec2, Chart { cells, index }: &Chart) -> Self {
+    pub(crate) fn of(cell: IVec2, Chart { cells, index }: &Chart) -> Self {
         let ports = index.gates.ports_round(cell, cells);
         let gates = ports.map(|port| (port.gate(), index.gates.cost_to_gate(cell, port, cells)));
         Self {
@@ -74,7 +74,7 @@ impl Bearings {
     }
 
     #[inline]
-    pub(super) fn bound_to(&self, other: &Self) -> f32 {
+    pub(crate) fn bound_to(&self, other: &Self) -> f32 {
         match [self.component, other.component] {
             [Some(own), Some(its)] if own == its => {
                 self.landmarks.bound_to(&other.landmarks).max(self.plain.from(other.cell))

@@ -19,7 +19,7 @@ pub(super) use path::Path;
 
 use crate::{
     map::{Cells, Margin, Neighbours},
-    route::buffer::Buffer,
+    route::trip::buffer::Buffer,
     search::Budget,
 };
 
@@ -62,6 +62,8 @@ impl Smoother {
         self.path.clear();
     }
 
+    /// Each of `tiles` is a step from the last, or else the box that the two span is plain floor, and
+    /// the rows that it moves on by are those of its own sector.
     pub(super) fn advance(
         &mut self,
         tiles: &[IVec2],

@@ -111,15 +111,15 @@ impl<const PLAIN: bool> Graph for ChartGraph<'_, PLAIN> {
 
 /// A search on tiles in progress.
 #[derive(Debug, Clone, Default)]
-pub(super) struct TileSearch {
+pub(crate) struct TileSearch {
     aim: Aim,
     patches: Patches,
-    pub(super) guided: Guided,
+    pub(crate) guided: Guided,
 }
 
 impl TileSearch {
     /// Begins a search from the floor at `start` for any of `goals`. The strategy's weight is valid.
-    pub(super) fn begin(
+    pub(crate) fn begin(
         &mut self,
         start: IVec2,
         goals: &[IVec2],
@@ -146,7 +146,7 @@ impl TileSearch {
     }
 
     /// Ready with whether there is a way. If so, `tiles` holds it from the start to its goal.
-    pub(super) fn advance(
+    pub(crate) fn advance(
         &mut self,
         tiles: &mut Vec<IVec2>,
         cells: &Cells,
@@ -169,7 +169,7 @@ impl TileSearch {
 
     /// Finds the cheapest way from `starts`, each floor with a cost, to every tile within `cost`. The frontier
     /// then holds them, among others that cost more.
-    pub(super) fn spread(
+    pub(crate) fn spread(
         &mut self,
         starts: impl Iterator<Item = (IVec2, f32)>,
         cost: f32,
@@ -188,11 +188,11 @@ impl TileSearch {
     }
 
     /// The cost at which its last search has reached `tile`.
-    pub(super) fn cost_to(&self, tile: IVec2, cells: &Cells, frontier: &Frontier) -> Option<f32> {
+    pub(crate) fn cost_to(&self, tile: IVec2, cells: &Cells, frontier: &Frontier) -> Option<f32> {
         Some(frontier.reached(self.patches.node_of(tile, cells)? as usize)?.cost)
     }
 
-    pub(super) fn tile(&self, node: Node) -> IVec2 {
+    pub(crate) fn tile(&self, node: Node) -> IVec2 {
         self.patches.tile(node)
     }
 }

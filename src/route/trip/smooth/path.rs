@@ -2,7 +2,7 @@ use bevy::math::{IVec2, Vec2};
 
 use crate::{
     map::{Cells, Margin},
-    route::buffer::Buffer,
+    route::trip::buffer::Buffer,
     search::Budget,
 };
 
@@ -17,36 +17,36 @@ const STEP_WORK: usize = 12;
 
 /// Corners, and the cost of the leg that leads to each.
 #[derive(Debug, Clone, Default)]
-pub(in crate::route) struct Path {
+pub(crate) struct Path {
     corners: Buffer<Vec2>,
     legs: Buffer<f32>,
     cost: f64,
 }
 
 impl Path {
-    pub(in crate::route) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.corners.clear();
         self.legs.clear();
         self.cost = 0.0;
     }
 
-    pub(in crate::route) fn corners(&self) -> &[Vec2] {
+    pub(crate) fn corners(&self) -> &[Vec2] {
         &self.corners
     }
 
     /// Infinite for a path with no corners.
-    pub(in crate::route) fn cost(&self) -> f32 {
+    pub(crate) fn cost(&self) -> f32 {
         if self.corners.is_empty() { f32::INFINITY } else { self.cost as f32 }
     }
 
-    pub(in crate::route) fn is_shorter_than(&self, mut length: f32) -> bool {
+    pub(crate) fn is_shorter_than(&self, mut length: f32) -> bool {
         self.corners.windows(2).all(|leg| {
             length -= leg[0].distance(leg[1]);
             length > 0.0
         })
     }
 
-    pub(in crate::route) fn set_line(&mut self, start: Vec2, end: Vec2, cost: f32) {
+    pub(crate) fn set_line(&mut self, start: Vec2, end: Vec2, cost: f32) {
         self.clear();
         self.push(start, 0.0);
         if end != start {
@@ -55,13 +55,13 @@ impl Path {
     }
 
     /// Its costs are left out.
-    pub(in crate::route) fn set_corners(&mut self, corners: &[Vec2]) {
+    pub(crate) fn set_corners(&mut self, corners: &[Vec2]) {
         self.clear();
         self.corners.extend_from_slice(corners);
     }
 
     /// Goes from cell to cell along clear lines between `corners`.
-    pub(in crate::route) fn set_steps(
+    pub(crate) fn set_steps(
         &mut self,
         mut corners: impl Iterator<Item = IVec2> + Clone,
         cells: &Cells,
@@ -79,7 +79,7 @@ impl Path {
         budget.spend(STEP_WORK * self.corners.len());
     }
 
-    pub(in crate::route) fn take_if_cheaper(&mut self, other: &mut Self) {
+    pub(crate) fn take_if_cheaper(&mut self, other: &mut Self) {
         if other.cost() < self.cost() {
             std::mem::swap(self, other);
         }

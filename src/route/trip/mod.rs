@@ -1,25 +1,32 @@
 //! One path being planned, as stages that can each stop in the middle and resume.
+//!
+//! [`start`] checks the ends, and tries a straight line and an [`elbow`]. [`nearest`] replaces a goal that
+//! is out of reach. [`coarse`] finds a walk on gates, or [`tile_search`] on tiles, and [`smooth`] makes a
+//! path of that.
+
+mod buffer;
+mod coarse;
+mod elbow;
+mod nearest;
+mod smooth;
+mod start;
+mod tile_search;
 
 use std::task::{Poll, ready};
 
-use bevy::math::{IRect, IVec2, Vec2};
+use bevy::math::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::{
-    KeepOff, PathError,
-    buffer::Buffer,
-    coarse::Coarse,
-    elbow,
-    nearest::{Among, Nearest},
-    smooth::{Path, Smoother},
-    tile_search::TileSearch,
-};
+use buffer::Buffer;
+pub(super) use coarse::Coarse;
+use nearest::Nearest;
+use smooth::{Path, Smoother};
+pub(super) use tile_search::TileSearch;
+
+use super::{Ask, Effort, Found, PathError, Purpose};
 use crate::{
-    map::{
-        Cells, Chart, Ground, Heuristic, Margin, Neighbours, PlainDistance, Sector, TileGraph,
-        Window,
-    },
-    search::{Budget, Frontier, Guided, Node, Outcome, Priority, Search, Strategy},
+    map::{Chart, Neighbours, PlainDistance, TileGraph, Window},
+    search::{Budget, Frontier, Node, Outcome, Priority, Search},
 };
 
 /// The straight line is taken if it costs at most this times the least that anything could.
@@ -31,79 +38,6 @@ const SHORT_TRIP_SLACK: f32 = 1.15;
 const TILE_WINDOW: i32 = 128;
 const TILE_ORDER: Priority = Priority::weighted(1.03);
 const TILE_EXPANSIONS: u32 = 2000;
-const DETOUR_EXPANSIONS: u32 = 600;
-const BEGIN_WORK: usize = 120;
-
-/// What a trip is for.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) enum Purpose {
-    /// To the goal, or an error.
-    #[default]
-    Reach,
-    /// To the goal, or else to the nearest place that can be reached.
-    Approach,
-    /// To a goal close by, on tiles alone, which needs no index.
-    Detour,
-    /// To the nearest tile off another's route, on tiles alone. There is no goal.
-    Siding(KeepOff),
-    /// Out of the wall that the start is in. The goal only breaks ties.
-    Escape,
-}
-
-/// What a trip is asked to find. The points are finite.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Ask {
-    pub(crate) start: Vec2,
-    pub(crate) goal: Vec2,
-    pub(crate) margin: Margin,
-    pub(crate) purpose: Purpose,
-    /// Whether the first few corners of a long path are enough.
-    pub(crate) is_head_only: bool,
-    /// Whether a short path may be a few tiles too long, to save the search that would show it.
-    pub(crate) is_rough: bool,
-    /// Where the cells have walls that are there for this trip alone.
-    pub(crate) obstructed: Option<IRect>,
-    /// Whether the path is to go from cell to cell, and list each.
-    pub(crate) is_stepped: bool,
-    /// The cost of a way that is known. A trip that can't do much better ends with no path.
-    pub(crate) to_beat: Option<f32>,
-    pub(crate) strategy: Strategy,
-    pub(crate) heuristic: Option<Heuristic>,
-    /// The goal is known to be in reach, and the index, which lags, is not to be asked.
-    pub(crate) shuns_index: bool,
-}
-
-impl Ask {
-    /// Whether the game has chosen how to search, so that no straight line or gate stands in for that.
-    pub(super) fn has_own_search(&self) -> bool {
-        matches!(self.purpose, Purpose::Reach | Purpose::Approach)
-            && (self.strategy != Strategy::default() || self.heuristic.is_some())
-    }
-}
-
-/// What the searches of a trip took.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Effort {
-    /// Gates and tiles together.
-    pub(crate) expanded: u32,
-    pub(crate) guard_took_over: bool,
-}
-
-impl Effort {
-    fn of(search: &Guided) -> Self {
-        Self { expanded: search.expanded(), guard_took_over: search.guard_took_over() }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Found {
-    pub(crate) cost: f32,
-    /// About what the rest costs, if the path is only the head of the way.
-    pub(crate) cost_beyond: f32,
-    /// The way ends short of the goal.
-    pub(crate) is_partial: bool,
-    pub(crate) effort: Effort,
-}
 
 /// What the nodes in the frontier are.
 #[derive(Debug, Clone, Copy)]
@@ -138,7 +72,7 @@ enum Stage {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Trip {
+pub(crate) struct Trip {
     ask: Ask,
     stage: Stage,
     is_partial: bool,
@@ -158,13 +92,13 @@ pub(super) struct Trip {
 }
 
 impl Trip {
-    pub(super) fn begin(&mut self, ask: Ask) {
+    pub(crate) fn begin(&mut self, ask: Ask) {
         (self.ask, self.stage, self.is_partial) = (ask, Stage::Start, false);
         self.path.clear();
         (self.cost_beyond, self.searched, self.effort) = (0.0, None, Effort::default());
     }
 
-    pub(super) fn begin_known(
+    pub(crate) fn begin_known(
         &mut self,
         result: Result<Found, PathError>,
         corners: &[Vec2],
@@ -175,7 +109,7 @@ impl Trip {
     }
 
     /// The tile of a node of its last search.
-    pub(super) fn tile_of(&self, node: Node, chart: &Chart) -> Option<IVec2> {
+    pub(crate) fn tile_of(&self, node: Node, chart: &Chart) -> Option<IVec2> {
         match self.searched? {
             Searched::Gates => Coarse::tile(node, chart),
             Searched::Window(window) => Some(window.tile(node)),
@@ -183,11 +117,11 @@ impl Trip {
         }
     }
 
-    pub(super) fn corners(&self) -> &[Vec2] {
+    pub(crate) fn corners(&self) -> &[Vec2] {
         self.path.corners()
     }
 
-    pub(super) fn advance(
+    pub(crate) fn advance(
         &mut self,
         chart: &Chart,
         frontier: &mut Frontier,
@@ -292,123 +226,6 @@ impl Trip {
                 }
             };
         }
-    }
-
-    fn start(
-        &mut self,
-        chart: &Chart,
-        frontier: &mut Frontier,
-        budget: &mut Budget,
-    ) -> Result<Stage, PathError> {
-        let Chart { cells, index } = chart;
-        let (start, goal) =
-            (cells.lattice.cell_at(self.ask.start), cells.lattice.cell_at(self.ask.goal));
-        budget.spend(BEGIN_WORK);
-        if let Some(weight) = self.ask.strategy.invalid_weight() {
-            return Err(PathError::InvalidWeight(weight));
-        }
-        if self.ask.purpose == Purpose::Escape {
-            self.nearest.begin(start, Among::AllFloor, chart, frontier);
-            return Ok(Stage::Nearest);
-        }
-        if !cells.is_floor(start) {
-            return Err(PathError::StartBlocked);
-        }
-        self.ask.start = cells.clear_of_walls(self.ask.start, self.ask.margin);
-        self.goals.clear();
-        if let Purpose::Siding(_) = self.ask.purpose {
-            self.is_partial = true;
-            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, chart, frontier));
-        }
-        self.goals.push(goal);
-        if cells.is_floor(goal) {
-            self.ask.goal = cells.clear_of_walls(self.ask.goal, self.ask.margin);
-            if self.go_straight(self.ask.goal, chart, budget) {
-                return Ok(Stage::Done);
-            }
-        } else if self.ask.purpose != Purpose::Approach
-            && self.covering_goal(cells).next().is_none()
-        {
-            return Err(PathError::GoalBlocked);
-        }
-        if self.ask.purpose == Purpose::Detour {
-            return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, chart, frontier));
-        }
-        if self.ask.shuns_index {
-            return Ok(self.search(chart, frontier, budget));
-        }
-        let is_plain = cells.lattice.neighbours == Neighbours::Eight
-            && !cells.has_costs()
-            && !self.ask.is_stepped;
-        if is_plain
-            && !self.ask.has_own_search()
-            && start.manhattan_distance(goal) < SHORT_TRIP as u32
-            && elbow::find(start, goal, cells, &mut self.tiles)
-        {
-            return Ok(self.smooth(Doubt::Guessed, chart));
-        }
-
-        let reachable = index.component_at(start, cells).map_or_else(
-            || {
-                let tree = Ground::read(Sector::of(start), cells).grow(start, frontier, budget);
-                Among::Pocket(Sector::of(start), tree.region())
-            },
-            |component| Among::Component(component, start),
-        );
-        if reachable.includes(goal, chart) {
-            Ok(self.search(chart, frontier, budget))
-        } else if let Some((cell, point)) = self.stand_in_for_goal(reachable, chart) {
-            (self.goals[0], self.ask.goal) = (cell, point);
-            let is_straight = self.go_straight(point, chart, budget);
-            Ok(if is_straight { Stage::Done } else { self.search(chart, frontier, budget) })
-        } else if self.ask.purpose == Purpose::Approach {
-            self.is_partial = true;
-            self.nearest.begin(goal, reachable, chart, frontier);
-            Ok(Stage::Nearest)
-        } else {
-            Err(PathError::Unreachable)
-        }
-    }
-
-    /// The cells on which a wide body covers the tile of its goal.
-    fn covering_goal(&self, cells: &Cells) -> impl Iterator<Item = IVec2> {
-        cells.floor_covering(self.ask.goal).filter(|_| cells.lattice.is_wide())
-    }
-
-    /// A wide body can't get its centre to a goal by a wall. It is there once it covers the goal.
-    fn stand_in_for_goal(&self, reachable: Among, chart: &Chart) -> Option<(IVec2, Vec2)> {
-        let (Ask { goal, margin, .. }, cells) = (self.ask, &chart.cells);
-        let near = |cell| {
-            cells.clear_of_walls(cells.lattice.inside(cell, goal, Margin::for_radius(0.0)), margin)
-        };
-        let places = self.covering_goal(cells).filter(|&cell| reachable.includes(cell, chart));
-        places
-            .map(|cell| (cell, near(cell)))
-            .min_by(|a, b| a.1.distance(goal).total_cmp(&b.1.distance(goal)))
-    }
-
-    /// Takes the straight line to `end` if it is clear and nothing else could be much cheaper.
-    fn go_straight(&mut self, end: Vec2, Chart { cells, .. }: &Chart, budget: &mut Budget) -> bool {
-        if self.ask.has_own_search() {
-            return false;
-        }
-        let start = self.ask.start;
-        budget.spend(cells.sight_work(start, end) / 2);
-        if !cells.is_floor_at(start.midpoint(end)) || !cells.sees(start, end, self.ask.margin) {
-            return false;
-        }
-        let least = if self.ask.is_stepped {
-            let [from, to] = [start, end].map(|point| cells.lattice.cell_at(point));
-            self.path.set_steps([from, to].into_iter(), cells, budget);
-            PlainDistance::to(&[to], cells).from(from)
-        } else {
-            self.path.set_line(start, end, cells.cost_along(start, end));
-            cells.lowest_cost() * start.distance(end)
-        };
-        if self.path.cost() > STRAIGHT_ENOUGH * least {
-            self.path.clear();
-        }
-        !self.path.corners().is_empty()
     }
 
     fn head_for_nearest(

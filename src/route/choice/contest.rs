@@ -7,8 +7,11 @@ use std::task::{Poll, ready};
 
 use bevy::math::Vec2;
 
-use super::{Ask, Purpose, SearchArena};
-use crate::{map::Chart, search::Budget};
+use crate::{
+    map::Chart,
+    route::{Ask, Purpose, SearchArena},
+    search::Budget,
+};
 
 const GOAL_WORK: usize = 4;
 /// The goal that was chosen last stays unless the way to another costs less than this share.

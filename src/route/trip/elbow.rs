@@ -4,7 +4,7 @@ use bevy::math::IVec2;
 
 use crate::map::{Cells, Sector};
 
-/// Fills `tiles` with such a walk, if one is clear, with no two of them more than a sector apart.
+/// Fills `tiles` with such a walk, if one is clear. The column has a tile in each sector.
 pub(super) fn find(start: IVec2, goal: IVec2, cells: &Cells, tiles: &mut Vec<IVec2>) -> bool {
     let (least, most) = (start.min(goal), start.max(goal));
     let is_clear = |elbow: &IVec2| {
