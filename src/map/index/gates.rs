@@ -18,9 +18,10 @@ use crate::{
 
 const BORDER_WORK: usize = 160;
 /// The most that a tree takes, where all floor costs the same and where it doesn't.
-const TREE_WORK: [usize; 2] = [120, 3200];
+const TREE_WORK: [usize; 2] = [450, 3400];
 /// The least work that is worth a task.
 const TASK_WORK: usize = 50_000;
+const GROUND_WORK: usize = 20;
 const EDGE_WORK: usize = 25;
 
 /// A gate's number. It stays the same for as long as the gate's crossing does.
@@ -185,7 +186,7 @@ impl Gates {
             }
             spent.fetch_add(debt.left().unsigned_abs() as usize, Ordering::Relaxed);
         });
-        budget.spend(spent.into_inner());
+        budget.spend(spent.into_inner() + GROUND_WORK * count);
         count
     }
 
