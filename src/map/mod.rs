@@ -18,6 +18,7 @@ mod profile;
 mod sector;
 mod shape;
 mod sight;
+mod terrains;
 mod tile_graph;
 mod tiles;
 
@@ -41,5 +42,6 @@ pub use profile::NavProfile;
 pub(crate) use sector::{Ground, Sector, Tree};
 pub(crate) use shape::{Shape, rounded};
 pub(crate) use sight::Margin;
+pub(crate) use terrains::Terrains;
 pub(crate) use tile_graph::{PlainDistance, TileGraph, Window};
 pub(crate) use tiles::Tile;

@@ -2,7 +2,7 @@
 
 use bevy::math::IVec2;
 
-use super::{Chart, MapError, limits};
+use super::{Chart, MapError, Terrains, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Tile<'a> {
@@ -14,20 +14,19 @@ pub(crate) enum Tile<'a> {
 #[derive(Debug, Clone)]
 pub(super) struct Tiles {
     pub(super) plain: Chart,
-    /// The name of each terrain's number, from 1 on.
-    terrains: Vec<Box<str>>,
+    /// A cell holds one more than its terrain's number, or zero.
+    terrains: Terrains,
 }
 
 impl Tiles {
     pub(super) fn new(plain: Chart) -> Self {
-        Self { plain, terrains: Vec::new() }
+        Self { plain, terrains: Terrains::default() }
     }
 
     #[inline]
     pub(super) fn get(&self, at: IVec2) -> Tile<'_> {
         let cells = &self.plain.cells;
-        let terrain =
-            cells.terrain(at).checked_sub(1).map(|number| &*self.terrains[number as usize]);
+        let terrain = cells.terrain(at).checked_sub(1).map(|number| self.terrains.name_of(number));
         if terrain.is_some() || cells.is_floor(at) {
             Tile::Floor { cost: cells.cost(at), terrain }
         } else {
@@ -49,10 +48,7 @@ impl Tiles {
     }
 
     fn number_of(&mut self, terrain: &str) -> Result<u8, MapError> {
-        let index = self.terrains.iter().position(|known| **known == *terrain);
-        let number = u8::try_from(index.unwrap_or(self.terrains.len()) + 1)
-            .map_err(|_| MapError::TooManyTerrains)?;
-        self.terrains.extend(index.is_none().then(|| terrain.into()));
-        Ok(number)
+        let number = self.terrains.number_of(terrain).and_then(|number| number.checked_add(1));
+        number.ok_or(MapError::TooManyTerrains)
     }
 }

@@ -7,7 +7,7 @@ use super::{
     survey::{Geometry, Lineage},
     tiling::{Misfit, Tiling},
 };
-use crate::agent::SceneId;
+use crate::{agent::SceneId, map::Terrains};
 
 /// What a tile says of its cell.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -40,7 +40,7 @@ impl<Terrain> Statement<Terrain> {
 pub(super) struct Statements {
     width: u32,
     by_row: Vec<Option<Statement<u8>>>,
-    terrains: Vec<Box<str>>,
+    terrains: Terrains,
     count: usize,
 }
 
@@ -57,28 +57,22 @@ impl Statements {
     #[inline]
     pub(super) fn get(&self, tile: UVec2) -> Option<Statement<&str>> {
         let stored = self.by_row[self.index(tile)]?;
-        Some(stored.with_terrain(stored.terrain.map(|id| &*self.terrains[usize::from(id)])))
+        Some(stored.with_terrain(stored.terrain.map(|number| self.terrains.name_of(number))))
     }
 
     /// Returns whether that changed anything.
     pub(super) fn set(&mut self, tile: UVec2, statement: Option<Statement<&str>>) -> bool {
-        let new =
-            statement.map(|statement| match statement.terrain.map(|name| self.number(name)) {
+        let new = statement.map(|statement| {
+            match statement.terrain.map(|name| self.terrains.number_of(name)) {
                 // That is past the map's own limit on terrains, which has been reported.
                 Some(None) => Statement::WALL,
                 terrain => statement.with_terrain(terrain.flatten()),
-            });
+            }
+        });
         let index = self.index(tile);
         let old = std::mem::replace(&mut self.by_row[index], new);
         self.count = self.count + usize::from(new.is_some()) - usize::from(old.is_some());
         old != new
-    }
-
-    fn number(&mut self, terrain: &str) -> Option<u8> {
-        let known = self.terrains.iter().position(|name| **name == *terrain);
-        let number = u8::try_from(known.unwrap_or(self.terrains.len())).ok()?;
-        self.terrains.extend(known.is_none().then(|| terrain.into()));
-        Some(number)
     }
 
     #[inline]
