@@ -1,5 +1,7 @@
 //! What an agent does when others hold it up.
 
+use bevy::math::Vec2;
+
 use super::{BlockReason, News, progress::Progress, queue::Lane, step::Step, walker::Walker};
 use crate::crowd::{Rank, Stance, Steering};
 
@@ -13,6 +15,8 @@ const PATIENCE_WITH_WALKERS: f32 = 6.0;
 const STUCK_AFTER: f32 = 3.0;
 /// Seconds that an agent waits in a siding for one that is not getting on.
 const LONGEST_WAIT: f32 = 1.0;
+/// In tiles.
+const SOME_GAIN: f32 = 0.25;
 
 /// A need to make room for `winner` where the walls leave none.
 #[derive(Debug, Clone, Copy)]
@@ -25,27 +29,41 @@ pub(super) struct Squeeze {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Siding {
     pub(super) passer: usize,
-    pub(super) ticket: u32,
+    ticket: u32,
     /// The way that the passer has left once it is past.
-    pub(super) passed_at: f32,
+    passed_at: f32,
     /// Its rank on the way there.
     pub(super) rank: Rank,
     /// Seconds that it has stood, there or on the way, while the passer was not getting on.
-    pub(super) waited: f32,
+    waited: f32,
+    /// The least way that it and the passer have had left, and the seconds since either had less.
+    least_ways_left: Vec2,
+    fruitless: f32,
 }
 
 impl Siding {
+    pub(super) fn new(passer: usize, ticket: u32, passed_at: f32, rank: Rank) -> Self {
+        let least_ways_left = Vec2::MAX;
+        Self { passer, ticket, passed_at, rank, waited: 0.0, least_ways_left, fruitless: 0.0 }
+    }
+
     /// Returns whether the passer is past, or is not coming.
     pub(super) fn wait(&mut self, own: &Walker, passer: Option<&Walker>, seconds: f32) -> bool {
-        passer.is_none_or(|passer| {
-            let is_coming = passer.progress.stalled == 0.0
-                && passer.velocity.dot(passer.route.next() - passer.position) > 0.0;
-            self.waited =
-                if is_coming || own.progress.stalled == 0.0 { 0.0 } else { self.waited + seconds };
-            passer.ticket != self.ticket
-                || passer.way_left() < self.passed_at
-                || self.waited > LONGEST_WAIT
-        })
+        let Some(passer) = passer else { return true };
+        let is_coming = passer.progress.stalled == 0.0
+            && passer.velocity.dot(passer.route.next() - passer.position) > 0.0;
+        self.waited =
+            if is_coming || own.progress.stalled == 0.0 { 0.0 } else { self.waited + seconds };
+        // Two that others push about never stand, and get nowhere either.
+        let ways_left = Vec2::new(own.way_left(), passer.way_left());
+        self.fruitless += seconds;
+        if (self.least_ways_left - ways_left).max_element() > SOME_GAIN {
+            (self.least_ways_left, self.fruitless) = (self.least_ways_left.min(ways_left), 0.0);
+        }
+        passer.ticket != self.ticket
+            || passer.way_left() < self.passed_at
+            || self.waited > LONGEST_WAIT
+            || self.fruitless > STUCK_AFTER
     }
 }
 
@@ -59,7 +77,7 @@ impl Walker {
             && !self.setbacks.are_too_many()
         {
             self.told.take_if(|told| *told == News::Blocked(BlockReason::Crowd));
-        } else if self.is_stuck() && self.told.is_none() {
+        } else if self.is_stuck() && self.told.is_none() && self.link_at_hand().is_none() {
             self.tell(News::Blocked(BlockReason::Crowd));
         }
     }

@@ -7,7 +7,7 @@ use super::{
     step::Step,
     walker::{Phase, Walker},
 };
-use crate::crowd::Claim;
+use crate::{crowd::Claim, map::NavMap};
 
 impl Walker {
     /// Returns whether it is in a wall or still leaving one, which it does apart from the crowd.
@@ -35,17 +35,21 @@ impl Walker {
     }
 
     fn walk_out(&mut self, is_in_wall: bool, step: &mut Step) {
-        let exit = self.route.end().filter(|&exit| step.cells(self).is_floor_at(exit));
-        let speed = self.traits.top_speed();
-        self.move_to(
-            self.position.move_towards(exit.unwrap_or(self.position), speed * step.seconds),
-            step.seconds,
-        );
+        let own_cell = self.lattice.cell_at(self.position);
+        // The map may have changed since its way out was found.
+        let exit = self.route.end().filter(|&exit| {
+            step.cells(self).is_floor_at(exit)
+                && (is_in_wall || self.lattice.cell_at(exit) == own_cell)
+        });
+        let stride = self.traits.top_speed() * step.seconds;
+        let to = exit.map(|exit| self.position.move_towards(exit, stride));
+        let to = to.filter(|&to| !self.passes_wall([self.position, to], step.map));
+        self.move_to(to.unwrap_or(self.position), step.seconds);
         let is_out = !is_in_wall
             && exit.is_none_or(|exit| {
                 self.is_at_end(self.position.distance(exit)) || self.traits.is_driven
             });
-        if is_out || exit.is_none() && !self.route.is_empty() {
+        if is_out || to.is_none() && !self.route.is_empty() {
             self.drop_route();
         }
         if is_out {
@@ -55,5 +59,13 @@ impl Walker {
                 self.stop(step.gatherings);
             }
         }
+    }
+
+    /// Whether a way out of a place where it does not fit leads from open ground through a wall.
+    pub(super) fn passes_wall(&self, [from, to]: [Vec2; 2], map: &NavMap) -> bool {
+        let is_wall = |point| !map.is_crossed(self.chart, map.shape().tile_at(point));
+        let samples = (8.0 * from.distance(to)) as u32 + 1;
+        !is_wall(from)
+            && (1..=samples).any(|sample| is_wall(from.lerp(to, sample as f32 / samples as f32)))
     }
 }

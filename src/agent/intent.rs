@@ -4,7 +4,7 @@ use bevy::math::Vec2;
 
 use super::{
     BlockReason, News,
-    step::Step,
+    step::{FORESIGHT, Step},
     walker::{Phase, Walker},
 };
 use crate::crowd::{Body, BodyId, Claim, Place, Rank, Stance, Wish};
@@ -28,7 +28,11 @@ impl Walker {
         };
         Body {
             position: self.position,
-            velocity: self.velocity,
+            velocity: if self.has_inertia() {
+                self.velocity.clamp_length_max(self.pace)
+            } else {
+                self.velocity
+            },
             claim: if self.is_tile_locked() {
                 Claim::of_obstacle(self.velocity)
             } else {
@@ -67,7 +71,7 @@ impl Walker {
             acceleration: if traits.is_paused || self.seat.is_some() && self.order.is_chase() {
                 f32::INFINITY
             } else {
-                traits.acceleration
+                self.acceleration(step)
             },
             swerve: self.swerve,
             chart: self.chart,
@@ -94,6 +98,28 @@ impl Walker {
         wish.straight_ahead =
             distance.min(way_left + (self.order.stopping_distance - traits.radius).max(0.0));
         wish
+    }
+
+    #[inline]
+    fn has_inertia(&self) -> bool {
+        self.traits.acceleration.is_finite() && !self.is_tile_locked()
+    }
+
+    /// Far from the origin, too gentle a start would be lost in rounding, step after step.
+    #[inline]
+    fn acceleration(&self, step: &Step) -> f32 {
+        let grain = f32::EPSILON * self.position.abs().max_element();
+        // A step may be shorter than the one that was prepared for.
+        let per_second = FORESIGHT * step.per_second;
+        self.traits.acceleration.max(grain * per_second * per_second)
+    }
+
+    #[inline]
+    pub(super) fn keep_pace(&mut self, step: &Step) {
+        if self.has_inertia() {
+            let most = self.pace + self.acceleration(step) * step.seconds;
+            self.pace = self.velocity.length().min(most);
+        }
     }
 
     #[inline]

@@ -36,6 +36,7 @@ impl Walker {
             self.route.walk(from, stride(), radius, cells)
         };
         self.move_to(to, step.seconds);
+        self.keep_pace(step);
         if steering.is_hindered {
             self.is_off_line = true;
             self.route.note_step([from, self.position], radius, cells);
@@ -46,6 +47,9 @@ impl Walker {
         let was_calm = self.calm > 0.0;
         if steering.claim.is_yielding && !steering.claim.rank.is_feeble() {
             self.comebacks = COMEBACKS;
+        } else if steering.claim.is_yielding {
+            // Each that goes back moves others in a packed crowd, who go back in turn.
+            self.comebacks = self.comebacks.min(1);
         }
         self.calm = if steering.claim.is_yielding { 0.0 } else { self.calm + step.seconds };
         let lane = match self.phase {
@@ -67,7 +71,7 @@ impl Walker {
 
     #[inline]
     pub(super) fn move_to(&mut self, position: Vec2, seconds: f32) {
-        self.velocity = (position - self.position) / seconds;
+        (self.velocity, self.bound_for) = ((position - self.position) / seconds, position);
         if !self.traits.is_driven {
             self.position = position;
         }

@@ -55,7 +55,8 @@ impl Walker {
         let cares_for_map = match self.phase {
             Phase::Escaping => {
                 let has_no_exit = self.basis.is_some_and(|basis| basis.revision == Some(revision));
-                return (self.route.is_empty() && !has_no_exit).then_some(Lane::Urgent);
+                let can_go = !has_no_exit && !self.traits.is_paused;
+                return (self.route.is_empty() && can_go).then_some(Lane::Urgent);
             }
             Phase::Aside(_) => return None,
             Phase::Resting { .. } if self.order.goal == Goal::Home => return None,

@@ -63,37 +63,29 @@ impl Walker {
         if is_unsure || self.has_drifted(&basis) && self.is_at_end(way_left) {
             return;
         }
-        if self.is_fleeing() && self.lattice.cell_at(end) != self.lattice.cell_at(self.footing()) {
-            // Others fill its refuge, and it would only choose that one again.
-            if !self.is_going_back() {
-                self.tell(News::Blocked(BlockReason::Crowd));
-            }
-            return self.rest(end, step.gatherings);
-        }
-        if self.note_arrival() {
-            return self.rest(end, step.gatherings);
-        }
-        self.tell(if self.route.is_partial {
+        let news = if self.route.is_partial {
             News::Blocked(BlockReason::Unreachable)
         } else if self.order.is_chase() && !self.is_at_end(way_left) {
             News::Blocked(BlockReason::Crowd)
         } else {
             News::Arrived
-        });
+        };
+        if let Some(news) = self.note_arrival(end, news) {
+            self.tell(news);
+        }
         self.rest(end, step.gatherings);
     }
 
     /// It has been where it is going, and made room for others. It has next to no right of way.
     #[inline]
     pub(super) fn is_going_back(&self) -> bool {
-        let was_there = match self.told {
+        match self.told {
             Some(News::Arrived) => true,
             Some(News::Blocked(BlockReason::Unreachable)) => {
                 self.was_displaced || self.way_left() < NUDGE
             }
             _ => self.order.goal == Goal::Home,
-        };
-        was_there && !self.was_carried_off
+        }
     }
 
     /// At rest: gets up if it has been moved off its place, or its target has.

@@ -41,6 +41,10 @@ pub(crate) struct Walker {
     pub(crate) owner: u64,
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
+    /// Where its last step led. The game takes it there, if it is driven.
+    pub(super) bound_for: Vec2,
+    /// The most speed that it can have gathered, if its acceleration is limited. A shove adds none.
+    pub(super) pace: f32,
     pub(crate) route: Route,
     pub(crate) news: Option<News>,
     pub(super) traits: Traits,
@@ -57,7 +61,7 @@ pub(crate) struct Walker {
     /// What the game was last told of this order.
     pub(super) told: Option<News>,
     /// It has been at its fixed goal, and won't say so again.
-    pub(super) has_arrived: bool,
+    pub(crate) has_arrived: bool,
     /// `None` until the order has been planned for.
     pub(super) basis: Option<Basis>,
     /// Changes whenever its route is dropped, which voids any plan in progress. A new goal does not:
@@ -84,8 +88,6 @@ pub(crate) struct Walker {
     pub(super) comebacks: u8,
     /// It has got up because others moved it off its place.
     pub(super) was_displaced: bool,
-    /// The game has moved it from its goal, so it has a real way to go back.
-    pub(super) was_carried_off: bool,
     /// The tile that it stands on or is stepping to, if it is tile-locked.
     pub(super) foothold: Option<IVec2>,
     /// The steps that it may still take, if it is turn-based.
@@ -102,7 +104,7 @@ impl Walker {
             _ if self.traits.is_paused => Activity::Paused,
             (_, Phase::Escaping) if !self.route.is_empty() => Activity::LeavingWall,
             (Some(News::Arrived), _) => Activity::Arrived,
-            (_, Phase::Walking) if self.route.is_partial && self.is_stuck() => {
+            (Some(News::Blocked(_)), Phase::Walking) if self.is_stuck() => {
                 Activity::Blocked(BlockReason::Crowd)
             }
             (Some(News::Blocked(BlockReason::Unreachable)), Phase::Walking) => {
@@ -113,11 +115,6 @@ impl Walker {
             _ if self.route.is_partial => Activity::MovingToNearest,
             _ => Activity::Moving,
         }
-    }
-
-    /// For an order that had arrived on another map, and must not say so again.
-    pub(crate) fn remember_arrival(&mut self) {
-        (self.told, self.has_arrived, self.was_carried_off) = (Some(News::Arrived), true, true);
     }
 
     #[inline]
@@ -186,9 +183,9 @@ impl Walker {
             self.void_plan();
         }
         self.has_arrived = false;
-        let was_blocked = matches!(self.told, Some(News::Blocked(_)));
+        let goes_on = self.told.map_or(!self.is_resting(), |told| matches!(told, News::Blocked(_)));
         (self.order, self.key) = (order, order.key(self.lattice.shape()));
-        if is_same_goal && (was_blocked || self.told.is_none()) && order.goal != Goal::Home {
+        if is_same_goal && goes_on && order.goal != Goal::Home {
             // Given again, perhaps in every frame. Neither its plans nor its waiting start over.
             return;
         }
@@ -211,18 +208,32 @@ impl Walker {
         if !self.traits.is_driven || moved > JUMP {
             self.comebacks = self.comebacks.max(1);
         }
-        let has_jumped =
-            moved > JUMP + if self.traits.is_driven { 0.25 * self.velocity.length() } else { 0.0 };
-        if self.order.goal == Goal::Home && (has_jumped || !self.traits.is_driven) {
+        if self.order.goal == Goal::Home && !self.traits.is_driven {
             self.stop(gatherings);
         }
-        if has_jumped && !self.is_resting() {
-            self.get_up(gatherings);
-            self.drop_route();
-            (self.detour_ends_at, self.setbacks) = (None, Setbacks::default());
+        match (self.traits.is_driven, self.foothold) {
+            (false, _) => moved > JUMP,
+            (true, None) => moved > JUMP + 0.25 * self.velocity.length(),
+            // Its next step would snatch it back to its tile.
+            (true, Some(_)) => position.distance(self.bound_for) > JUMP,
         }
-        self.was_carried_off |= has_jumped;
-        has_jumped
+    }
+
+    /// Sets about its order anew from where it stands after a jump.
+    pub(super) fn start_afresh(&mut self, gatherings: &mut Gatherings) {
+        if self.order.goal == Goal::Home {
+            return self.stop(gatherings);
+        }
+        // Its target may have jumped with it, and it sees for itself when that has left.
+        if self.order.is_chase() && self.told == Some(News::Arrived) && self.is_resting() {
+            return;
+        }
+        self.get_up(gatherings);
+        self.drop_route();
+        (self.told, self.detour_ends_at, self.setbacks) = (None, None, Setbacks::default());
+        if let Some(errand) = self.errand.take() {
+            self.take_errand(errand, gatherings);
+        }
     }
 
     /// Ends its order, and makes the place where it stands its home.
@@ -263,7 +274,7 @@ impl Walker {
 
     pub(super) fn rest(&mut self, anchor: Vec2, gatherings: &mut Gatherings) {
         self.phase = Phase::Resting { anchor, range: anchor.distance(self.footing()) };
-        (self.was_carried_off, self.was_displaced) = (false, false);
+        self.was_displaced = false;
         (self.progress, self.setbacks) = (Progress::default(), Setbacks::default());
         let is_partial = self.route.is_partial && self.order.goal != Goal::Home;
         self.drop_route();

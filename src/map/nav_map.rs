@@ -180,6 +180,11 @@ impl NavMap {
         self.tiles.get(tile) == Tile::Wall
     }
 
+    /// Whether the profile of a chart crosses `tile`, whether or not its bodies fit there.
+    pub(crate) fn is_crossed(&self, id: ChartId, tile: IVec2) -> bool {
+        matches!(self.tiles.get(tile), Tile::Floor { terrain, .. } if self.profile_of(id).cost(terrain).is_some())
+    }
+
     /// Changes the cells now, and the indexes at the next [`repair`](Self::repair). Returns whether
     /// anything changed.
     #[inline]
@@ -274,12 +279,14 @@ impl NavMap {
         size: UVec2,
         mut cost: impl FnMut(UVec2) -> Option<f32>,
     ) -> Result<Self, MapError> {
-        let mut uneven = Vec::new();
+        let (mut uneven, mut checked) = (Vec::new(), Ok(()));
         let mut map = Self::of_floor(shape, size, |tile| {
-            cost(tile)
-                .inspect(|&cost| uneven.extend((cost != 1.0).then_some((tile, cost))))
-                .is_some()
+            let Some(cost) = checked.ok().and_then(|()| cost(tile)) else { return false };
+            checked = limits::check_cost(cost);
+            uneven.extend((cost != 1.0).then_some((tile, cost)));
+            true
         })?;
+        checked?;
         for (tile, cost) in uneven {
             map.edit(signed(tile), Tile::Floor { cost, terrain: None })?;
         }

@@ -2,10 +2,7 @@
 
 mod patrol;
 
-use bevy::{
-    math::{Vec2, ops},
-    reflect::Reflect,
-};
+use bevy::{math::Vec2, reflect::Reflect};
 use fastrand::Rng;
 
 use patrol::Legs;
@@ -124,8 +121,13 @@ impl Errand {
 
     /// A point of the disc that it wanders in.
     pub(super) fn any_point(&mut self, centre: Vec2, radius: f32) -> Vec2 {
-        let (sin, cos) = ops::sin_cos(std::f32::consts::TAU * self.rng.f32());
-        centre + radius * self.rng.f32().sqrt() * Vec2::new(cos, sin)
+        // Sines differ between platforms.
+        loop {
+            let offset = 2.0 * Vec2::new(self.rng.f32(), self.rng.f32()) - 1.0;
+            if offset.length_squared() <= 1.0 {
+                return centre + radius * offset;
+            }
+        }
     }
 
     pub(super) fn begin_choice(&mut self, revision: u64) {
@@ -165,12 +167,8 @@ impl Walker {
             (Manner::Patrol { .. }, Some(stop)) => self.head_for(stop, gatherings),
             (Manner::Patrol { .. }, None) => self.go_to_next_stop(&mut errand, gatherings),
             (Manner::Nearest, Some(stop)) => {
-                self.head_for(stop, gatherings);
-                let has_arrived = stop.goal == Goal::Place && errand.reached == errand.current;
-                if has_arrived {
-                    self.remember_arrival();
-                }
-                errand.wants_choice = !has_arrived;
+                self.head_for_nearest(stop, &errand, gatherings);
+                (errand.wants_choice, errand.has_changed) = (!self.has_arrived, true);
             }
             (Manner::Flee { safe_distance }, _) => {
                 errand.wants_choice = self.distance_from_threat(&errand) < safe_distance
@@ -199,19 +197,39 @@ impl Walker {
         (self.news, self.basis) = (news, None);
     }
 
-    /// Whether it is to flee on from where its route ends, with no word of having arrived.
-    pub(super) fn note_arrival(&mut self) -> bool {
+    /// Heads for the stop that it has chosen, where it won't arrive twice running.
+    pub(super) fn head_for_nearest(
+        &mut self,
+        stop: Order,
+        errand: &Errand,
+        gatherings: &mut Gatherings,
+    ) {
+        self.head_for(stop, gatherings);
+        self.has_arrived = stop.goal == Goal::Place && errand.reached == errand.current;
+    }
+
+    /// Tells its errand that it has stopped at or near `end`. Returns what the game is to hear in place
+    /// of `news`.
+    pub(super) fn note_arrival(&mut self, end: Vec2, news: News) -> Option<News> {
         let (is_back, is_there) = (self.is_going_back(), !self.route.is_partial);
-        let is_fleeing = self.is_fleeing();
-        let Some(errand) = self.errand.as_mut().filter(|_| !is_back) else { return false };
+        let is_on_end = self.lattice.cell_at(end) == self.lattice.cell_at(self.footing());
+        let Some(errand) = self.errand.as_mut().filter(|_| !is_back) else { return Some(news) };
         (errand.timer, errand.reached) =
             (0.0, errand.current.filter(|_| is_there).or(errand.reached));
-        if errand.manner == Manner::Nearest && is_there && errand.current.is_some() {
+        match errand.manner {
+            // Others fill its refuge, and it would only choose that one again.
+            Manner::Flee { .. } if !is_on_end => return Some(News::Blocked(BlockReason::Crowd)),
+            Manner::Flee { .. } => {
+                errand.wants_choice = true;
+                return None;
+            }
             // A second thought that is still in the queue would send it on, to arrive again.
-            (errand.wants_choice, errand.is_unsure) = (false, false);
+            Manner::Nearest if is_there && errand.current.is_some() => {
+                (errand.wants_choice, errand.is_unsure) = (false, false);
+            }
+            _ => {}
         }
-        errand.wants_choice |= is_fleeing;
-        is_fleeing
+        Some(news)
     }
 
     /// Takes stock after a step.
@@ -230,8 +248,8 @@ impl Walker {
         errand.wants_choice |= std::mem::take(&mut errand.is_unsure);
         match errand.manner {
             Manner::Nearest => {
-                let is_there = self.has_arrived || self.told == Some(News::Arrived);
-                let is_due = errand.timer > RETHINK_EVERY && !is_there;
+                let was_there = self.has_arrived || self.told == Some(News::Arrived);
+                let is_due = errand.timer > RETHINK_EVERY && (!was_there || self.route.is_partial);
                 errand.wants_choice |= is_due && (is_stale || errand.has_changed);
             }
             Manner::Flee { safe_distance } => {

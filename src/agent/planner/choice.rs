@@ -175,7 +175,7 @@ impl Choice {
         if let Some(stop) = chosen.and_then(|number| errand.stops[number])
             && std::mem::replace(&mut errand.current, chosen) != chosen
         {
-            walkers[self.agent].head_for(stop, gatherings);
+            walkers[self.agent].head_for_nearest(stop, errand, gatherings);
         }
         Poll::Ready(true)
     }

@@ -8,12 +8,13 @@ use crate::{
         BlockReason, News, Scene,
         walker::{CLEARLY_LEFT, Phase},
     },
-    map::NavMap,
     route::{Found, PathError, Purpose, corners_ahead},
     search::Budget,
 };
 
 const CORNER_WORK: usize = 4;
+/// Beside a greater cost single steps would be lost in rounding, so the plain distance stands for it.
+const DEAREST_REST: f32 = 16_000.0;
 
 impl Plan {
     pub(super) fn adopt(
@@ -35,7 +36,11 @@ impl Plan {
         walker.is_off_line = path.first() != Some(&walker.position);
         let before = walker.way_left();
         walker.onward = self.onward;
-        (walker.route.unplanned, walker.route.is_partial) = (found.cost_beyond, found.is_partial);
+        walker.route.unplanned = match path.last() {
+            Some(end) if found.cost_beyond > DEAREST_REST => end.distance(self.basis.goal).max(1.0),
+            _ => found.cost_beyond,
+        };
+        walker.route.is_partial = found.is_partial;
         walker.progress.reroute(walker.way_left() - before);
         walker.detour_ends_at = None;
         if walker.phase == Phase::Escaping {
@@ -83,19 +88,10 @@ impl Plan {
             walker.stop(&mut scene.gatherings);
             walker.news = Some(News::GaveUp);
             scene.attend_to(agent);
-        } else if self.ask.purpose == Purpose::Escape {
+        } else if self.ask.purpose == Purpose::Escape && !walker.traits.is_paused {
             // It fits nowhere, or only beyond a wall.
             walker.basis = Some(self.basis);
             walker.tell(News::Blocked(BlockReason::Unreachable));
         }
     }
-}
-
-/// Whether a way out of a place where a body does not fit leads from open ground through a wall.
-pub(super) fn passes_wall(path: &[Vec2], map: &NavMap) -> bool {
-    let &[from, to] = path else { return false };
-    let is_solid = |point| map.is_solid(map.shape().tile_at(point));
-    let samples = (8.0 * from.distance(to)) as u32 + 1;
-    !is_solid(from)
-        && (1..=samples).any(|sample| is_solid(from.lerp(to, sample as f32 / samples as f32)))
 }

@@ -7,7 +7,6 @@ use bevy::math::Vec2;
 use super::{
     Tools,
     fields::Topic,
-    outcome::passes_wall,
     recheck::{Concern, concern},
 };
 use crate::{
@@ -276,7 +275,10 @@ impl Plan {
             {
                 return Stage::Compare(Review::default(), found);
             }
-            Ok(_) if self.ask.purpose == Purpose::Escape && passes_wall(path, &scene.map) => {
+            Ok(_)
+                if self.ask.purpose == Purpose::Escape
+                    && path.try_into().is_ok_and(|way| walker.passes_wall(way, &scene.map)) =>
+            {
                 self.fail(self.agent, PathError::Unreachable, scene);
             }
             Ok(found) => self.adopt(self.agent, found, path, scene, budget),

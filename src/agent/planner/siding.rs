@@ -26,6 +26,9 @@ enum Stage {
     Loser(Option<f32>),
     /// The winner's is the nearer, and its path is needed again.
     WinnerAgain,
+    /// The loser is pinned, and looks for a way on ahead of the winner.
+    Onward,
+    /// It has none, and looks for one past the winner.
     BreakOut,
 }
 
@@ -51,7 +54,7 @@ impl SidingSearch {
             && !own.is_going_back()
             && own.traits.priority >= other.traits.priority;
         let stage = if is_pinned {
-            Stage::BreakOut
+            Stage::Onward
         } else if is_choice {
             Stage::Winner
         } else {
@@ -82,7 +85,7 @@ impl SidingSearch {
 
     /// Who looks for a siding in this stage, and for whom.
     fn roles(&self) -> (usize, usize) {
-        if matches!(self.stage, Stage::Loser(_) | Stage::BreakOut) {
+        if matches!(self.stage, Stage::Loser(_) | Stage::Onward | Stage::BreakOut) {
             (self.loser, self.winner)
         } else {
             (self.winner, self.loser)
@@ -134,6 +137,7 @@ impl SidingSearch {
                 {
                     Stage::WinnerAgain
                 }
+                (Stage::Onward, None) => Stage::BreakOut,
                 (_, None) => break,
                 (_, Some(_)) => {
                     self.step_aside(scene, arena);
@@ -164,17 +168,18 @@ impl SidingSearch {
         own.is_off_line = true;
         let mut passed_at = other.way_left() - other.position.distance(own.position);
         // A real right of way among those that only go back to their places would never let them settle.
-        let rank = if matches!(self.stage, Stage::BreakOut)
+        let takes_right_of_way = matches!(self.stage, Stage::Onward | Stage::BreakOut)
             && !other.is_going_back()
-            && other.phase == Phase::Walking
-        {
+            && other.phase == Phase::Walking;
+        if !(takes_right_of_way && matches!(self.stage, Stage::BreakOut)) {
+            passed_at -= own.route.length_from(own.position);
+        }
+        let rank = if takes_right_of_way {
             Rank::new(other.traits.priority, f32::NEG_INFINITY, BodyId::of_agent(seeker))
         } else {
-            passed_at -= own.route.length_from(own.position);
             Rank::feeble(BodyId::of_agent(seeker))
         };
-        own.phase =
-            Phase::Aside(Siding { passer, ticket: other.ticket, passed_at, rank, waited: 0.0 });
+        own.phase = Phase::Aside(Siding::new(passer, other.ticket, passed_at, rank));
         scene.attend_to(seeker);
     }
 }

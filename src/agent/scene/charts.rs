@@ -59,6 +59,7 @@ impl Scene {
             walker.is_in_crowd = false;
         }
         (walker.traits, walker.chart, walker.lattice) = (traits, chart, lattice);
+        walker.pace = walker.velocity.length().min(walker.pace.max(old.speed));
         walker.forget_legs();
         self.widest_core = self.widest_core.max(lattice.core());
         if starts_afresh {

@@ -172,9 +172,9 @@ impl Scene {
 
     pub(crate) fn place(&mut self, agent: usize, position: Vec2) {
         let walker = &mut self.walkers[agent];
-        if walker.place(position, &mut self.gatherings) && walker.foothold.is_some() {
+        if walker.place(position, &mut self.gatherings) {
             self.traffic.release(agent, walker);
-            walker.settle_in(&mut self.gatherings);
+            walker.start_afresh(&mut self.gatherings);
         }
         self.attend_to(agent);
     }

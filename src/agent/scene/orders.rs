@@ -27,9 +27,7 @@ impl Scene {
         if walker.order.other_scene() != order.other_scene() {
             let has_arrived = walker.has_arrived;
             walker.take_order(order, &mut self.gatherings);
-            if has_arrived {
-                walker.remember_arrival();
-            }
+            walker.has_arrived = has_arrived;
         }
         (walker.order.stopping_distance, walker.order.elsewhere) =
             (order.stopping_distance, order.elsewhere);

@@ -35,9 +35,8 @@ pub(super) fn pass_on(
                 scene.update_order(number, order);
             } else {
                 scene.give_order(number, Some(order));
-                if enrolment.has_arrived && order.goal == Goal::Place {
-                    scene.walker(number).remember_arrival();
-                }
+                scene.walker(number).has_arrived =
+                    enrolment.has_arrived && order.goal == Goal::Place;
             }
         }
         Destination::Errand(ref stops, manner) => {

@@ -1,0 +1,156 @@
+//! Agents that lose their goal or their place say so, and find another where they can.
+
+use crate::support::*;
+
+const UNREACHABLE: Heard = Heard::Blocked(BlockReason::Unreachable);
+
+fn send_to_nearest(game: &mut Game) -> Entity {
+    let goals = ['A', 'B'].map(|letter| world(game.mark(letter)));
+    game.spawn(game.mark('S'), PathRequest::to_nearest(goals))
+}
+
+#[test]
+fn an_agent_whose_nearest_goal_is_walled_up_after_it_arrived_goes_to_the_next() {
+    let mut game = Game::drawn("A.S.......B");
+    game.watches_walls = false;
+    let agent = send_to_nearest(&mut game);
+    game.arrive(agent, game.mark('A'), 1.0);
+    game.run(5.0);
+    game.edit(game.mark('A'), None);
+    game.run(5.0);
+    assert_near(game.position(agent), game.mark('B'), 0.01);
+    assert_eq!(game.heard(agent).iter().filter(|&&heard| heard == Heard::Arrived).count(), 2);
+    assert_eq!(game.get::<AgentRoute>(agent).chosen(), Some(1));
+}
+
+#[test]
+fn an_agent_that_is_carried_out_of_reach_of_its_nearest_goal_goes_to_another() {
+    for seconds_before in [0.2, 5.0] {
+        let mut game = Game::drawn("A...S#T...B");
+        let agent = send_to_nearest(&mut game);
+        game.run(seconds_before);
+        game.teleport(agent, game.mark('T'));
+        game.run(3.0);
+        assert_near(game.position(agent), game.mark('B'), 0.01);
+        assert!(!game.heard(agent).contains(&UNREACHABLE) || seconds_before > 1.0);
+    }
+}
+
+#[test]
+fn an_agent_that_is_carried_off_its_goal_shows_how_its_way_back_goes() {
+    let mut game = Game::drawn("S....A....G");
+    let agent = game.send_one();
+    game.arrive(agent, game.mark('G'), 3.0);
+    game.teleport(agent, game.mark('S'));
+    let obstacle = game.spawn(game.mark('A'), NavObstacle::default());
+    game.run(0.5);
+    assert_eq!(game.status(agent), PathStatus::Moving);
+    game.trail_until(agent, PathStatus::Blocked(BlockReason::Crowd), 5.0);
+    game.entity(obstacle).despawn();
+    game.arrive(agent, game.mark('G'), 3.0);
+    assert_eq!(game.heard(agent), [Heard::Arrived, Heard::Blocked(BlockReason::Crowd)]);
+}
+
+#[test]
+fn an_agent_does_not_wait_in_a_siding_for_ever() {
+    let mut game = Game::drawn("###.#### A......B");
+    let (west, east) = (game.mark('A'), game.mark('B'));
+    let mut both =
+        [game.send(west, east, with_radius(0.4)), game.send(east, west, with_radius(0.4))];
+    game.run_until(3.0, |game| both.iter().any(|&agent| game.position(agent).y > 0.3));
+    both.sort_by_key(|&agent| game.position(agent).y > 0.3);
+    let [passer, waiter] = both;
+    // It seems to be coming, but the game never moves it.
+    game.change(passer, |agent| agent.mover = Mover::Game);
+    game.trail_until(waiter, PathStatus::Blocked(BlockReason::Crowd), 30.0);
+}
+
+#[test]
+fn an_agent_at_rest_in_the_bend_of_a_passage_is_pushed_on_round_it() {
+    let picture = "...G... ....... ###.### ###.### ##A.### #S.####";
+    for radius in [0.3, 0.4, 0.5] {
+        let mut game = Game::drawn(picture);
+        game.spawn(game.mark('A'), with_radius(radius));
+        let agent = game.send(game.mark('S'), game.mark('G'), with_radius(0.5));
+        game.arrive(agent, game.mark('G'), 8.0);
+    }
+}
+
+#[test]
+fn an_agent_with_inertia_is_not_flung_by_a_new_wall() {
+    let mut game = Game::new(Level::open(12, 1));
+    game.watches_walls = false;
+    let agent = game.spawn(vec2(0.6, 0.0), PathAgent { acceleration: Some(10.0), ..default() });
+    game.step();
+    game.edit(Vec2::ZERO, None);
+    for _ in 0..60 {
+        game.step();
+        assert!(game.position(agent).x < 0.9, "{}", game.position(agent));
+    }
+}
+
+#[test]
+fn a_tile_locked_agent_that_the_game_moves_is_not_snatched_back_after_a_short_jump() {
+    let mut game = Game::drawn("S.........G ##########. ...........");
+    game.app.add_systems(Update, drive.after(PathingSystems::Apply));
+    let (movement, mover) = (Movement::TileLocked(Neighbours::Four), Mover::Game);
+    let agent = game.send(
+        game.mark('S'),
+        game.mark('G'),
+        PathAgent { speed: 9.0, movement, mover, ..default() },
+    );
+    game.run(0.3);
+    game.teleport(agent, game.position(agent).with_y(0.0));
+    let trail = game.arrive(agent, game.mark('G'), 2.0);
+    assert!(trail.windows(2).all(|step| step[0].distance(step[1]) < 0.2));
+}
+
+#[test]
+fn a_paused_agent_that_fits_nowhere_says_so_once_it_goes_on() {
+    let mut game = Game::drawn("S...G");
+    game.watches_walls = false;
+    let agent =
+        game.send(game.mark('S'), game.mark('G'), PathAgent { paused: true, ..with_radius(1.0) });
+    game.run(1.0);
+    assert_eq!(game.heard(agent), []);
+    game.change(agent, |agent| agent.paused = false);
+    game.run(1.0);
+    assert_eq!(game.heard(agent), [UNREACHABLE]);
+}
+
+#[test]
+fn a_chase_of_the_target_that_was_caught_as_the_nearest_is_a_new_order() {
+    let mut game = Game::drawn("S...G");
+    let target = game.spawn(game.mark('G'), ());
+    let agent = game.spawn(game.mark('S'), PathRequest::to_nearest([target]));
+    game.run(2.0);
+    game.entity(agent).insert(PathRequest::chase(target));
+    game.run(0.2);
+    assert_eq!(
+        (game.status(agent), game.heard(agent)),
+        (PathStatus::Arrived, vec![Heard::Arrived; 2])
+    );
+}
+
+#[test]
+fn an_agent_in_a_wall_that_is_taken_away_does_not_walk_on_through_others() {
+    let mut game = Game::drawn("..#######");
+    game.watches_walls = false;
+    let agent = game.spawn(vec2(7.0, 0.0), PathAgent::default());
+    game.run_until(1.0, |game| game.position(agent).x < 6.1);
+    game.edit(vec2(6.0, 0.0), Some(1.0));
+    game.run(2.0);
+    assert_near(game.position(agent), vec2(6.0, 0.0), 0.21);
+}
+
+#[test]
+fn a_wide_agent_does_not_leave_a_narrow_place_through_a_new_wall() {
+    let mut game = Game::drawn("...###### .......AS ...######");
+    game.watches_walls = false;
+    let agent = game.send(game.mark('S'), Vec2::ONE, with_radius(1.0));
+    game.trail_until(agent, PathStatus::LeavingWall, 1.0);
+    game.edit(vec2(4.0, 1.0), None);
+    game.run(3.0);
+    assert!(game.position(agent).x > 4.5);
+    assert_eq!(game.heard(agent), [UNREACHABLE]);
+}
