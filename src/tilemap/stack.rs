@@ -98,6 +98,8 @@ impl Stack {
         scene: &mut Scene,
     ) -> Result<(), MapError> {
         let (mut result, bounds) = (Ok(()), scene.map.bounds());
+        // Blockers that go together are found in the order of their entities' hashes.
+        self.stale_cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
         let whole = self.stale_extents.iter().flat_map(|extent| extent.cells());
         let stale = whole.chain(self.stale_cells.iter().copied());
         stale.filter(|&cell| bounds.contains(cell)).for_each(|cell| {

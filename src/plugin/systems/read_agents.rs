@@ -139,7 +139,7 @@ impl Reader<'_, '_, '_> {
                     goals
                         .get(enrolment.goal_number)
                         .is_some_and(|&goal| self.is_where_it_was(goal, agent))
-                        && !(goals.len() > 1 && self.is_round_due(agent.entity))
+                        && !(goals.len() > 1 && self.is_round_due(enrolment))
                 }
             },
         };
@@ -171,17 +171,19 @@ impl Reader<'_, '_, '_> {
         };
         let tiles = self.grids.spaces[id].to_tiles.transform_vector2(motion);
         match scene.summary(number) {
-            _ if scene.is_asleep_in_line(number) => !self.is_round_due(agent.entity),
+            _ if scene.is_asleep_in_line(number) => !self.is_round_due(&agent.enrolment),
             // Telling one that is at ease would only wake it.
             Some(summary) if summary.leeway > 0.0 && tiles.length() < summary.leeway => {
-                summary.activity == Activity::Arrived || !self.is_round_due(agent.entity)
+                summary.activity == Activity::Arrived || !self.is_round_due(&agent.enrolment)
             }
             _ => false,
         }
     }
 
-    fn is_round_due(&self, agent: Entity) -> bool {
-        self.reading.wrapping_add(agent.index_u32()).is_multiple_of(READINGS_PER_ROUND)
+    fn is_round_due(&self, enrolment: &Enrolment) -> bool {
+        // Not by its entity, whose number differs between the players of a lockstep game.
+        let number = enrolment.place.map_or(0, |(_, number)| number as u32);
+        self.reading.wrapping_add(number).is_multiple_of(READINGS_PER_ROUND)
     }
 
     /// The error is a status that stands in for the agent's own.
@@ -228,7 +230,7 @@ impl Reader<'_, '_, '_> {
             (Some(status), _) => Err(status),
             (None, None) => Ok(false),
             (None, Some(request)) => {
-                let reads_all = has_grid_moved || self.is_round_due(agent.entity);
+                let reads_all = has_grid_moved || self.is_round_due(enrolment);
                 pass_on(
                     agent.entity,
                     request,

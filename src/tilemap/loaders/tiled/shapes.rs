@@ -1,6 +1,6 @@
 //! The outlines of objects and collision shapes, in pixels with y up.
 
-use std::f32::consts::TAU;
+use std::iter::successors;
 
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::{
@@ -16,7 +16,9 @@ pub(super) type Outline = Vec<Vec2>;
 /// Turns Tiled's y, which points down, into Bevy's.
 pub(super) const Y_UP: Vec2 = vec2(1.0, -1.0);
 
-const ELLIPSE_CORNERS: u8 = 64;
+const ELLIPSE_CORNERS: usize = 64;
+/// The turn from one to the next. It is spelled out, since sines differ between platforms.
+const TO_NEXT_CORNER: Vec2 = vec2(0.995_184_7, 0.098_017_14);
 
 /// A shape that comes this near a point covers it, so that rounding does not decide for a half tile.
 const TOUCHING: f32 = 0.01;
@@ -27,9 +29,8 @@ pub(super) fn outlines(object: &ObjectData, line_width: f32) -> Vec<Outline> {
         TiledObject::Point | TiledObject::Text { .. } => Vec::new(),
         TiledObject::Ellipse { width, height } => {
             let radii = vec2(width, -height) / 2.0;
-            let way =
-                |corner| Vec2::from_angle(TAU * f32::from(corner) / f32::from(ELLIPSE_CORNERS));
-            vec![(0..ELLIPSE_CORNERS).map(|corner| radii + radii * way(corner)).collect()]
+            let ways = successors(Some(Vec2::X), |way| Some(way.rotate(TO_NEXT_CORNER)));
+            vec![ways.take(ELLIPSE_CORNERS).map(|way| radii + radii * way).collect()]
         }
         TiledObject::Polyline { vertices } if vertices.first() == vertices.last() => vec![vertices],
         TiledObject::Polyline { vertices } => {
