@@ -10,8 +10,8 @@ use crate::map::Shape;
 const SNAP: f32 = 0.25;
 /// How far the steps between two tilings' cells may differ, in tiles.
 const SAME_STEP: f32 = 0.01;
-/// How many cells from a tiling's origin a tilemap may reach. The map's own limit is just beyond.
-const REACH: i32 = 999_000;
+/// How many cells from a tiling's origin a tilemap may reach. Beyond, a short step is lost in rounding.
+const REACH: i32 = 65_000;
 
 /// Endless cells, as they lie in the space of the entity with the [`NavGrid`](super::NavGrid).
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -26,7 +26,10 @@ pub(super) fn arrange_grids(
     mut refused: Local<EntityHashSet>,
     mut tilemaps: Local<Vec<Entity>>,
 ) {
-    unsettled.iter().filter(|&&root| !roots.contains(root)).for_each(|&root| grids.remove(root));
+    while let Some(gone) = grids.grids.values().find(|grid| !roots.contains(grid.entity)) {
+        let root = gone.entity;
+        grids.remove(root);
+    }
     refused.retain(|&root| roots.contains(root));
     for root in &roots {
         let to_world = transforms.get(root).as_ref().map(flatten);
@@ -114,6 +117,7 @@ impl<'a> Arrangement<'a> {
     /// Keeps the grid's scene if it can, and with that the index and everyone's routes.
     fn choose_tiling(&mut self) -> SceneId {
         let known = self.grids.of(self.root).map(|id| (id, &self.grids.grids[id]));
+        let known = known.filter(|(_, grid)| !self.has_outgrown(&grid.tiling));
         let fit = |layer: &Layer| layer.fit(&known?.1.tiling).ok();
         let has_survivor = self.layers().any(|layer| layer.place.is_some() && fit(layer).is_some());
         if let Some((id, _)) = known.filter(|_| has_survivor)
@@ -135,6 +139,13 @@ impl<'a> Arrangement<'a> {
         let grid = &mut self.grids.grids[id];
         (grid.tiling, grid.numbering) = (tiling, numbering);
         id
+    }
+
+    /// Whether chunks have come and gone so far one way that cells are better counted from a new origin.
+    fn has_outgrown(&self, tiling: &Tiling) -> bool {
+        let reaches_all =
+            |tiling: &Tiling| self.layers().all(|layer| layer.fit(tiling) != Err(Misfit::TooFar));
+        !reaches_all(tiling) && reaches_all(&self.reference().tiling)
     }
 
     /// The tilemap that the others must line up with: the one with the `NavGrid`, or else the lowest of
