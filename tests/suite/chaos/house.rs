@@ -1,26 +1,42 @@
 //! Two floors over each other, in chunks, and the test's own picture of them.
 
+use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashSet};
+
 use crate::support::*;
 
 const CHUNK: UVec2 = uvec2(12, 20);
-const CHUNKS: u32 = 2;
+const CHUNKS: usize = 2;
 /// The cost that stands for water in a floor's picture.
 const WATER: f32 = 2.0;
 
-/// A tile of one of the floors.
-pub type Spot = (usize, UVec2);
+/// A floor, and a tile of it as it lies in the world.
+pub type Spot = (usize, IVec2);
+
+struct Floor {
+    grid: Entity,
+    level: Level,
+    chunks: [Entity; CHUNKS],
+    is_in_place: [bool; CHUNKS],
+    /// How many tiles the whole has been moved to the right.
+    shift: i32,
+}
+
+struct Link {
+    entity: Entity,
+    ends: [Spot; 2],
+    is_one_way: bool,
+    is_enabled: bool,
+    shift: i32,
+}
 
 pub struct House {
     pub game: Game,
     pub is_hex: bool,
-    pub grids: [Entity; 2],
-    pub levels: [Level; 2],
-    chunks: [[Entity; CHUNKS as usize]; 2],
-    /// Each way over a link.
-    pub ways: Vec<(Entity, Spot, Spot)>,
+    floors: [Floor; 2],
+    links: Vec<Link>,
 }
 
-pub fn any_ground(rng: &mut Rng) -> Option<f32> {
+fn any_ground(rng: &mut Rng) -> Option<f32> {
     pick(rng, &[None, None, None, Some(1.0), Some(WATER), Some(8.0), Some(0.5)])
 }
 
@@ -35,54 +51,110 @@ fn letter(ground: Option<f32>) -> u8 {
 }
 
 impl House {
-    pub fn new(rng: &mut Rng) -> Self {
-        let mut game = Game::without_map(GbfsPathingPlugin);
+    pub fn new(mut game: Game, rng: &mut Rng) -> Self {
         game.app.add_systems(Update, drive.after(PathingSystems::Apply));
-        let levels = [(); 2].map(|()| {
-            let (mut level, clutter) = (Level::open(CHUNKS * CHUNK.x, CHUNK.y), 0.2 * rng.f32());
-            let partition = rng.u32(..2 * level.size.x);
+        let floors = [(); 2].map(|()| {
+            let mut level = Level::open(CHUNKS as u32 * CHUNK.x, CHUNK.y);
+            let (clutter, partition) = (0.6 * rng.f32() * rng.f32(), rng.u32(..2 * level.size.x));
             for tile in level.tiles() {
                 let ground = if rng.f32() < clutter { any_ground(rng) } else { Some(1.0) };
                 level.set(tile, ground.filter(|_| tile.x != partition));
             }
-            level
+            let (grid, chunks) = (game.spawn(Vec2::ZERO, ()), [Entity::PLACEHOLDER; CHUNKS]);
+            Floor { grid, level, chunks, is_in_place: [false; CHUNKS], shift: 0 }
         });
-        let grids = [(); 2].map(|()| game.app.world_mut().spawn(NavGrid::default()).id());
-        let chunks = [[Entity::PLACEHOLDER; CHUNKS as usize]; 2];
-        let mut house = Self { game, is_hex: rng.bool(), grids, levels, chunks, ways: Vec::new() };
-        (0..2).for_each(|floor| house.load(floor));
+        let mut house = Self { game, is_hex: rng.bool(), floors, links: Vec::new() };
+        (0..2).for_each(|floor| house.mend(floor));
         house
     }
 
-    /// Spawns the chunks that a floor lacks.
-    pub fn load(&mut self, floor: usize) {
-        let (kind, height) = match self.is_hex {
-            true => (TilemapType::Hexagon(HexCoordSystem::Row), TILE / 0.866_025_4),
-            false => (TilemapType::Square, TILE),
-        };
-        for (chunk, left) in self.chunks[floor].iter_mut().zip((0..).step_by(CHUNK.x as usize)) {
-            let ground = |x, y| self.levels[floor].cost(uvec2(left + x, y).as_ivec2());
-            let row = |y| (0..CHUNK.x).map(move |x| char::from(letter(ground(x, y)))).chain([' ']);
-            if self.game.app.world().get_entity(*chunk).is_err() {
+    pub fn grid(&self, floor: usize) -> Entity {
+        self.floors[floor].grid
+    }
+
+    fn kind(&self) -> TilemapType {
+        if self.is_hex { TilemapType::Hexagon(HexCoordSystem::Row) } else { TilemapType::Square }
+    }
+
+    /// Puts a floor back where it belongs, with all its chunks.
+    pub fn mend(&mut self, floor: usize) {
+        let (kind, height) = (self.kind(), if self.is_hex { TILE / 0.866_025_4 } else { TILE });
+        let Floor { grid, level, chunks, is_in_place, shift } = &mut self.floors[floor];
+        (*is_in_place, *shift) = ([true; CHUNKS], 0);
+        self.game
+            .entity(*grid)
+            .insert((NavGrid::default(), at(0.0, 0.0, 0.0)))
+            .remove::<Disabled>();
+        for (chunk, left) in chunks.iter_mut().zip((0..).step_by(CHUNK.x as usize)) {
+            if !self.game.exists(*chunk) {
+                let ground = |x, y| level.cost(uvec2(left + x, y).as_ivec2());
+                let row = |y| (0..CHUNK.x).map(move |x| letter(ground(x, y)).into()).chain([' ']);
                 let picture: String = (0..CHUNK.y).rev().flat_map(row).collect();
-                let parts = (kind, TilemapGridSize::new(TILE, height), at(left as f32, 0.0, 0.0));
-                *chunk = self.game.add_tilemap(self.grids[floor], &picture, parts);
+                let parts = (kind, TilemapGridSize::new(TILE, height));
+                *chunk = self.game.add_tilemap(*grid, &picture, parts);
             }
+            self.game.entity(*chunk).insert(at(left as f32, 0.0, 0.0)).remove::<Disabled>();
         }
     }
 
-    pub fn unload(&mut self, (floor, tile): Spot) {
-        self.game.entity(self.chunks[floor][(tile.x / CHUNK.x) as usize]).despawn();
+    /// Despawns, disables or moves a chunk or a whole floor.
+    pub fn meddle_with_maps(&mut self, rng: &mut Rng) {
+        let (floor, number) = (&mut self.floors[rng.usize(..2)], rng.usize(..CHUNKS));
+        if rng.bool() && self.game.exists(floor.chunks[number]) {
+            floor.is_in_place[number] = false;
+            let mut chunk = self.game.entity(floor.chunks[number]);
+            match rng.u32(..3) {
+                0 => chunk.despawn(),
+                1 => _ = chunk.insert(Disabled),
+                _ => _ = chunk.insert(at(60.0 + 20.0 * number as f32, 0.0, 0.0)),
+            }
+        } else if rng.bool() {
+            floor.shift = rng.i32(-3..=3);
+            self.game.teleport(floor.grid, Vec2::X * floor.shift as f32);
+        } else {
+            floor.is_in_place = [false; CHUNKS];
+            let mut grid = self.game.entity(floor.grid);
+            match rng.u32(..3) {
+                0 => grid.despawn_children(),
+                1 => grid.insert(Disabled),
+                _ => grid.remove::<NavGrid>(),
+            };
+        }
     }
 
-    pub fn unload_floor(&mut self, floor: usize) {
-        self.game.entity(self.grids[floor]).despawn_children();
-    }
-
-    pub fn edit(&mut self, (floor, tile): Spot, ground: Option<f32>) {
-        self.levels[floor].set(tile, ground);
-        let chunk = self.chunks[floor][(tile.x / CHUNK.x) as usize];
-        self.game.redraw(chunk, tile % CHUNK, letter(ground));
+    /// Replaces, despawns, disables or moves the tile at `spot`, or the nearest.
+    pub fn meddle_with_tile(&mut self, rng: &mut Rng, (floor, tile): Spot) {
+        let Floor { level, chunks, .. } = &mut self.floors[floor];
+        let tile = tile.max(IVec2::ZERO).as_uvec2().min(level.size - 1);
+        let (chunk, own) = (chunks[(tile.x / CHUNK.x) as usize], tile % CHUNK);
+        if !self.game.exists(chunk) {
+            return;
+        }
+        let other = uvec2(rng.u32(..CHUNK.x), rng.u32(..CHUNK.y));
+        let entities = [own, other].map(|at| self.game.get::<TileStorage>(chunk).get(&at.into()));
+        match (rng.u32(..8), entities) {
+            (0, _) => {
+                level.set(tile, None);
+                self.game.redraw(chunk, own, b'_');
+            }
+            // A disabled tile still counts.
+            (1, [Some(entity), _]) => _ = self.game.entity(entity).insert(Disabled),
+            (2, [Some(first), Some(second)]) => {
+                let tiles = [tile, tile - own + other];
+                let grounds = tiles.map(|tile| level.cost(tile.as_ivec2()));
+                level.set(tiles[0], grounds[1]);
+                level.set(tiles[1], grounds[0]);
+                for (entity, to) in [(first, TilePos::from(other)), (second, own.into())] {
+                    self.game.entity(entity).insert(to);
+                    self.game.entity(chunk).get_mut::<TileStorage>().unwrap().set(&to, entity);
+                }
+            }
+            _ => {
+                let ground = any_ground(rng);
+                level.set(tile, ground);
+                self.game.redraw(chunk, own, letter(ground));
+            }
+        }
     }
 
     pub fn add_link(&mut self, rng: &mut Rng) {
@@ -90,63 +162,119 @@ impl House {
         let to = if rng.u32(..4) == 0 { (to.0, from.1) } else { to };
         let link = if is_one_way { NavLink::one_way } else { NavLink::between };
         let link = link(world(self.centre(from)), world(self.centre(to)))
-            .across(self.grids[from.0], self.grids[to.0])
+            .across(self.grid(from.0), self.grid(to.0))
             .with_cost(pick(rng, &[0.01, 1.0, 4.0]))
             .with_traversal(pick(rng, &[Traversal::Jump, Traversal::Glide, Traversal::Game]));
-        let link = self.game.app.world_mut().spawn(link).id();
-        self.ways.push((link, from, to));
-        self.ways.extend((!is_one_way).then_some((link, to, from)));
+        let entity = self.game.app.world_mut().spawn(link).id();
+        self.links.push(Link { entity, ends: [from, to], is_one_way, is_enabled: true, shift: 0 });
     }
 
-    pub fn remove_link(&mut self, rng: &mut Rng) {
-        if let Some(&(link, ..)) = rng.choice(&self.ways) {
-            self.game.entity(link).despawn();
-            self.ways.retain(|way| way.0 != link);
+    /// Spawns, despawns, disables, enables or moves a link.
+    pub fn meddle_with_links(&mut self, rng: &mut Rng) {
+        let number = rng.usize(..20);
+        let Some(link) = self.links.get_mut(number) else { return self.add_link(rng) };
+        let mut entity = self.game.entity(link.entity);
+        match rng.u32(..4) {
+            0 => {
+                link.is_enabled ^= true;
+                if link.is_enabled {
+                    entity.remove::<Disabled>()
+                } else {
+                    entity.insert(Disabled)
+                };
+            }
+            1 => {
+                link.shift = rng.i32(-2..=2);
+                entity.insert(at(link.shift as f32, 0.0, 0.0));
+            }
+            _ => {
+                entity.despawn();
+                self.links.swap_remove(number);
+            }
         }
     }
 
     pub fn any_spot(&self, rng: &mut Rng) -> Spot {
-        (rng.usize(..2), self.levels[0].any_tile(rng))
+        (rng.usize(..2), self.floors[0].level.any_tile(rng).as_ivec2())
     }
 
     fn geometry(&self) -> Reference<'_> {
-        let (level, is_hex) = (&self.levels[0], self.is_hex);
+        let (level, is_hex) = (&self.floors[0].level, self.is_hex);
         Reference { level, is_hex, neighbours: Neighbours::Eight, radius: 0.0 }
     }
 
     pub fn centre(&self, (_, tile): Spot) -> Vec2 {
-        self.geometry().centre(tile.as_ivec2())
+        self.geometry().centre(tile)
     }
 
     pub fn spot_of(&self, entity: Entity) -> Spot {
-        let floor = usize::from(self.game.get::<OnGrid>(entity).0 == self.grids[1]);
-        (floor, self.geometry().tile_at(self.game.position(entity)).as_uvec2())
+        let floor = usize::from(self.game.get::<OnGrid>(entity).0 == self.grid(1));
+        (floor, self.geometry().tile_at(self.game.position(entity)))
+    }
+
+    /// Between two entities. It is infinite from floor to floor.
+    pub fn distance(&self, one: Entity, other: Entity) -> f32 {
+        let is_on_one_floor = self.game.get::<OnGrid>(one) == self.game.get(other);
+        let distance = self.game.position(one).distance(self.game.position(other));
+        if is_on_one_floor { distance } else { f32::INFINITY }
     }
 
     pub fn put(&mut self, entity: Entity, spot: Spot) {
+        let grid = OnGrid(self.grid(spot.0));
         self.game.teleport(entity, self.centre(spot));
-        self.game.entity(entity).insert(OnGrid(self.grids[spot.0]));
+        self.game.entity(entity).insert(grid);
     }
 
-    pub fn is_floor(&self, (floor, tile): Spot, agent: &PathAgent) -> bool {
-        let swims = agent.profile != NavProfile::default();
-        self.levels[floor].cost(tile.as_ivec2()).is_some_and(|cost| cost != WATER || swims)
+    pub fn is_inside(&self, (floor, tile): Spot) -> bool {
+        let Floor { level, is_in_place, shift, .. } = &self.floors[floor];
+        let tile = (tile - IVec2::X * shift).as_uvec2();
+        tile.cmplt(level.size).all() && is_in_place[(tile.x / CHUNK.x) as usize]
     }
 
-    /// Where an agent no wider than a tile can get to.
-    pub fn reach(&self, start: Spot, agent: &PathAgent) -> Vec<Spot> {
-        let kind = *self.game.get(self.chunks[0][0]);
-        let (mut reached, mut done) = (vec![start], 0);
-        while let Some(&spot @ (floor, tile)) = reached.get(done) {
-            let beside = edge_neighbours(kind, self.levels[0].size, tile);
-            let beyond = self.ways.iter().filter(|way| way.1 == spot).map(|way| way.2);
-            for next in beside.into_iter().map(|tile| (floor, tile)).chain(beyond) {
-                if self.is_floor(next, agent) && !reached.contains(&next) {
-                    reached.push(next);
-                }
-            }
-            done += 1;
+    pub fn is_floor(&self, spot @ (floor, tile): Spot, agent: &PathAgent) -> bool {
+        let Floor { level, shift, .. } = &self.floors[floor];
+        let is_crossed = |cost| cost != WATER || agent.profile != NavProfile::default();
+        self.is_inside(spot) && level.cost(tile - IVec2::X * shift).is_some_and(is_crossed)
+    }
+
+    /// Whether an agent's centre is on floor, and whether its whole body is. Only free agents on
+    /// squares are round.
+    pub fn footing(&self, entity: Entity) -> [bool; 2] {
+        let (spot @ (floor, tile), agent) =
+            (self.spot_of(entity), self.game.get::<PathAgent>(entity));
+        let (at, is_round) =
+            (self.game.position(entity), !self.is_hex && agent.movement == Movement::Free);
+        let is_clear = |near: IVec2| {
+            ((at - near.as_vec2()).abs() - 0.5).max(Vec2::ZERO).length() > agent.radius - 0.01
+                || self.is_floor((floor, near), agent)
+        };
+        let mut near = (0..25).map(|index| tile + ivec2(index % 5, index / 5) - 2);
+        [self.is_floor(spot, agent), is_round && near.all(is_clear)]
+    }
+
+    /// Whether `at` is on the edge of a tile, where rounding decides which it is in.
+    pub fn is_on_edge(&self, at: Vec2) -> bool {
+        let tile_at = |offset: Vec2| self.geometry().tile_at(at + 1e-3 * offset);
+        tile_at(Vec2::X) != tile_at(Vec2::NEG_X) || tile_at(Vec2::Y) != tile_at(Vec2::NEG_Y)
+    }
+
+    /// Whether an agent no wider than a tile can get to any of `goals`.
+    pub fn can_reach(&self, entity: Entity, goals: &[Spot]) -> bool {
+        let mut ways = Vec::new();
+        for link in self.links.iter().filter(|link| link.is_enabled) {
+            let [from, to] = link.ends.map(|(floor, tile)| (floor, tile + IVec2::X * link.shift));
+            ways.push((from, to));
+            ways.extend((!link.is_one_way).then_some((to, from)));
         }
-        reached
+        let steps = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y, ivec2(1, -1), ivec2(-1, 1)];
+        let (mut reached, mut open) = (HashSet::new(), vec![self.spot_of(entity)]);
+        while let Some(spot @ (floor, tile)) = open.pop() {
+            if self.is_floor(spot, self.game.get(entity)) && reached.insert(spot) {
+                let steps = steps.iter().take(if self.is_hex { 6 } else { 4 });
+                open.extend(steps.map(|step| (floor, tile + step)));
+                open.extend(ways.iter().filter(|way| way.0 == spot).map(|way| way.1));
+            }
+        }
+        goals.iter().any(|goal| reached.contains(goal))
     }
 }

@@ -1,26 +1,59 @@
-//! Any agent, any order, and how each must stand once the game is calm.
+//! Any agent, and any order.
 
 use super::house::{House, Spot};
 use crate::support::*;
 
-#[derive(Debug, Clone, PartialEq)]
+pub const SAFE_DISTANCE: f32 = 8.0;
+
+#[derive(Debug, Clone, Default, PartialEq)]
 pub enum Order {
+    #[default]
     None,
+    Invalid,
     /// To one of these fixed places.
     Places(Vec<Spot>),
     Targets(Vec<Entity>),
-    Flee,
-    /// A patrol or a wander.
-    Endless,
+    Flee(Entity),
+    /// A patrol or a wander, which may be round a target.
+    Endless(Option<Entity>),
 }
 
-pub fn any_agent(rng: &mut Rng) -> PathAgent {
-    let locked = Movement::TileLocked(pick(rng, &[Neighbours::Four, Neighbours::Eight]));
+impl Order {
+    pub fn targets(&self) -> &[Entity] {
+        match self {
+            Self::Targets(all) => all,
+            Self::Flee(target) | Self::Endless(Some(target)) => std::slice::from_ref(target),
+            _ => &[],
+        }
+    }
+
+    pub fn has_lost_its_targets(&self, house: &House) -> bool {
+        !self.targets().is_empty() && !self.targets().iter().any(|&it| house.game.exists(it))
+    }
+
+    /// The places where it can end.
+    pub fn goals(&self, house: &House) -> Vec<Spot> {
+        match self {
+            Self::Places(spots) => spots.clone(),
+            Self::Targets(all) => all
+                .iter()
+                .filter(|&&it| house.game.exists(it))
+                .map(|&it| house.spot_of(it))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// `locked` is the chance that it is tile-locked.
+pub fn any_agent(rng: &mut Rng, locked: f32) -> PathAgent {
+    let neighbours = [Neighbours::Four, Neighbours::Eight, Neighbours::EightCuttingCorners];
+    let lock = Movement::TileLocked(pick(rng, &neighbours));
     let swimmer = NavProfile::default().crossing("water", 2.0);
     PathAgent {
         speed: pick(rng, &[4.0, 9.0]),
-        radius: pick(rng, &[0.1, 0.3, 0.3, 0.3, 0.5, 0.9, 1.3]),
-        movement: pick(rng, &[Movement::Free, Movement::Free, locked]),
+        radius: pick(rng, &[0.1, 0.3, 0.3, 0.4, 0.5, 0.5, 0.9, 1.3]),
+        movement: if rng.f32() < locked { lock } else { Movement::Free },
         profile: if rng.u32(..4) == 0 { swimmer } else { default() },
         mover: if rng.u32(..5) == 0 { Mover::Game } else { Mover::Plugin },
         acceleration: (rng.u32(..6) == 0).then_some(20.0),
@@ -32,17 +65,19 @@ pub fn any_order(rng: &mut Rng, house: &House, targets: &[Entity]) -> (Order, Pa
     let floor = rng.usize(..2);
     let spots: Vec<_> = (0..rng.u32(2..6)).map(|_| (floor, house.any_spot(rng).1)).collect();
     let points: Vec<_> = spots.iter().map(|&spot| world(house.centre(spot))).collect();
-    let target = pick(rng, targets);
-    let (order, request) = match rng.u32(..10) {
-        0 | 1 => (Order::Places(vec![spots[0]]), PathRequest::to(points[0])),
-        2 => (Order::Places(spots), PathRequest::to_nearest(points)),
-        3 => (Order::Targets(vec![target]), PathRequest::chase(target)),
-        4 => (Order::Targets(targets.to_vec()), PathRequest::to_nearest(targets.to_vec())),
-        5 => (Order::Flee, PathRequest::flee(target, 8.0)),
-        6 => (Order::Endless, PathRequest::patrol(points)),
-        7 => (Order::Endless, PathRequest::patrol_back_and_forth(points).with_pause(0.5)),
-        8 => (Order::Endless, PathRequest::wander(points[0], 5.0, rng.u64(..))),
-        _ => (Order::Endless, PathRequest::wander(target, 4.0, rng.u64(..))),
+    let (target, place) = (pick(rng, targets), Order::Places(vec![spots[0]]));
+    let (order, request) = match rng.u32(..12) {
+        0 if rng.u32(..4) == 0 => (Order::Invalid, PathRequest::to(Vec2::NAN)),
+        0 => (place, PathRequest::to(points[0]).fail_if_unreachable()),
+        1 | 2 => (place, PathRequest::to(points[0])),
+        3 => (Order::Places(spots), PathRequest::to_nearest(points)),
+        4 | 5 => (Order::Targets(vec![target]), PathRequest::chase(target)),
+        6 => (Order::Targets(targets.to_vec()), PathRequest::to_nearest(targets.to_vec())),
+        7 => (Order::Flee(target), PathRequest::flee(target, SAFE_DISTANCE)),
+        8 => (Order::Endless(None), PathRequest::patrol(points)),
+        9 => (Order::Endless(None), PathRequest::patrol_back_and_forth(points).with_pause(0.5)),
+        10 => (Order::Endless(None), PathRequest::wander(points[0], 5.0, rng.u64(..))),
+        _ => (Order::Endless(Some(target)), PathRequest::wander(target, 4.0, rng.u64(..))),
     };
     let request = match rng.u32(..12) {
         0 => request.with_strategy(Strategy::AStar),
@@ -51,35 +86,5 @@ pub fn any_order(rng: &mut Rng, house: &House, targets: &[Entity]) -> (Order, Pa
         3 => request.with_stopping_distance(1.0),
         _ => request,
     };
-    (order, request.on_grid(house.grids[floor]))
-}
-
-/// Whether `agent` stands as it should, by its status and by the events since the game has settled.
-pub fn is_as_ordered(house: &House, agent: Entity, order: &Order) -> bool {
-    let (status, heard) = (house.game.status(agent), house.game.heard(agent));
-    let (spot, settings) = (house.spot_of(agent), house.game.get::<PathAgent>(agent));
-    let is_there = |target: &&Entity| house.game.app.world().get_entity(**target).is_ok();
-    let goals = match (order, status) {
-        (Order::None, _) => return status == PathStatus::Idle && heard.is_empty(),
-        (_, PathStatus::Blocked(BlockReason::Crowd)) => return true,
-        (Order::Flee | Order::Endless, PathStatus::Failed(FailReason::TargetGone)) => return true,
-        (Order::Flee, _) => return matches!(status, PathStatus::Arrived | PathStatus::Blocked(_)),
-        (Order::Endless, _) => {
-            return !heard.is_empty() || matches!(status, PathStatus::Blocked(_));
-        }
-        (Order::Places(spots), _) => spots.clone(),
-        (Order::Targets(all), _) => {
-            all.iter().filter(is_there).map(|&it| house.spot_of(it)).collect()
-        }
-    };
-    // It may have gathered with others, or have been crowded off.
-    let is_near =
-        |&goal: &Spot| goal.0 == spot.0 && house.centre(goal).distance(house.centre(spot)) < 10.0;
-    let can_arrive = || house.reach(spot, settings).iter().any(|spot| goals.contains(spot));
-    match status {
-        PathStatus::Failed(FailReason::TargetGone) => goals.is_empty(),
-        PathStatus::Arrived => matches!(order, Order::Places(_)) || goals.iter().any(is_near),
-        PathStatus::Blocked(BlockReason::Unreachable) => settings.radius > 0.5 || !can_arrive(),
-        _ => false,
-    }
+    (order, request.on_grid(house.grid(floor)))
 }

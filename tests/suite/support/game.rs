@@ -132,6 +132,14 @@ impl Game {
         self.app.world().get(entity).expect("the entity has the component")
     }
 
+    pub fn has<C: Component>(&self, entity: Entity) -> bool {
+        self.app.world().entity(entity).contains::<C>()
+    }
+
+    pub fn exists(&self, entity: Entity) -> bool {
+        self.app.world().get_entity(entity).is_ok()
+    }
+
     pub fn change(&mut self, agent: Entity, change: impl FnOnce(&mut PathAgent)) {
         change(&mut self.entity(agent).get_mut::<PathAgent>().unwrap());
     }
@@ -148,9 +156,12 @@ impl Game {
         *self.get(agent)
     }
 
+    pub fn all_heard(&self) -> &[(Entity, Heard)] {
+        &self.app.world().resource::<Hearsay>().0
+    }
+
     pub fn heard(&self, agent: Entity) -> Vec<Heard> {
-        let all = self.app.world().resource::<Hearsay>().0.iter();
-        all.filter(|heard| heard.0 == agent).map(|heard| heard.1).collect()
+        self.all_heard().iter().filter(|heard| heard.0 == agent).map(|heard| heard.1).collect()
     }
 
     pub fn forget_events(&mut self) {
