@@ -1,5 +1,9 @@
 use bevy::{
-    ecs::{change_detection::Tick, entity_disabling::Disabled},
+    ecs::{
+        change_detection::{CheckChangeTicks, Tick},
+        entity_disabling::{DefaultQueryFilters, Disabled},
+        world::DeferredWorld,
+    },
     prelude::*,
 };
 
@@ -127,31 +131,51 @@ impl Enrolment {
 
 pub(super) fn add_observers(app: &mut App) {
     app.add_observer(withdraw::<Remove, (PathAgent, Transform, Enrolment)>)
-        .add_observer(withdraw::<Add, (Disabled, CrossingLink)>);
+        .add_observer(withdraw::<Add, (Disabled, CrossingLink)>)
+        .add_observer(clamp_ticks);
 }
 
-fn withdraw<E: EntityEvent, B: Bundle>(
-    event: On<E, B>,
-    mut agents: Query<
-        (
-            &mut Enrolment,
-            Has<CrossingLink>,
-            Option<(&mut AgentRoute, &mut AgentVelocity, &mut PathStatus)>,
-        ),
-        Allow<Disabled>,
-    >,
-    mut grids: ResMut<Grids>,
+/// Treats the disabling components that the game has registered as it does `Disabled`.
+pub(super) fn heed_disabling_components(world: &mut World) {
+    let known = world.register_component::<Disabled>();
+    let others: Vec<_> =
+        world.resource::<DefaultQueryFilters>().disabling_ids().filter(|&id| id != known).collect();
+    for id in others {
+        world.spawn(Observer::new(withdraw::<Add, ()>).with_component(id));
+    }
+}
+
+/// It takes the world, since no query sees past every disabling component.
+fn withdraw<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
+    let entity = event.event_target();
+    let Some(mut enrolment) =
+        world.get_mut::<Enrolment>(entity).map(|mut it| std::mem::take(&mut *it))
+    else {
+        return;
+    };
+    enrolment.leave(&mut world.resource_mut::<Grids>());
+    let mut agent = world.entity_mut(entity);
+    let usual =
+        if agent.contains::<CrossingLink>() { PathStatus::CrossingLink } else { PathStatus::Idle };
+    if let Ok((mut route, mut velocity, mut status)) =
+        agent.get_components_mut::<(&mut AgentRoute, &mut AgentVelocity, &mut PathStatus)>()
+    {
+        route.clear();
+        (velocity.0, *status) = (Vec2::ZERO, enrolment.halted.unwrap_or(usual));
+    }
+    if let Some(mut kept) = agent.get_mut::<Enrolment>() {
+        *kept = enrolment;
+    }
+}
+
+/// Bevy moves up the ticks of components that are hours old, and their copies must follow.
+fn clamp_ticks(
+    check: On<CheckChangeTicks>,
+    mut enrolments: Query<&mut Enrolment, Allow<Disabled>>,
 ) {
-    if let Ok((mut enrolment, is_crossing, output)) = agents.get_mut(event.event_target()) {
-        enrolment.leave(&mut grids);
-        if let Some((mut route, mut velocity, mut status)) = output {
-            route.clear();
-            velocity.0 = Vec2::ZERO;
-            *status = enrolment.halted.unwrap_or(if is_crossing {
-                PathStatus::CrossingLink
-            } else {
-                PathStatus::Idle
-            });
+    for mut enrolment in &mut enrolments {
+        if let Some(seen) = &mut enrolment.bypass_change_detection().request {
+            seen.changed.check_tick(*check);
         }
     }
 }

@@ -77,7 +77,7 @@ impl Plugin for ScheduledPathingPlugin {
             .add_message::<LinkEntered>()
             .add_observer(systems::leave_link)
             .add_plugins((tilemap::add_observers, enrolment::add_observers))
-            .configure_sets(self.0, (ReadMap, ReadAgents, Plan, Steer, Apply).chain())
+            .configure_sets(self.0, (ReadMap, ReadAgents, Plan, Steer, Apply).chain().before(TransformSystems::Propagate))
             .add_systems(
                 self.0,
                 (
@@ -92,5 +92,9 @@ impl Plugin for ScheduledPathingPlugin {
                         .in_set(Apply),
                 ),
             );
+    }
+
+    fn finish(&self, app: &mut App) {
+        enrolment::heed_disabling_components(app.world_mut());
     }
 }

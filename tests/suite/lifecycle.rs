@@ -183,3 +183,26 @@ fn an_agent_that_is_parked_off_the_map_stands_still() {
         (Vec2::splat(-99.0), Vec2::ZERO)
     );
 }
+
+#[test]
+fn a_disabling_component_of_the_games_own_takes_an_agent_out_of_play() {
+    #[derive(Component)]
+    struct Pooled;
+
+    let mut game = Game::without_map(|app: &mut App| {
+        app.register_disabling_component::<Pooled>();
+        app.add_plugins(GbfsPathingPlugin);
+    });
+    game.app.finish();
+    game.load(Level::open(12, 1));
+    let pooled = game.send(vec2(2.0, 0.0), vec2(6.0, 0.0), default());
+    game.run(0.5);
+    let left_at = game.position(pooled);
+    game.entity(pooled).insert(Pooled);
+    let other = game.send(Vec2::ZERO, vec2(11.0, 0.0), PathAgent { radius: 0.5, ..default() });
+    game.arrive(other, vec2(11.0, 0.0), 3.2);
+    game.entity(pooled).remove::<Pooled>();
+    game.step();
+    assert_near(game.position(pooled), left_at, 0.1);
+    game.arrive(pooled, vec2(6.0, 0.0), 2.0);
+}

@@ -11,6 +11,7 @@ use super::{links, places::Places};
 use crate::{
     agent::{News, Scene, SceneId, Summary, Walker},
     crowd::BATCH,
+    machine::threads,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
         TurnBased,
@@ -91,8 +92,7 @@ fn show_all(
 ) {
     let shared = Mutex::new(&mut *backlog);
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let batches = BatchingStrategy::new().min_batch_size(2 * BATCH).batches_per_thread(4);
-    agents.par_iter_mut().batching_strategy(batches).for_each(|mut agent| {
+    let show = |mut agent: AgentItem| {
         let Some(place @ (id, number)) = agent.enrolment.place else { return };
         let Some(scene) = scenes.get(id).filter(|scene| scene.is_awake(number)) else { return };
         let Some(summary) = scene.summary(number).filter(|summary| !summary.has_business) else {
@@ -102,7 +102,14 @@ fn show_all(
         if let Some(child) = motion.and_then(|motion| agent.translate_unless_child(motion)) {
             lock().children.push(child);
         }
-    });
+    };
+    // Bevy would hand even one agent to another thread.
+    if threads() > 1 && agents.iter().len() > 2 * BATCH {
+        let batches = BatchingStrategy::new().min_batch_size(2 * BATCH).batches_per_thread(4);
+        agents.par_iter_mut().batching_strategy(batches).for_each(show);
+    } else {
+        agents.iter_mut().for_each(show);
+    }
     backlog.eventful.sort_unstable();
 }
 

@@ -38,6 +38,23 @@ impl<'a> Edits<'a> {
         }
     }
 
+    /// Blocks an entity, unless the game has taken its blocker off, and so opened it.
+    #[cfg(feature = "ldtk")]
+    pub(super) fn shut(&mut self, door: Entity, blocker: crate::NavBlocker) {
+        #[derive(Component)]
+        struct WasShut;
+
+        let has_blocker = self.world.entity(door).contains::<crate::NavBlocker>();
+        if has_blocker == self.world.entity(door).contains::<WasShut>() {
+            self.commands.entity(door).try_insert((blocker, WasShut));
+            self.added.components.push((door, |door| {
+                if door.take::<crate::NavBlocker>().is_some() {
+                    door.remove::<WasShut>();
+                }
+            }));
+        }
+    }
+
     pub(super) fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         let entity = self.commands.spawn(bundle).id();
         self.added.entities.push(entity);

@@ -145,6 +145,24 @@ fn a_worldly_door_blocks_after_its_level_has_respawned() {
 }
 
 #[test]
+fn a_worldly_door_blocks_the_grid_of_its_level_and_stays_open_once_it_is_opened() {
+    let register = |app: &mut App| _ = app.register_ldtk_entity::<Registered<Worldly>>("Door");
+    let mut game = open_after(register, walls().with_wall_entities("Door"));
+    for level in game.all::<LevelIid>() {
+        game.entity(level).insert(NavGrid::default());
+    }
+    game.run(0.1);
+    game.assert_cells(CORNER, "########## #..#...#.# #....###.. #....#####");
+    let door = game.all::<Worldly>()[0];
+    game.entity(door).remove::<NavBlocker>();
+    for level in game.all::<LevelIid>() {
+        game.entity(level).insert(Respawn);
+    }
+    game.run(0.1);
+    game.assert_cells(CORNER, WALLS);
+}
+
+#[test]
 fn an_agent_carries_on_through_respawns_that_never_lack_walls() {
     let mut game = open(walls());
     let agent = game.send(WEST, EAST, default());

@@ -244,3 +244,11 @@ fn a_map_of_objects_alone_is_walked_over_its_whole_size() {
     game.assert_cells(Vec2::ZERO, ".#.# ...#");
     assert_eq!(complaints(), [""; 0]);
 }
+
+#[test]
+fn layers_with_no_id_get_an_error_that_says_so() {
+    let layers = ["Ground", "Walls"]
+        .map(|name| layer(0, &format!(r#"name="{name}""#), "11").replace(r#"id="0""#, ""));
+    open(&map(SQUARE, [2, 1], &[&tileset(1, [16, 16], ""), &layers.concat()]), NavGrid::default());
+    assert_one_complaint("layers with no id");
+}

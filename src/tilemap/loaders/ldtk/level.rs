@@ -11,7 +11,7 @@ use bevy_ecs_tilemap::prelude::*;
 
 use super::{LdtkNav, rule::Statement};
 use crate::tilemap::{
-    NavBlocker, NavGrid, NavLayer,
+    NavBlocker, NavGrid, NavLayer, OnGrid,
     loaders::{
         edits::Edits,
         faults::Faults,
@@ -50,13 +50,14 @@ impl Rule for LdtkNav {
         let (on_grid, off_grid): (Vec<_>, Vec<_>) =
             tilemaps.partition(|&tilemap| is_on_grid(world.entity(tilemap), &cells));
         off_grid.into_iter().for_each(|tilemap| edits.insert(tilemap, NavLayer::Ignored));
-        for (depth, layer) in layers.iter().rev().enumerate() {
+        let mut z = -1.0;
+        for layer in layers.iter().rev() {
             // Where tiles are stacked a layer has several tilemaps, and the first has every cell.
             let tilemap = children(world, level).find(|&child| {
                 world.get::<LayerMetadata>(child).is_some_and(|it| it.iid == layer.iid)
             });
-            let z = tilemap.and_then(|it| world.get::<Transform>(it));
-            let z = z.map_or(depth as f32, |transform| transform.translation.z);
+            // One that is not spawned lies just above the last, since of equals the later sibling does.
+            z = tilemap.and_then(|it| world.get::<Transform>(it)).map_or(z, |it| it.translation.z);
             let mut stand_ins = StandIns::new(cells, &layer.identifier, level, Vec2::ZERO, z);
             if on_grid.is_empty() && layer.iid == finest.iid {
                 stand_ins.add_tilemap(edits);
@@ -96,7 +97,12 @@ impl LdtkNav {
             let found = spawned.iter().find(|(_, iid, _)| iid.as_str() == instance.iid);
             if let Some(&(entity, _, transform)) = found {
                 let size = ivec2(instance.width, instance.height).as_vec2();
-                edits.insert(entity, NavBlocker::rectangle(size / transform.scale.xy().abs()));
+                edits.shut(entity, NavBlocker::rectangle(size / transform.scale.xy().abs()));
+                if world.get::<Worldly>(entity).is_some() && world.get::<NavGrid>(level).is_some() {
+                    // It outlives the level's entity, which it may still name.
+                    edits.commands.entity(entity).try_insert(OnGrid(level));
+                    edits.insert(entity, OnGrid(level));
+                }
             }
         }
     }

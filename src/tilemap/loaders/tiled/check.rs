@@ -19,6 +19,21 @@ pub(super) fn check(rule: &TiledNav, maps: &[&Map], faults: &mut Faults) {
         tilesets.flat_map(|tileset| tileset.tiles()).map(|(_, tile)| tile)
     };
 
+    // The loader keeps one entity for each id, and gives 0 to all that have none.
+    for layers in maps.iter().map(|map| Layer::all_of(map)) {
+        let objects = layers.iter().flat_map(|layer| layer.objects());
+        for (kind, unnumbered) in [
+            ("layers", layers.iter().filter(|it| it.data.id() == 0).count()),
+            ("objects", objects.filter(|it| it.id() == 0).count()),
+        ] {
+            if unnumbered > 1 {
+                faults.add(format!(
+                    "{kind} with no id can't be told apart. Save the map again in Tiled"
+                ));
+            }
+        }
+    }
+
     for (name, role) in &rule.layers {
         let needs_tiles = !matches!(role, Role::Marked(Mark::Wall) | Role::Ignored);
         let fitting = layers().filter(|it| !needs_tiles || it.data.as_tile_layer().is_some());
