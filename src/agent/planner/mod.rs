@@ -6,15 +6,12 @@ mod fields;
 mod floors;
 mod job;
 mod obstruction;
-mod outcome;
 mod plan;
 mod rates;
-mod recheck;
 mod record;
 mod scouts;
-mod sharing;
 mod siding;
-mod touring;
+mod tours;
 
 use std::task::{Poll, ready};
 

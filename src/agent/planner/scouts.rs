@@ -12,8 +12,7 @@ use bevy::math::Vec2;
 
 use super::{
     fields::{Fields, Topic},
-    plan::first_ask,
-    recheck::{Concern, concern},
+    plan::{Concern, concern, first_ask},
 };
 use crate::{
     agent::{Scene, SceneId, Scenes, queue::Lane},

@@ -4,10 +4,7 @@ use std::task::{Poll, ready};
 
 use bevy::math::Vec2;
 
-use super::{
-    Tools,
-    plan::{Leg, Plan, Stage},
-};
+use super::{Leg, Plan, Stage, Tools};
 use crate::{
     agent::{Scenes, replanning::Onward},
     map::Chart,
@@ -26,12 +23,12 @@ const CONSULT_WORK: usize = 60;
 impl Plan {
     pub(super) fn consult(&mut self, scenes: &Scenes, tools: &mut Tools) -> Stage {
         let order = &self.walker(scenes).order;
-        if self.has_read {
+        if self.has_consulted {
             Stage::Begin
         } else if let Some(shared) = tools.fields.find(self.topic, self.destination.1, scenes) {
             Stage::Read(shared)
         } else if order.elsewhere.is_some() {
-            Stage::Share
+            Stage::SeekLinks
         } else {
             // If it is to begin a shared search, that needs to know where the way ends.
             let chart = scenes[self.scene].map.chart(self.walker(scenes).chart);
@@ -60,7 +57,7 @@ impl Plan {
         }
     }
 
-    pub(super) fn share(
+    pub(super) fn seek_links(
         &mut self,
         scenes: &Scenes,
         tools: &mut Tools,
@@ -70,10 +67,10 @@ impl Plan {
         // It must be the same cell from every floor, or the ways may lead in a circle.
         let stepped = chart.filter(|_| self.ask.is_stepped);
         let goal = stepped.map_or(goal, |chart| chart.cells.lattice.snap(goal));
-        self.has_read = true;
+        self.has_consulted = true;
         match chart {
             Some(Chart { cells, .. }) if cells.is_floor_at(cells.footing_on(goal)) => {
-                self.seek_links(goal, false, scenes, tools, budget)
+                self.choose_links(goal, false, scenes, tools, budget)
             }
             Some(chart) if !chart.index.is_built() => Stage::Done,
             Some(_) if self.ask.purpose == Purpose::Approach => {
@@ -95,7 +92,9 @@ impl Plan {
             .ok()
             .and(tools.arena.corners().last().copied());
         Poll::Ready(
-            floor.map_or(Stage::Begin, |floor| self.seek_links(floor, true, scenes, tools, budget)),
+            floor.map_or(Stage::Begin, |floor| {
+                self.choose_links(floor, true, scenes, tools, budget)
+            }),
         )
     }
 
@@ -110,7 +109,7 @@ impl Plan {
         let (chart, lattice) = (scenes[self.scene].map.chart(walker.chart), walker.lattice);
         let way = ready!(shared.way_from(lattice.cell_at(walker.footing()), scenes, budget));
         budget.spend(CONSULT_WORK);
-        self.has_read = true;
+        self.has_consulted = true;
         let is_horde = shared.is_horde() && walker.order.may_share();
         let Some(way) = way.filter(|_| !shared.is_partial || self.ask.purpose == Purpose::Approach)
         else {

@@ -9,7 +9,7 @@ const AREA_WORK: usize = 8;
 /// An edit that touches a small body's route adds less than this to the way between its ends.
 const TOUCHING: f32 = 5.0;
 
-pub(super) enum Concern {
+pub(in crate::agent::planner) enum Concern {
     /// The route stands.
     None,
     /// It needs planning if it is cut, or if the shortest way by an opening, whose length is given,
@@ -19,7 +19,11 @@ pub(super) enum Concern {
     Sure,
 }
 
-pub(super) fn concern(walker: &Walker, scene: &Scene, budget: &mut Budget) -> Concern {
+pub(in crate::agent::planner) fn concern(
+    walker: &Walker,
+    scene: &Scene,
+    budget: &mut Budget,
+) -> Concern {
     let (Some(basis @ Basis { revision, .. }), Some(end)) = (walker.basis, walker.route.end())
     else {
         return Concern::Sure;

@@ -1,14 +1,17 @@
 //! Planning an agent's route, or finding that the one it has will do.
 
+mod outcome;
+mod recheck;
+mod sharing;
+mod touring;
+
 use std::task::{Poll, ready};
 
 use bevy::math::Vec2;
 
-use super::{
-    Tools,
-    fields::Topic,
-    recheck::{Concern, concern},
-};
+pub(super) use recheck::{Concern, concern};
+
+use super::{Tools, fields::Topic};
 use crate::{
     agent::{
         SceneId, Scenes, Walker,
@@ -27,13 +30,13 @@ const WORTH_TURNING: f32 = 0.9;
 const LONG_QUEUE: usize = 64;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Stage {
+enum Stage {
     /// See [`Concern::Maybe`].
     Check(Review, f32),
     /// Looks for a shared search that serves it.
     Consult,
     /// Begins a tour or a shared search, since links may help.
-    Share,
+    SeekLinks,
     /// The goal is in a wall, so that search must begin at the nearest floor.
     FindFloor,
     Tour {
@@ -50,32 +53,32 @@ pub(super) enum Stage {
 
 #[derive(Debug)]
 pub(super) struct Plan {
-    pub(super) scene: SceneId,
-    pub(super) agent: usize,
-    pub(super) topic: Topic,
+    scene: SceneId,
+    agent: usize,
+    topic: Topic,
     /// Where the goal was when the plan began, as the topic has it.
-    pub(super) destination: (SceneId, Vec2),
+    destination: (SceneId, Vec2),
     /// The trip to the goal.
-    pub(super) ask: Ask,
-    pub(super) basis: Basis,
+    ask: Ask,
+    basis: Basis,
     /// Where a tour or a shared search has led it, if that is short of the goal.
-    pub(super) leg: Option<Leg>,
-    pub(super) onward: Onward,
-    /// Whether a shared search has had its say.
-    pub(super) has_read: bool,
+    leg: Option<Leg>,
+    onward: Onward,
+    /// Whether a tour or a shared search has had its say.
+    has_consulted: bool,
     /// Many wait, so each gets enough to set off on, and the rest while it walks.
-    pub(super) is_rushed: bool,
+    is_rushed: bool,
     /// What its trips have cost.
-    pub(super) work: u64,
+    work: u64,
     stage: Stage,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Leg {
-    pub(super) shared: Option<usize>,
-    pub(super) end: Vec2,
-    pub(super) cost_beyond: f32,
-    pub(super) is_partial: bool,
+struct Leg {
+    shared: Option<usize>,
+    end: Vec2,
+    cost_beyond: f32,
+    is_partial: bool,
 }
 
 /// The trip to an agent's goal, while so many others have no route.
@@ -116,7 +119,7 @@ impl Plan {
             basis: Basis { goal: ask.goal, revision },
             leg: None,
             onward: Onward::default(),
-            has_read: ask.purpose == Purpose::Escape,
+            has_consulted: ask.purpose == Purpose::Escape,
             is_rushed: ask.is_head_only,
             work: 0,
             stage: Stage::Consult,
@@ -152,7 +155,7 @@ impl Plan {
                     }
                 }
                 Stage::Consult => self.consult(scenes, tools),
-                Stage::Share => self.share(scenes, tools, budget),
+                Stage::SeekLinks => self.seek_links(scenes, tools, budget),
                 Stage::FindFloor => ready!(self.find_floor(scenes, tools, budget)),
                 &mut Stage::Tour { is_partial } => {
                     ready!(self.tour(is_partial, scenes, tools, budget))
@@ -244,7 +247,7 @@ impl Plan {
             (None, Err(_)) => {}
         }
         let whole = result.map_or(f32::INFINITY, |found| found.cost + found.cost_beyond);
-        if !self.has_read {
+        if !self.has_consulted {
             let reaching =
                 if result.is_ok_and(|found| found.is_partial) { f32::INFINITY } else { whole };
             let known = self.ask.to_beat.map_or(reaching, |cost| cost.min(reaching));
@@ -256,7 +259,7 @@ impl Plan {
                 map.chart(walker.chart),
                 budget,
             ) {
-                return Stage::Share;
+                return Stage::SeekLinks;
             }
             self.count_towards_horde(result, self.work, scenes, tools, budget);
         }
@@ -287,7 +290,7 @@ impl Plan {
         Stage::Done
     }
 
-    pub(super) fn walker<'a>(&self, scenes: &'a Scenes) -> &'a Walker {
+    fn walker<'a>(&self, scenes: &'a Scenes) -> &'a Walker {
         &scenes[self.scene].walkers[self.agent]
     }
 

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::plan::Plan;
+use super::Plan;
 use crate::{
     agent::{
         BlockReason, News, Scene,
