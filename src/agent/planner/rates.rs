@@ -5,10 +5,11 @@
 
 use crate::agent::{Scene, Scenes};
 
-/// In bytes: what a game can count on of a shared cache, and what it reads for each gate and agent.
-const CACHE: f64 = 8e6;
+/// In bytes: what a game can count on of a shared cache, and what it reads for each gate and for
+/// each agent that is awake.
+const CACHE: f64 = 16e6;
 const GATE: usize = 250;
-const AGENT: usize = 800;
+const AGENT: usize = 1200;
 /// What a step that waits for memory adds. Floods go through the gates in better order than searches.
 const SEARCH_WAIT: f64 = 2.5;
 const FLOOD_WAIT: f64 = 1.0;
@@ -21,9 +22,9 @@ pub(super) struct Rates {
 
 impl Rates {
     pub(super) fn of(scenes: &Scenes) -> Self {
-        let bytes = |Scene { map, walkers, .. }: &Scene| {
+        let bytes = |scene @ Scene { map, .. }: &Scene| {
             let gates: usize = map.charts().map(|chart| map.chart(chart).index.gates.len()).sum();
-            GATE * gates + AGENT * walkers.len()
+            GATE * gates + AGENT * scene.count_awake()
         };
         let missed = (1.0 - CACHE / scenes.values().map(bytes).sum::<usize>() as f64).max(0.0);
         Self { jobs: 1.0 + SEARCH_WAIT * missed, indexes: 1.0 + FLOOD_WAIT * missed }

@@ -10,7 +10,7 @@ use bevy::{
 use super::gates::{Changes, Gate, Gates, Port};
 use crate::search::Budget;
 
-const GATE_WORK: usize = 8;
+const GATE_WORK: usize = 11;
 const EDGE_WORK: usize = 2;
 
 /// A connected part of the map. Older parts have lower numbers.

@@ -16,7 +16,7 @@ use crate::{
     search::{Budget, Frontier},
 };
 
-const BORDER_WORK: usize = 160;
+const BORDER_WORK: usize = 220;
 /// The most that a tree takes, where all floor costs the same and where it doesn't.
 const TREE_WORK: [usize; 2] = [450, 3400];
 /// The least work that is worth a task.

@@ -116,7 +116,7 @@ impl<'a> GateGraph<'a> {
 }
 
 impl Graph for GateGraph<'_> {
-    const EDGE_WORK: usize = 12;
+    const EDGE_WORK: usize = 10;
     const THRIFT: f32 = 0.8;
     const KEEPS_GREEDY_WORK: bool = true;
 

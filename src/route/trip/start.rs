@@ -10,7 +10,7 @@ use crate::{
 };
 
 const DETOUR_EXPANSIONS: u32 = 600;
-const BEGIN_WORK: usize = 120;
+const BEGIN_WORK: usize = 160;
 
 impl Trip {
     pub(super) fn start(

@@ -10,7 +10,7 @@ use bevy::math::{Vec2, Vec4};
 
 use crate::{route::trip::buffer::Buffer, search::Budget};
 
-const LINE_WORK: usize = 14;
+const LINE_WORK: usize = 20;
 pub(super) const LANES: usize = 4;
 const PLACES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
