@@ -8,11 +8,11 @@ use crate::agent::{Scene, Scenes};
 /// In bytes: what a game can count on of a shared cache, and what it reads for each gate and for
 /// each agent that is awake.
 const CACHE: f64 = 16e6;
-const GATE: usize = 250;
-const AGENT: usize = 1200;
+const GATE: usize = 420;
+const AGENT: usize = 500;
 /// What a step that waits for memory adds. Floods go through the gates in better order than searches.
 const SEARCH_WAIT: f64 = 2.5;
-const FLOOD_WAIT: f64 = 1.0;
+const FLOOD_WAIT: f64 = 0.6;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Rates {

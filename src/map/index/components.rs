@@ -11,6 +11,7 @@ use super::gates::{Changes, Gate, Gates, Port};
 use crate::search::Budget;
 
 const GATE_WORK: usize = 11;
+const PAINT_WORK: usize = 24;
 const EDGE_WORK: usize = 2;
 
 /// A connected part of the map. Older parts have lower numbers.
@@ -139,7 +140,7 @@ impl Components {
                     }
                 }
             });
-            budget.spend(GATE_WORK + edges * EDGE_WORK);
+            budget.spend(PAINT_WORK + edges * EDGE_WORK);
         }
         Poll::Ready(())
     }

@@ -22,7 +22,7 @@ const TREE_WORK: [usize; 2] = [450, 3400];
 /// The least work that is worth a task.
 const TASK_WORK: usize = 50_000;
 const GROUND_WORK: usize = 20;
-const EDGE_WORK: usize = 25;
+const EDGE_WORK: usize = 42;
 
 /// A gate's number. It stays the same for as long as the gate's crossing does.
 pub(crate) type Gate = u32;

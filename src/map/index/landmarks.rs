@@ -24,7 +24,7 @@ use crate::search::Budget;
 const TOLERANCE: f32 = 2.0;
 const GATE_WORK: usize = 20;
 const EDGE_WORK: usize = 3;
-const SCAN_WORK: usize = 4;
+const SCAN_WORK: usize = 7;
 
 /// The landmarks' view of a set of goals.
 #[derive(Debug, Clone, Copy, Default)]
