@@ -40,16 +40,18 @@ impl Walker {
         let exit = self.route.end().filter(|&exit| {
             step.cells(self).is_floor_at(exit)
                 && (is_in_wall || self.lattice.cell_at(exit) == own_cell)
+                && !self.would_pass_wall(exit, step.map)
         });
         let stride = self.traits.top_speed() * step.seconds;
-        let to = exit.map(|exit| self.position.move_towards(exit, stride));
-        let to = to.filter(|&to| !self.passes_wall([self.position, to], step.map));
-        self.move_to(to.unwrap_or(self.position), step.seconds);
+        self.move_to(
+            self.position.move_towards(exit.unwrap_or(self.position), stride),
+            step.seconds,
+        );
         let is_out = !is_in_wall
             && exit.is_none_or(|exit| {
                 self.is_at_end(self.position.distance(exit)) || self.traits.is_driven
             });
-        if is_out || to.is_none() && !self.route.is_empty() {
+        if is_out || exit.is_none() && !self.route.is_empty() {
             self.drop_route();
         }
         if is_out {
@@ -62,7 +64,9 @@ impl Walker {
     }
 
     /// Whether a way out of a place where it does not fit leads from open ground through a wall.
-    pub(super) fn passes_wall(&self, [from, to]: [Vec2; 2], map: &NavMap) -> bool {
+    pub(super) fn would_pass_wall(&self, exit: Vec2, map: &NavMap) -> bool {
+        let (from, to) =
+            (self.position, if self.is_tile_locked() { self.lattice.snap(exit) } else { exit });
         let is_wall = |point| !map.is_crossed(self.chart, map.shape().tile_at(point));
         let samples = (8.0 * from.distance(to)) as u32 + 1;
         !is_wall(from)

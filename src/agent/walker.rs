@@ -230,7 +230,8 @@ impl Walker {
         }
         self.get_up(gatherings);
         self.drop_route();
-        (self.told, self.detour_ends_at, self.setbacks) = (None, None, Setbacks::default());
+        (self.told, self.basis, self.detour_ends_at) = (None, None, None);
+        self.setbacks = Setbacks::default();
         if let Some(errand) = self.errand.take() {
             self.take_errand(errand, gatherings);
         }

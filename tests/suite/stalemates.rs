@@ -154,3 +154,18 @@ fn a_wide_agent_does_not_leave_a_narrow_place_through_a_new_wall() {
     assert!(game.position(agent).x > 4.5);
     assert_eq!(game.heard(agent), [UNREACHABLE]);
 }
+
+#[test]
+fn a_wide_tile_locked_agent_leaves_any_narrow_place_or_says_that_it_cannot() {
+    hunt(200, |rng| {
+        let mut game = Game::new(Level::from_fn(12, 12, |_| rng.f32() > 0.35));
+        game.watches_walls = false;
+        game.set_frame_rate(20.0);
+        let movement = Movement::TileLocked(Neighbours::Eight);
+        let start = 11.0 * vec2(rng.f32(), rng.f32());
+        let agent = game.send(start, Vec2::ONE, PathAgent { movement, ..with_radius(0.9) });
+        game.run(10.0);
+        let has_ended = matches!(game.status(agent), PathStatus::Arrived | PathStatus::Blocked(_));
+        has_ended.then_some(()).ok_or(format!("{:?}", game.status(agent)))
+    });
+}

@@ -280,7 +280,9 @@ impl Plan {
             }
             Ok(_)
                 if self.ask.purpose == Purpose::Escape
-                    && path.try_into().is_ok_and(|way| walker.passes_wall(way, &scene.map)) =>
+                    && path
+                        .last()
+                        .is_some_and(|&exit| walker.would_pass_wall(exit, &scene.map)) =>
             {
                 self.fail(self.agent, PathError::Unreachable, scene);
             }
