@@ -1,4 +1,4 @@
-use bevy::math::{Vec2, primitives::Segment2d};
+use bevy::{math::Vec2, prelude::Segment2d};
 
 use super::Route;
 use crate::map::Shape;

@@ -42,8 +42,8 @@ impl Obstruction {
             for tile in
                 lattice.cells_under(body.position, body.radius).filter(|&tile| area.contains(tile))
             {
-                let offset = (tile - area.min).as_usizevec2();
-                if !std::mem::replace(&mut is_taken[offset.y][offset.x], true) {
+                let [x, y] = (tile - area.min).to_array().map(|offset| offset as usize);
+                if !std::mem::replace(&mut is_taken[y][x], true) {
                     tiles.push(tile);
                 }
             }
