@@ -33,11 +33,14 @@ mod lone_agents;
 mod map_changes;
 mod nav_query;
 mod orders;
+#[cfg(feature = "physics")]
+mod physics;
 mod profiles;
 mod properties;
 mod questions;
 mod repeatable;
 mod run_time_changes;
+mod saving;
 mod several_grids;
 mod stacks;
 mod stalemates;
