@@ -1,4 +1,6 @@
 #![doc = include_str!("../README.md")]
+#![doc = include_str!("../docs/rustdoc.html")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Each module imports only from those above it. The first six know nothing of the ECS.
 mod machine;
@@ -46,16 +48,5 @@ pub mod prelude {
     };
 }
 
-/// Compiles the code in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../docs/maps.md")]
-#[doc = include_str!("../docs/orders.md")]
-#[doc = include_str!("../docs/bodies.md")]
-#[doc = include_str!("../docs/links.md")]
-#[doc = include_str!("../docs/crowds.md")]
-#[doc = include_str!("../docs/questions.md")]
-#[doc = include_str!("../docs/strategies.md")]
-#[doc = include_str!("../docs/graphs.md")]
-#[cfg_attr(all(feature = "tiled", feature = "ldtk"), doc = include_str!("../docs/loaders.md"))]
-#[cfg_attr(feature = "debug", doc = include_str!("../docs/debugging.md"))]
-struct Manual;
+#[cfg(doc)]
+pub mod manual;
