@@ -18,6 +18,7 @@ pages! {
     crowds,
     #[cfg(any(not(doctest), feature = "debug"))]
     debugging,
+    determinism,
     graphs,
     links,
     #[cfg(any(not(doctest), all(feature = "tiled", feature = "ldtk")))]
