@@ -24,6 +24,7 @@ use scouts::Scouts;
 
 use super::{SceneId, Scenes, queue::Lane};
 use crate::{
+    machine::prefetch,
     route::{Contest, SearchArena},
     search::Budget,
 };
@@ -145,6 +146,12 @@ impl Planner {
             self.job_turn = (self.job_turn + 1) % self.scenes.len();
             let (id, scene) = (self.scenes[self.job_turn], &mut scenes[self.scenes[self.job_turn]]);
             let (agent, lane) = scene.map.plain().index.is_built().then(|| scene.queue.pop())??;
+            // Agents ask again in no order, so each would wait for its record, and then for its route.
+            let mut next = scene.queue.agents(lane);
+            if let Some(walker) = next.next().and_then(|next| scene.walkers.get(next)) {
+                walker.route.corners_from_end().first().inspect(|&corner| prefetch(corner));
+            }
+            next.next().inspect(|&next| scene.walkers.prefetch(next));
             Some(Job::new(id, agent, lane))
         })
     }

@@ -19,6 +19,7 @@ const STILL_GOOD: f32 = 3.0;
 /// It plans the whole way once its reach comes this near the goal.
 const NEAR_GOAL: f32 = 4.0;
 const CONSULT_WORK: usize = 60;
+const RENEWAL_WORK: usize = 200;
 
 impl Plan {
     pub(super) fn consult(&mut self, scenes: &Scenes, tools: &mut Tools) -> Stage {
@@ -125,6 +126,7 @@ impl Plan {
 
         if let (true, Some(end)) = (is_horde && walker.has_head_to_spare(basis), walker.route.end())
         {
+            budget.spend(RENEWAL_WORK);
             let length = walker.route.planned_from(walker.footing());
             let beyond = ready!(shared.way_from(lattice.cell_at(end), scenes, budget));
             if let Some(beyond) = beyond.filter(|beyond| {
