@@ -54,7 +54,9 @@ impl Walker {
         }
         let cares_for_map = match self.phase {
             Phase::Escaping => {
-                let has_no_exit = self.basis.is_some_and(|basis| basis.revision == Some(revision));
+                let is_said = self.told.is_some() || self.order.goal == Goal::Home;
+                let has_no_exit =
+                    is_said && self.basis.is_some_and(|basis| basis.revision == Some(revision));
                 let can_go = !has_no_exit && !self.traits.is_paused;
                 return (self.route.is_empty() && can_go).then_some(Lane::Urgent);
             }

@@ -219,6 +219,15 @@ impl Walker {
         }
     }
 
+    /// Lets `turn` give it another goal for the same request. If it could reach none before, that spell
+    /// lasts until a way is found.
+    pub(super) fn within_spell(&mut self, turn: impl FnOnce(&mut Self)) {
+        let spell = self.told.filter(|&told| told == News::Blocked(BlockReason::Unreachable));
+        let news = self.news.filter(|&news| Some(news) == spell);
+        turn(self);
+        (self.told, self.news) = (spell.or(self.told), news.or(self.news));
+    }
+
     /// Sets about its order anew from where it stands after a jump.
     pub(super) fn start_afresh(&mut self, gatherings: &mut Gatherings) {
         if self.order.goal == Goal::Home {

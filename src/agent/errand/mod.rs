@@ -204,7 +204,7 @@ impl Walker {
         errand: &Errand,
         gatherings: &mut Gatherings,
     ) {
-        self.head_for(stop, gatherings);
+        self.within_spell(|walker| walker.head_for(stop, gatherings));
         self.has_arrived = stop.goal == Goal::Place && errand.reached == errand.current;
     }
 

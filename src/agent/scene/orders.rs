@@ -26,7 +26,7 @@ impl Scene {
         }
         if walker.order.other_scene() != order.other_scene() {
             let has_arrived = walker.has_arrived;
-            walker.take_order(order, &mut self.gatherings);
+            walker.within_spell(|walker| walker.take_order(order, &mut self.gatherings));
             walker.has_arrived = has_arrived;
         }
         (walker.order.stopping_distance, walker.order.elsewhere) =

@@ -16,7 +16,10 @@ use super::{
     footprint,
     reservations::Reservations,
 };
-use crate::agent::{motion::COMEBACKS, step::Step, walkers::Walkers};
+use crate::{
+    agent::{motion::COMEBACKS, step::Step, walkers::Walkers},
+    map::Neighbours,
+};
 
 pub(super) struct Round<'a> {
     pub(super) number: u64,
@@ -51,6 +54,13 @@ impl Round<'_> {
         let (tile, is_seated) = (walker.tile(), walker.foothold.is_some());
         let mut choices = choices(tile, &walker.route, self.step.cells(walker));
         if !is_seated {
+            let cells = self.step.cells(walker);
+            if cells.lattice.neighbours == Neighbours::EightCuttingCorners {
+                // From off its tile's centre, a step that cuts a corner would pass through the wall.
+                choices.retain(|(to, _)| {
+                    cells.is_floor(tile.with_x(to.x)) && cells.is_floor(tile.with_y(to.y))
+                });
+            }
             choices.sort_by_key(|&(choice, _)| choice != tile);
         } else if let Some((pusher, wanted)) = pusher {
             choices.retain(|(choice, _)| *choice != tile);

@@ -47,7 +47,10 @@ impl Chaos {
         for _ in 1..TIME_TO_SETTLE + self.actors.len() / 5 {
             for &Actor { entity, .. } in &self.actors {
                 // It walked where a floor was moved to, and would wait for that to come back.
-                if !self.house.is_inside(self.house.spot_of(entity)) {
+                let is_on_the_brink = self.house.game.status(entity)
+                    == PathStatus::Waiting(WaitReason::NoMap)
+                    && self.house.is_on_edge(self.house.game.position(entity));
+                if is_on_the_brink || !self.house.is_inside(self.house.spot_of(entity)) {
                     self.house.put(entity, self.house.any_spot(&mut self.rng));
                 }
             }
