@@ -169,3 +169,14 @@ fn a_wide_tile_locked_agent_leaves_any_narrow_place_or_says_that_it_cannot() {
         has_ended.then_some(()).ok_or(format!("{:?}", game.status(agent)))
     });
 }
+
+#[test]
+fn one_that_can_reach_none_of_its_targets_is_not_blocked_anew_when_one_goes() {
+    let mut game = Game::drawn("..#...");
+    let targets = [3.0, 5.0].map(|x| game.spawn(vec2(x, 0.0), ()));
+    let agent = game.spawn(Vec2::X, PathRequest::to_nearest(targets));
+    game.run(1.0);
+    game.entity(targets[0]).despawn();
+    game.run(1.0);
+    assert_eq!(game.heard(agent), [Heard::Blocked(BlockReason::Unreachable)]);
+}

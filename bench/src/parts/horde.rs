@@ -39,35 +39,46 @@ fn horde(scenario @ Scenario { name, grid, trips }: &Scenario) {
         starts.take(CHASERS).map(|start| Trip { start, goal, optimum: 0.0 }).collect();
 
     let set_off = || {
-  let mut app = game::on(grid);
-  let player = app.world_mut().spawn((game::at(goal.as_vec2()), NavObstacle::default())).id();
-  let (frames, worst) = burst::ours(&mut app, &trips, |_| PathRequest::chase(player));
-  ((app, player, frames), worst)
-};
-let ((.., frames), worst) = quickest(3, set_off);
-let (peer_frames, peer_worst) = burst::peers(scenario, &trips);
+        let mut app = game::on(grid);
+        let player = app.world_mut().spawn((game::at(goal.as_vec2()), NavObstacle::default())).id();
+        let (frames, worst) = burst::ours(&mut app, &trips, |_| PathRequest::chase(player));
+        ((app, player, frames), worst)
+    };
+    let ((.., frames), worst) = quickest(3, set_off);
+    let (peer_frames, peer_worst) = burst::peers(scenario, &trips);
 
-let path = map.find_path(&mut arena, run.start, run.goal).expect("each trip has a path");
+    let path = map.find_path(&mut arena, run.start, run.goal).expect("each trip has a path");
     let steps = path.waypoints().windows(2).flat_map(|leg| {
         let steps = (leg[0].distance(leg[1]) / (PLAYER_SPEED * game::FRAME)).ceil();
         (1..=steps as u32).map(move |step| leg[0].lerp(leg[1], step as f32 / steps))
     });
     let (steps, mut oldest): (Vec<_>, _) = (steps.take(600).collect(), 0);
-let planning = each_quickest(2, || {
-  let ((mut app, player, _), _) = set_off();
-  game::time_set(&mut app, PathingSystems::Plan);
-  let mut trail = vec![goal.as_vec2()];
-  let play = |&place: &Vec2| {
-    trail.push(place);
-    app.world_mut().entity_mut(player).insert(game::at(place));
-    app.update();
-    let age = |goal: Vec2| trail.iter().rev().position(|past| past.distance(goal) < 0.01).unwrap_or(trail.len());
-    let world = app.world_mut();
-    oldest = world.query::<&AgentRoute>().iter(world).filter_map(AgentRoute::goal).map(age).fold(oldest, usize::max);
-    game::time_in_set(&app)
-  };
-  steps.iter().map(play).collect()
-});
+    let planning = each_quickest(2, || {
+        let ((mut app, player, _), _) = set_off();
+        game::time_set(&mut app, PathingSystems::Plan);
+        let mut trail = vec![goal.as_vec2()];
+        let play = |&place: &Vec2| {
+            trail.push(place);
+            app.world_mut().entity_mut(player).insert(game::at(place));
+            app.update();
+            let age = |goal: Vec2| {
+                trail
+                    .iter()
+                    .rev()
+                    .position(|past| past.distance(goal) < 0.01)
+                    .unwrap_or(trail.len())
+            };
+            let world = app.world_mut();
+            oldest = world
+                .query::<&AgentRoute>()
+                .iter(world)
+                .filter_map(AgentRoute::goal)
+                .map(age)
+                .fold(oldest, usize::max);
+            game::time_in_set(&app)
+        };
+        steps.iter().map(play).collect()
+    });
     let (ratio, planning, oldest) =
         (peer_worst / worst, median_and_worst(planning), oldest as f32 * game::FRAME);
     println!(

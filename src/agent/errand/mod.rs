@@ -271,7 +271,7 @@ impl Walker {
         if let Manner::Patrol { .. } = errand.manner {
             self.go_to_next_stop(errand, gatherings);
         } else if let Some(order) = errand.order_to(self.footing()) {
-            self.head_for(order, gatherings);
+            self.within_spell(|walker| walker.head_for(order, gatherings));
             (errand.current, errand.wants_choice) = (None, true);
         }
     }
