@@ -11,7 +11,7 @@ use super::{
 use crate::search::Budget;
 
 /// What each direct edit gives to sharpening the heuristic again.
-const REFRESH_PER_EDIT: u32 = 5000;
+const REFRESH_PER_EDIT: u32 = 10_000;
 
 /// A grid of tiles that paths can be found on, with no `App`.
 ///

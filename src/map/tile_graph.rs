@@ -1,4 +1,4 @@
-use bevy::math::{IVec2, Vec4};
+use bevy::math::{IVec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
 use super::{Cells, STEPS};
 use crate::search::{Graph, Node};
@@ -48,22 +48,23 @@ impl PlainDistance {
         }
     }
 
-    /// Four lower bounds, for a caller with more of them to take the greatest of.
+    /// Four lower bounds, which may be negative, for a caller with more of them to take the greatest of.
     #[inline]
     pub(crate) fn bounds_from(&self, tile: IVec2) -> Vec4 {
         let tile = projections(tile, self.directions);
-        (self.least - tile).max(tile - self.most).max(Vec4::ZERO)
+        (self.least - tile).max(tile - self.most)
     }
 
     #[inline]
     pub(crate) fn from(&self, tile: IVec2) -> f32 {
-        self.bounds_from(tile).max_element()
+        self.bounds_from(tile).max(Vec4::ZERO).max_element()
     }
 }
 
 #[inline]
 fn projections(tile: IVec2, [x, y]: [Vec4; 2]) -> Vec4 {
-    tile.x as f32 * x + tile.y as f32 * y
+    let tile = tile.xyxy().as_vec4();
+    tile.xxxx() * x + tile.yyyy() * y
 }
 
 /// The cells of a window as a graph.

@@ -2,7 +2,7 @@
 
 use std::task::{Poll, ready};
 
-use bevy::math::{IRect, IVec2};
+use bevy::math::{IRect, IVec2, Vec4};
 
 use crate::{
     map::{Chart, Distances, GoalDistances, Ground, PlainDistance, Port, PortSide, Sector, Tree},
@@ -148,7 +148,7 @@ impl Graph for GateGraph<'_> {
         self.sides.get(node as usize).map_or(0.0, |side| {
             let plain = self.goals.plain.bounds_from(side.tile);
             let distances = &self.distances[Port(node).gate() as usize];
-            self.goals.by_landmarks.bounds_from(distances).max(plain).max_element()
+            self.goals.by_landmarks.bounds_from(distances).max(Vec4::ZERO).max(plain).max_element()
         })
     }
 
