@@ -17,10 +17,6 @@ pub(crate) trait Graph {
     /// in length, the longest would otherwise win though it leads half astray.
     const THRIFT: f32 = 0.0;
 
-    /// Whether the guard goes on from where greedy gave up. That is quicker than starting over, but its
-    /// weight is then no bound on the path's cost.
-    const KEEPS_GREEDY_WORK: bool = false;
-
     /// [`EDGE_WORK`](Self::EDGE_WORK), unless that depends on the search.
     #[inline]
     fn edge_work(&self) -> usize {

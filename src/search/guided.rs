@@ -13,12 +13,15 @@ pub(crate) struct Guard {
     pub(crate) expansions: u32,
     /// Otherwise weighted A* takes over, with this weight.
     pub(crate) weight: f32,
+    /// Whether that goes on from where greedy gave up. It is quicker than starting over, but the weight
+    /// is then no bound on the path's cost.
+    pub(crate) keeps_work: bool,
 }
 
 impl Guard {
     /// The usual ratio and weight.
     pub(crate) const fn within(expansions: u32) -> Self {
-        Self { ratio: 1.15, expansions, weight: 1.25 }
+        Self { ratio: 1.15, expansions, weight: 1.25, keeps_work: false }
     }
 }
 
@@ -29,6 +32,7 @@ pub(crate) struct Guided {
     starts: Vec<(Node, f32)>,
     search: Search,
     order_of_guard: Priority,
+    keeps_work: bool,
     /// How many nodes greedy had expanded when it gave up, if it has.
     given_up_after: Option<u32>,
 }
@@ -50,9 +54,9 @@ impl Guided {
         self.start_over(graph, frontier, strategy.first_order());
         if strategy == Strategy::GuardedGreedy {
             let lower_bound = self.search.lower_bound();
-            let Guard { ratio, expansions, weight } = guard(lower_bound);
+            let Guard { ratio, expansions, weight, keeps_work } = guard(lower_bound);
             self.search = self.search.limited_to(ratio * lower_bound, expansions);
-            self.order_of_guard = Priority::weighted(weight);
+            (self.order_of_guard, self.keeps_work) = (Priority::weighted(weight), keeps_work);
         }
     }
 
@@ -69,7 +73,7 @@ impl Guided {
                 Outcome::Exhausted => return Poll::Ready(None),
                 Outcome::GaveUp => {
                     self.given_up_after = Some(self.expanded());
-                    if G::KEEPS_GREEDY_WORK {
+                    if self.keeps_work {
                         self.search = self.search.resumed(frontier, self.order_of_guard);
                     } else {
                         self.start_over(graph, frontier, self.order_of_guard);

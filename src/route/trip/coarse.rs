@@ -19,6 +19,9 @@ const HEAD_GATES: usize = 4;
 const LONG_ROUTE: f32 = 64.0;
 /// A head only gives the direction until the whole route is planned, so greedy is trusted further.
 const GUARD_OF_HEAD: f32 = 1.5;
+/// On a route of fewer tiles, what gates misjudge leaves the guard less to give away.
+const MIDDLING_ROUTE: f32 = 128.0;
+const WEIGHT_OF_MIDDLING: f32 = 1.12;
 const BEGIN_WORK: usize = 250;
 const PORT_WORK: usize = 45;
 const TILE_WORK: usize = 2;
@@ -118,7 +121,6 @@ impl<'a> GateGraph<'a> {
 impl Graph for GateGraph<'_> {
     const EDGE_WORK: usize = 10;
     const THRIFT: f32 = 0.8;
-    const KEEPS_GREEDY_WORK: bool = true;
 
     fn slots(&self) -> usize {
         self.chart.index.gates.len() + 1
@@ -231,7 +233,13 @@ impl Coarse {
             let patience = if self.is_head_only { 4.0 } else { 1.0 };
             let expansions = (patience * tiles / TILES_PER_EXPANSION) as u32;
             let guard = Guard::within(expansions.saturating_add(SPARE_EXPANSIONS));
-            if self.is_head_only { Guard { ratio: GUARD_OF_HEAD, ..guard } } else { guard }
+            if self.is_head_only {
+                Guard { ratio: GUARD_OF_HEAD, keeps_work: true, ..guard }
+            } else if tiles < MIDDLING_ROUTE {
+                Guard { weight: WEIGHT_OF_MIDDLING, ..guard }
+            } else {
+                Guard { keeps_work: true, ..guard }
+            }
         });
         budget.spend(BEGIN_WORK + PORT_WORK * (from.exits.len() + to.exits.len()));
     }
