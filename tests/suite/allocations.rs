@@ -24,6 +24,18 @@ fn a_warmed_up_frame_allocates_nothing() {
         game.entity(patrol).insert(PathRequest::to(Vec2::ZERO));
     }
 
+    // Bevy's two buffers for each message grow with the most that a frame has sent, so each gets a burst.
+    let ghost = PathAgent { groups: AvoidanceGroups::NONE, ..default() };
+    let mut ghosts = Vec::new();
+    for _ in 0..20 {
+        for goal in [Vec2::ZERO, Vec2::NEG_ONE].repeat(30) {
+            ghosts.push(game.send(Vec2::ZERO, goal, ghost.clone()));
+        }
+        game.app.world_mut().run_schedule(Pathing);
+        game.step();
+    }
+    ghosts.into_iter().for_each(|ghost| game.entity(ghost).despawn());
+
     let (mut allocations, mut work) = (0, 0);
     for frame in 0..4200_u32 {
         game.teleport(player, vec2(1.0 + (frame % 2400).abs_diff(1200) as f32 / 20.0, 1.0));

@@ -180,3 +180,17 @@ fn one_that_can_reach_none_of_its_targets_is_not_blocked_anew_when_one_goes() {
     game.run(1.0);
     assert_eq!(game.heard(agent), [Heard::Blocked(BlockReason::Unreachable)]);
 }
+
+#[test]
+fn one_that_flees_closes_up_when_those_that_fill_its_refuge_go() {
+    let mut game = Game::new(Level::open(12, 1));
+    let threat = game.spawn(Vec2::ZERO, ());
+    let flock =
+        [3.0, 4.0, 5.0, 6.0].map(|x| game.spawn(vec2(x, 0.0), PathRequest::flee(threat, 30.0)));
+    game.run(20.0);
+    assert_eq!(game.status(flock[0]), PathStatus::Blocked(BlockReason::Crowd));
+    flock[1..].iter().for_each(|&other| game.entity(other).despawn());
+    game.run(3.0);
+    assert_eq!(game.status(flock[0]), PathStatus::Blocked(BlockReason::Cornered));
+    assert_near(game.position(flock[0]), vec2(11.0, 0.0), 0.1);
+}

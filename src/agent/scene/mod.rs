@@ -238,8 +238,9 @@ impl Scene {
     }
 
     fn note_vacancy(&mut self, agent: usize) {
-        let Walker { key, order, seat, .. } = self.walkers[agent];
-        self.vacated.extend((seat.is_some() && order.is_chase()).then_some(key));
+        let walker = &self.walkers[agent];
+        let is_queued_for = walker.order.is_chase() || walker.is_fleeing();
+        self.vacated.extend((walker.seat.is_some() && is_queued_for).then_some(walker.key));
     }
 }
 

@@ -5,7 +5,8 @@ use crate::agent::{Errand, Order};
 
 impl Scene {
     pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
-        if order.is_none_or(|order| order.goal != self.walkers[agent].order.goal) {
+        let walker = &self.walkers[agent];
+        if walker.is_fleeing() || order.is_none_or(|order| order.goal != walker.order.goal) {
             self.note_vacancy(agent);
         }
         let walker = &mut self.walkers[agent];
