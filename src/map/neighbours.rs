@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy::{
-    math::{IVec2, Vec4},
+    math::{IVec2, Vec2Swizzles, Vec4, Vec4Swizzles},
     reflect::{Reflect, std_traits::ReflectDefault},
 };
 
@@ -63,8 +63,7 @@ impl Neighbours {
     /// The length of the shortest walk by `offset`, where there are no walls.
     #[inline]
     pub(super) fn distance(self, offset: IVec2) -> f32 {
-        let [x, y] = self.directions();
-        (offset.x as f32 * x + offset.y as f32 * y).abs().max_element()
+        projections(offset, self.directions()).abs().max_element()
     }
 
     /// Whether the diagonal `step` is allowed, given which of the two tiles beside it are floor. It
@@ -95,4 +94,11 @@ impl Neighbours {
             }
         }
     }
+}
+
+/// How far `tile` lies along each of four [directions](Neighbours::directions).
+#[inline]
+pub(super) fn projections(tile: IVec2, [x, y]: [Vec4; 2]) -> Vec4 {
+    let tile = tile.xyxy().as_vec4();
+    tile.xxxx() * x + tile.yyyy() * y
 }

@@ -1,6 +1,6 @@
-use bevy::math::{IVec2, Vec2Swizzles, Vec4, Vec4Swizzles};
+use bevy::math::{IVec2, Vec4};
 
-use super::{Cells, STEPS};
+use super::{Cells, STEPS, neighbours::projections};
 use crate::search::{Graph, Node};
 
 /// A square part of the map, whose tiles are numbered by rows.
@@ -59,12 +59,6 @@ impl PlainDistance {
     pub(crate) fn from(&self, tile: IVec2) -> f32 {
         self.bounds_from(tile).max(Vec4::ZERO).max_element()
     }
-}
-
-#[inline]
-fn projections(tile: IVec2, [x, y]: [Vec4; 2]) -> Vec4 {
-    let tile = tile.xyxy().as_vec4();
-    tile.xxxx() * x + tile.yyyy() * y
 }
 
 /// The cells of a window as a graph.

@@ -32,6 +32,11 @@ impl Budget {
         self.left
     }
 
+    /// How far it is overdrawn. One that began at zero so counts work that is to be paid for elsewhere.
+    pub(crate) fn debt(&self) -> usize {
+        self.left.min(0).unsigned_abs() as usize
+    }
+
     /// Runs `work`, and adds what it spends to `meter`.
     pub(crate) fn metered<T>(&mut self, meter: &mut u64, work: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.left;

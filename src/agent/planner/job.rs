@@ -45,13 +45,15 @@ impl Job {
             return Poll::Ready(());
         };
         scenes[self.scene].call_from_line(self.agent);
-        let before = budget.left();
-        if self.begun.is_none() {
-            budget.spend(JOB_WORK);
-            self.begun = self.begin(scenes, tools, budget).map(|work| (ticket, work));
-        }
-        let poll = self.work(scenes, tools, budget);
-        scenes[self.scene].queue.charge(self.lane, before.abs_diff(budget.left()));
+        let mut spent = 0;
+        let poll = budget.metered(&mut spent, |budget| {
+            if self.begun.is_none() {
+                budget.spend(JOB_WORK);
+                self.begun = self.begin(scenes, tools, budget).map(|work| (ticket, work));
+            }
+            self.work(scenes, tools, budget)
+        });
+        scenes[self.scene].queue.charge(self.lane, spent);
         poll
     }
 

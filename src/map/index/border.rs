@@ -6,11 +6,14 @@
 use bevy::math::IVec2;
 use smallvec::SmallVec;
 
-use crate::map::{Cells, STEPS, Sector, Shape, sector::FIRST_COLUMN};
+use crate::map::{
+    Cells, STEPS, Sector, Shape,
+    sector::{FIRST_COLUMN, LAST_COLUMN},
+};
 
 const SIDE: usize = Sector::SIDE as usize;
 /// The tiles along each side of a sector, in the order of the straight [`STEPS`].
-const SIDES: [u64; 4] = [FIRST_COLUMN << 7, 0xff << 56, FIRST_COLUMN, 0xff];
+const SIDES: [u64; 4] = [LAST_COLUMN, 0xff << 56, FIRST_COLUMN, 0xff];
 const RIM: u64 = SIDES[0] | SIDES[1] | SIDES[2] | SIDES[3];
 /// Neighbouring crossings whose costs differ by more than this belong to different gates, or a dry
 /// lane through a bog would go unseen.
@@ -32,13 +35,20 @@ pub(super) fn crossings(sector: Sector, cells: &Cells) -> Crossings {
     crossings
 }
 
+/// The floor along one side of a sector that has floor beyond it.
+#[inline]
+fn open_along(sector: Sector, side: usize, cells: &Cells) -> u64 {
+    let outward = STEPS[side];
+    // The far side of the next sector, laid over the near side of this one.
+    let facing = Sector(sector.0 + outward)
+        .floor(cells)
+        .rotate_left((7 * (outward.x + 8 * outward.y)) as u32);
+    sector.floor(cells) & facing & SIDES[side]
+}
+
 /// A gate is crossed where that is cheapest, and then nearest its middle.
 fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &Cells) {
-    let outward = STEPS[side];
-    let beyond = Sector(sector.0 + outward);
-    // The far side of the next sector, laid over the near side of this one.
-    let facing = beyond.floor(cells).rotate_left((7 * (outward.x + 8 * outward.y)) as u32);
-    let both = sector.floor(cells) & facing & SIDES[side];
+    let (outward, both) = (STEPS[side], open_along(sector, side, cells));
     if both == 0 {
         return;
     }
@@ -46,7 +56,7 @@ fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &
     for tile in sector.tiles(both) {
         open.push((tile, [cells.cost(tile), cells.cost(tile + outward)]));
     }
-    let cheapest = sector.cost_range(cells).0.min(beyond.cost_range(cells).0);
+    let cheapest = sector.cost_range(cells).0.min(Sector(sector.0 + outward).cost_range(cells).0);
     let alike = |a: f32, b: f32| a <= b * COST_CONTRAST && b <= a * COST_CONTRAST;
 
     let openings = open.chunk_by(|(a, a_costs), (b, b_costs)| {
@@ -89,8 +99,6 @@ fn add_diagonal(crossings: &mut Crossings, sector: Sector, cells: &Cells) {
 
 /// How many gates lead east and north from a sector by straight steps, where costs split none.
 pub(super) fn count_openings(sector: Sector, cells: &Cells) -> usize {
-    let [own, east, north] =
-        [IVec2::ZERO, IVec2::X, IVec2::Y].map(|step| Sector(sector.0 + step).floor(cells));
-    let (east, north) = (own >> 7 & east & FIRST_COLUMN, own >> 56 & north & 0xff);
+    let (east, north) = (open_along(sector, 0, cells), open_along(sector, 1, cells));
     ((east & !(east << 8)).count_ones() + (north & !(north << 1)).count_ones()) as usize
 }

@@ -167,7 +167,7 @@ impl Gates {
         0.5 * cells.lattice.neighbours.length(far - near) * cells.cost(near)
     }
 
-    /// For the first build: makes room for the sectors up to `slots`.
+    /// Makes room for the sectors up to `slots`.
     pub(super) fn make_room(&mut self, slots: usize) {
         self.by_sector.resize(self.by_sector.len().max(slots), SectorPorts::default());
     }
@@ -179,12 +179,12 @@ impl Gates {
         let (sides, trees) = (&self.sides[first..][..count], &mut self.trees[first..][..count]);
         let (batch, spent) = ((TASK_WORK / price).max(count / 64), AtomicUsize::new(0));
         in_parallel(sides.chunks(batch).zip(trees.chunks_mut(batch)), |(sides, trees)| {
-            let (mut frontier, mut debt) = (Frontier::default(), Budget::new(0));
+            let (mut frontier, mut work) = (Frontier::default(), Budget::new(0));
             for (PortSide { tile, .. }, tree) in sides.iter().zip(trees) {
                 *tree =
-                    Ground::read(Sector::of(*tile), cells).grow(*tile, &mut frontier, &mut debt);
+                    Ground::read(Sector::of(*tile), cells).grow(*tile, &mut frontier, &mut work);
             }
-            spent.fetch_add(debt.left().unsigned_abs() as usize, Ordering::Relaxed);
+            spent.fetch_add(work.debt(), Ordering::Relaxed);
         });
         budget.spend(spent.into_inner() + GROUND_WORK * count);
         count

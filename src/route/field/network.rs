@@ -160,7 +160,7 @@ impl<'a> NetworkGraph<'a> {
 
     /// Pays for its trees, and gives the slot that was expanded last.
     pub(super) fn finish(self, budget: &mut Budget) -> Option<usize> {
-        budget.spend(self.work.left().unsigned_abs() as usize);
+        budget.spend(self.work.debt());
         self.latest
     }
 }

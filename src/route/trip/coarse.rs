@@ -3,6 +3,7 @@
 use std::task::{Poll, ready};
 
 use bevy::math::{IRect, IVec2, Vec4};
+use smallvec::SmallVec;
 
 use crate::{
     map::{Chart, Distances, GoalDistances, Ground, PlainDistance, Port, PortSide, Sector, Tree},
@@ -91,9 +92,9 @@ impl<'a> GateGraph<'a> {
 
     /// The edges of a port that may be obstructed, or lead to a goal.
     #[inline(never)]
-    fn edges_with_care(&self, port: Port) -> smallvec::SmallVec<[(Node, f32); 32]> {
+    fn edges_with_care(&self, port: Port) -> SmallVec<[(Node, f32); 32]> {
         let PortSide { tile, ref edges } = self.sides[port.0 as usize];
-        let mut all = smallvec::SmallVec::new();
+        let mut all = SmallVec::new();
         for edge in edges.iter().filter(|edge| !self.is_cut(tile, edge.to.twin())) {
             all.push((edge.to.0, edge.cost));
         }
