@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::{BlockReason, News, progress::Progress, queue::Lane, step::Step, walker::Walker};
+use super::{BlockReason, News, progress::{GETTING_ON, Progress}, queue::Lane, step::Step, walker::Walker};
 use crate::crowd::{Rank, Stance, Steering};
 
 /// Seconds that it bears with a body at rest, which should be making room.
@@ -73,6 +73,9 @@ impl Walker {
     pub(super) fn keep_count(&mut self, way_left: f32, is_passed: bool, seconds: f32) {
         self.detour_ends_at.take_if(|end| way_left <= *end);
         self.setbacks.forget_if_past(way_left);
+        if self.progress.held > GETTING_ON {
+            self.setbacks.lose(seconds);
+        }
         if self.progress.update(way_left, self.traits.speed, is_passed, seconds)
             && !self.setbacks.are_too_many()
         {
@@ -112,7 +115,7 @@ impl Walker {
         if self.is_going_back() {
             let is_taken = blocker.is_some_and(|blocker| blocker.stance != Stance::Walking);
             if is_taken && held > PATIENCE || self.is_stuck() {
-                self.rest(self.route.end()?, step.gatherings);
+                self.give_up_going_back(step.gatherings);
             }
             return None;
         }

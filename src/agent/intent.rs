@@ -4,13 +4,12 @@ use bevy::math::Vec2;
 
 use super::{
     BlockReason, News,
+    progress::GETTING_ON,
     step::{FORESIGHT, Step},
     walker::{Phase, Walker},
 };
 use crate::crowd::{Body, BodyId, Claim, Place, Rank, Stance, Wish};
 
-/// Seconds of being held up after which it no longer counts as getting on.
-const GETTING_ON: f32 = 0.5;
 /// Seconds of being held up after which it begins to count as jammed. At twice that, it fully is.
 const JAM_AFTER: f32 = 2.0;
 /// Lanes must form this many tiles before a door or a corner.
@@ -34,7 +33,7 @@ impl Walker {
                 self.velocity
             },
             claim: if self.is_tile_locked() {
-                Claim::of_obstacle(self.velocity)
+                Claim::of_obstacle(self.velocity, self.is_earnest())
             } else {
                 self.claim
             },
@@ -131,6 +130,7 @@ impl Walker {
             Phase::Walking if self.order.is_chase() && self.is_closing_up(way_left, step) => {
                 Rank::NONE
             }
+            Phase::Walking if self.is_regaining_place() => Rank::feeble(id),
             Phase::Walking if !self.is_going_back() => {
                 Rank::new(self.traits.priority, way_left - self.progress.credit, id)
             }

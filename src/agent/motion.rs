@@ -10,9 +10,6 @@ use super::{
 };
 use crate::crowd::Steering;
 
-/// How often it may go back to its place after making room for one with a real right of way.
-pub(super) const COMEBACKS: u8 = 4;
-
 impl Walker {
     /// Takes the step, and returns the lane that it should join, if any.
     #[inline]
@@ -39,17 +36,14 @@ impl Walker {
         self.keep_pace(step);
         if steering.is_hindered {
             self.is_off_line = true;
-            self.route.note_step([from, self.position], radius, cells);
+            self.route.note_step([from, to], radius, cells);
         }
         (self.claim, self.swerve) = (steering.claim, steering.swerve);
         let is_slow = self.velocity.length_squared() < self.traits.speed * self.traits.speed / 16.0;
         self.progress.stalled = if is_slow { self.progress.stalled + step.seconds } else { 0.0 };
         let was_calm = self.calm > 0.0;
-        if steering.claim.is_yielding && !steering.claim.rank.is_feeble() {
-            self.comebacks = COMEBACKS;
-        } else if steering.claim.is_yielding {
-            // Each that goes back moves others in a packed crowd, who go back in turn.
-            self.comebacks = self.comebacks.min(1);
+        if steering.claim.is_yielding {
+            self.allow_comebacks(steering.claim.rank.is_earnest());
         }
         self.calm = if steering.claim.is_yielding { 0.0 } else { self.calm + step.seconds };
         let lane = match self.phase {
@@ -60,6 +54,7 @@ impl Walker {
             Phase::Aside(_) => {
                 self.route.turn_corners(self.position, radius, true, cells);
                 self.progress.age(step.seconds);
+                self.setbacks.lose(step.seconds);
                 return None;
             }
             _ if is_walking => self.go_on(agent, steering, step),
@@ -99,11 +94,14 @@ impl Walker {
             && !self.route.is_in_sight(self.position, radius, cells)
         {
             self.note_setback();
-            (self.basis, self.detour_ends_at, self.progress.is_lost) = (None, None, true);
+            // A new plan would lead straight back to the bodies that it is going round.
+            if !std::mem::replace(&mut self.progress.is_lost, true) && self.detour_ends_at.is_some() {
+                return Some(Lane::Detour);
+            }
+            (self.basis, self.detour_ends_at) = (None, None);
             return None;
         }
-        if is_there {
-            self.arrive(way_left, step);
+        if is_there && (self.arrive(way_left, step) || self.is_at_end(way_left)) {
             return None;
         }
 

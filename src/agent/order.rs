@@ -94,10 +94,11 @@ impl Order {
         matches!(self.goal, Goal::Target(_))
     }
 
-    pub(super) fn key(&self, shape: Shape) -> GoalKey {
-        // Archers and swordsmen with one goal stop in different places, and are no one gathering.
+    /// Archers and swordsmen with one goal stop in different places, and are no one gathering. Nor are
+    /// those that can get there and those that can't.
+    pub(super) fn key(&self, shape: Shape, is_out_of_reach: bool) -> GoalKey {
         let ring = (self.stopping_distance / RING_WIDTH) as u32;
-        self.goal.key(self.point, shape).in_ring(ring)
+        self.goal.key(self.point, shape).in_ring(if is_out_of_reach { !ring } else { ring })
     }
 
     /// The scene that the goal is in, for an agent in `own`, and where.

@@ -2,6 +2,8 @@ use bevy::math::Vec2;
 
 use crate::crowd::Blocker;
 
+/// Seconds of being held up after which it no longer counts as getting on.
+pub(super) const GETTING_ON: f32 = 0.5;
 /// Getting this much nearer, in tiles or in seconds of free walking, counts as getting on.
 const HEADWAY: f32 = 0.5;
 const WELL_ON_ITS_WAY: f32 = 1.5;

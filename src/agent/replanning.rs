@@ -152,10 +152,10 @@ impl Walker {
 
     pub(super) fn move_goal(&mut self, point: Vec2, cells: &Cells) {
         if self.lattice.cell_at(point) != self.lattice.cell_at(self.order.point) {
-            self.setbacks = Setbacks::default();
+            (self.setbacks, self.was_displaced) = (Setbacks::default(), false);
         }
         self.order.point = point;
-        self.key = self.order.key(self.lattice.shape());
+        self.update_key();
         let margin = self.margin();
         if let (Some(basis), [end]) = (&mut self.basis, self.route.corners_from_end())
             && self.phase == Phase::Walking

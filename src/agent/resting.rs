@@ -23,6 +23,8 @@ const LINGER: f32 = 0.4;
 const NUDGE: f32 = 3.0;
 /// Seconds of calm after which an agent at rest falls asleep.
 const SLEEP_AFTER: f32 = 0.5;
+/// How often it may go back to its place after making room for one that has somewhere to get.
+const COMEBACKS: u8 = 4;
 
 impl Walker {
     #[inline]
@@ -49,19 +51,23 @@ impl Walker {
         // In a corridor the gathering is longer than any disc. Chasers have nothing to gain by stopping.
         let patience =
             if stalled > PATIENCE / 2.0 && !self.order.is_chase() { 2.0 } else { 6.0 } * PATIENCE;
-        is_near_enough && self.is_within_gathering(way_left, step) || held > patience
+        // Beyond a single file of them all, it has met a straggler, or one that can't get there.
+        let radius = step.gatherings.radius(self.key, None);
+        let is_in_file = way_left < 2.0 * (radius * radius / self.girth() + self.girth());
+        is_near_enough && self.is_within_gathering(way_left, step) || held > patience && is_in_file
     }
 
     pub(super) fn is_within_gathering(&self, way_left: f32, step: &Step) -> bool {
         way_left < step.gatherings.radius(self.key, None) + self.girth()
     }
 
-    pub(super) fn arrive(&mut self, way_left: f32, step: &mut Step) {
-        let (Some(basis), Some(end)) = (self.basis, self.route.end()) else { return };
+    /// Returns whether it could. It can't until it is sure that its route ends where it should.
+    pub(super) fn arrive(&mut self, way_left: f32, step: &mut Step) -> bool {
+        let (Some(basis), Some(end)) = (self.basis, self.route.end()) else { return false };
         let is_unsure =
             self.route.is_partial && basis.revision.is_none() || self.route.unplanned > 0.0;
         if is_unsure || self.has_drifted(&basis) && self.is_at_end(way_left) {
-            return;
+            return false;
         }
         let news = if self.route.is_partial {
             News::Blocked(BlockReason::Unreachable)
@@ -74,6 +80,33 @@ impl Walker {
             self.tell(news);
         }
         self.rest(end, step.gatherings);
+        true
+    }
+
+    /// Each that goes back moves others in a packed crowd, who go back in turn. That ends because only
+    /// one that is `in_earnest`, on its way to somewhere new, lets them go back more often.
+    #[inline]
+    pub(super) fn allow_comebacks(&mut self, in_earnest: bool) {
+        self.comebacks = if in_earnest { COMEBACKS } else { self.comebacks.min(1) };
+    }
+
+    /// It is to go back to its place once more.
+    pub(super) fn spend_comeback(&mut self) {
+        (self.comebacks, self.was_displaced) = (self.comebacks.saturating_sub(1), true);
+    }
+
+    /// Its place is taken, or it can't get there. It is content with where it stands.
+    pub(super) fn give_up_going_back(&mut self, gatherings: &mut Gatherings) {
+        if let Some(place) = self.route.end() {
+            self.allow_comebacks(false);
+            self.rest(place, gatherings);
+        }
+    }
+
+    /// It has nowhere new to get.
+    #[inline]
+    pub(super) fn is_at_ease(&self) -> bool {
+        self.is_resting() || self.is_going_back()
     }
 
     /// It has been where it is going, and made room for others. It has next to no right of way.
@@ -104,7 +137,7 @@ impl Walker {
             if has_left(self.order.point)
                 && has_left(step.cells(self).clear_of_walls(self.order.point, self.margin()))
             {
-                self.told = None;
+                (self.told, self.was_displaced) = (None, self.is_off_place(0.5 * CLEARLY_LEFT));
                 self.get_up(step.gatherings);
             }
         } else if self.calm > LINGER
@@ -112,18 +145,34 @@ impl Walker {
             && self.comebacks > 0
             && self.is_displaced(step.gatherings)
         {
-            (self.comebacks, self.was_displaced) = (self.comebacks - 1, true);
+            self.spend_comeback();
             self.get_up(step.gatherings);
         }
+    }
+
+    /// It was pushed off a target, or towards a threat, that stands still. If it pushed back in earnest,
+    /// two with room for one would take turns for ever.
+    #[inline]
+    pub(super) fn is_regaining_place(&self) -> bool {
+        (self.was_displaced && self.order.is_chase() || self.is_in_tussle()) && !self.is_going_back()
+    }
+
+    /// It is on its way to somewhere new.
+    #[inline]
+    pub(super) fn is_earnest(&self) -> bool {
+        !(self.is_at_ease() || self.is_regaining_place())
+    }
+
+    fn is_off_place(&self, slack: f32) -> bool {
+        matches!(self.phase, Phase::Resting { anchor, range } if self.position.distance(anchor) > range + slack)
     }
 
     fn is_displaced(&self, gatherings: &Gatherings) -> bool {
         let Phase::Resting { anchor, range } = self.phase else { return false };
         let slack = if self.traits.is_driven { 2.0 * ON_GOAL_IF_DRIVEN } else { 0.02 };
-        let distance = self.position.distance(anchor);
-        distance > range + slack && {
+        self.is_off_place(slack) && {
             let gathering = gatherings.radius(self.key, self.seat);
-            gathering == 0.0 || distance > range.max(gathering) + 3.0 * self.girth()
+            gathering == 0.0 || self.position.distance(anchor) > range.max(gathering) + 3.0 * self.girth()
         }
     }
 

@@ -184,18 +184,23 @@ impl Walker {
         }
         self.has_arrived = false;
         let goes_on = self.told.map_or(!self.is_resting(), |told| matches!(told, News::Blocked(_)));
-        (self.order, self.key) = (order, order.key(self.lattice.shape()));
+        self.order = order;
+        self.update_key();
         if is_same_goal && goes_on && order.goal != Goal::Home {
             // Given again, perhaps in every frame. Neither its plans nor its waiting start over.
             return;
         }
         (self.told, self.news, self.basis, self.detour_ends_at) = (None, None, None, None);
-        self.setbacks = Setbacks::default();
+        (self.setbacks, self.was_displaced) = (Setbacks::default(), false);
         self.progress.restart(self.way_left());
         self.get_up(gatherings);
         if order.goal == Goal::Home && self.phase != Phase::Escaping {
             self.rest(order.point, gatherings);
         }
+    }
+
+    pub(super) fn update_key(&mut self) {
+        self.key = self.order.key(self.lattice.shape(), self.route.is_partial);
     }
 
     /// The game has moved it. Returns whether that was a jump.
@@ -219,10 +224,12 @@ impl Walker {
         }
     }
 
-    /// Lets `turn` give it another goal for the same request. If it could reach none before, that spell
-    /// lasts until a way is found.
+    /// Lets `turn` give it another goal for the same request. If it was blocked, that spell lasts until
+    /// a way is found, or it gets on.
     pub(super) fn within_spell(&mut self, turn: impl FnOnce(&mut Self)) {
-        let spell = self.told.filter(|&told| told == News::Blocked(BlockReason::Unreachable));
+        let spell = self.told.filter(|told| {
+            matches!(told, News::Blocked(BlockReason::Unreachable | BlockReason::Crowd))
+        });
         let news = self.news.filter(|&news| Some(news) == spell);
         turn(self);
         (self.told, self.news) = (spell.or(self.told), news.or(self.news));
@@ -231,6 +238,7 @@ impl Walker {
     /// Sets about its order anew from where it stands after a jump.
     pub(super) fn start_afresh(&mut self, gatherings: &mut Gatherings) {
         if self.order.goal == Goal::Home {
+            self.drop_route();
             return self.stop(gatherings);
         }
         // Its target may have jumped with it, and it sees for itself when that has left.
@@ -291,7 +299,7 @@ impl Walker {
         self.route.is_partial = is_partial;
         (self.detour_ends_at, self.calm, self.swerve) = (None, 0.0, Swerve::default());
         if self.key != GoalKey::NONE && self.seat.is_none() {
-            self.seat = Some(gatherings.join(self.key, self.girth()));
+            self.seat = Some(gatherings.join(self.key, self.girth(), self.is_queueing()));
         }
     }
 

@@ -54,7 +54,7 @@ impl GoalKey {
 
     /// Another key for each distance from the same goal.
     pub(crate) fn in_ring(self, ring: u32) -> Self {
-        Self(self.0 ^ ring.wrapping_mul(0x9e37_79b9) >> 2)
+        if self == Self::NONE { self } else { Self(self.0 ^ ring.wrapping_mul(0x9e37_79b9) >> 2) }
     }
 
     #[inline]

@@ -38,6 +38,8 @@ impl Rank {
     pub(crate) const NONE: Self = Self(0);
     /// Of what the game moves. It is not passed on far, as nothing can hold such a body back.
     const OBSTACLE: Self = Self(u64::MAX << 12 | 4 << 6);
+    /// Of a tile-locked agent that only makes room, or goes back. Nothing can hold that back either.
+    const OBSTACLE_AT_EASE: Self = Self(Self::OBSTACLE.0 - (1 << 32));
 
     /// `way_left` is in tiles, and may be negative for an agent that is owed a turn.
     #[inline]
@@ -62,8 +64,14 @@ impl Rank {
     }
 
     #[inline]
-    pub(crate) fn is_feeble(self) -> bool {
+    fn is_feeble(self) -> bool {
         self.0 >> 32 <= Self::feeble(BodyId::default()).0 >> 32
+    }
+
+    /// Whether its owner has somewhere new to get.
+    #[inline]
+    pub(crate) fn is_earnest(self) -> bool {
+        !self.is_feeble() && self.0 >> 32 != Self::OBSTACLE_AT_EASE.0 >> 32
     }
 
     #[inline]
@@ -96,8 +104,9 @@ pub(crate) struct Claim {
 
 impl Claim {
     /// Of a body that nothing can hold back.
-    pub(crate) fn of_obstacle(velocity: Vec2) -> Self {
-        Self { rank: Rank::OBSTACLE, direction: velocity.normalize_or_zero(), ..Self::default() }
+    pub(crate) fn of_obstacle(velocity: Vec2, is_earnest: bool) -> Self {
+        let rank = if is_earnest { Rank::OBSTACLE } else { Rank::OBSTACLE_AT_EASE };
+        Self { rank, direction: velocity.normalize_or_zero(), ..Self::default() }
     }
 }
 

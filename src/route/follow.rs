@@ -25,6 +25,8 @@ const DETOUR_TURNING_RANGE: f32 = 0.3;
 const WIDEST_SWING: f32 = 0.15;
 /// How far ahead such a body checks its line.
 const SIGHT_RANGE: f32 = 6.0;
+/// The cosine of the widest angle at which two legs are one way, out and back.
+const SPUR: f32 = 0.9;
 
 /// The corners still to be walked to. It is empty until it is planned.
 #[derive(Debug, Clone, Default)]
@@ -123,6 +125,21 @@ impl Route {
             self.corners.insert(0, end);
             self.measure();
         }
+    }
+
+    /// Cuts out a stretch that leads to the corner that has `beyond` others after it, and straight back.
+    pub(crate) fn cut_spur(&mut self, mut beyond: usize, radius: f32, cells: &Cells) {
+        while let Some(&[after, tip, before]) = self.corners.get(beyond.wrapping_sub(1)..=beyond + 1)
+        {
+            let legs = [before, after].map(|end| (end - tip).try_normalize());
+            let turns_back = legs[0].zip(legs[1]).is_none_or(|(out, back)| out.dot(back) > SPUR);
+            if !turns_back || !cells.sees(before, after, grazing(radius, cells)) {
+                break;
+            }
+            self.corners.remove(beyond);
+            beyond -= usize::from(after.distance(tip) < before.distance(tip));
+        }
+        self.measure();
     }
 
     fn measure(&mut self) {

@@ -39,6 +39,7 @@ mod profiles;
 mod properties;
 mod questions;
 mod repeatable;
+mod rivals;
 mod run_time_changes;
 mod saving;
 mod several_grids;

@@ -194,3 +194,75 @@ fn one_that_flees_closes_up_when_those_that_fill_its_refuge_go() {
     assert_eq!(game.status(flock[0]), PathStatus::Blocked(BlockReason::Cornered));
     assert_near(game.position(flock[0]), vec2(11.0, 0.0), 0.1);
 }
+
+#[test]
+fn an_agent_that_chose_its_nearest_goal_before_the_index_caught_up_chooses_again() {
+    hunt(40, |rng| {
+        let mut game = Game::drawn("A#S.............#..........B");
+        let agent = send_to_nearest(&mut game);
+        game.run(2.0);
+        game.app.insert_resource(PathBudget::new(rng.u32(300..3000)));
+        (3..28).for_each(|x| game.edit(vec2(x as f32, 0.0), Some(1.0 + rng.f32())));
+        game.run(30.0);
+        let status = game.status(agent);
+        (status == PathStatus::Arrived).then_some(()).ok_or(format!("{status:?}"))
+    });
+}
+
+#[test]
+fn an_agent_that_begins_in_a_wall_chooses_its_nearest_goal_from_where_it_comes_out() {
+    let mut game = Game::drawn("A##S......B");
+    game.watches_walls = false;
+    game.edit(game.mark('S'), None);
+    let agent = send_to_nearest(&mut game);
+    game.arrive(agent, game.mark('B'), 5.0);
+}
+
+#[test]
+fn a_wide_agent_comes_out_of_a_link_where_it_fits() {
+    for movement in [Movement::Free, Movement::TileLocked(Neighbours::Eight)] {
+        let mut game = Game::drawn("....#...... .SA.#...G.. ....#...... ....#B.....");
+        let link = NavLink::one_way(world(game.mark('A')), world(game.mark('B')));
+        game.app.world_mut().spawn(link);
+        let wide = PathAgent { movement, ..with_radius(0.9) };
+        let agent = game.send(game.mark('S'), game.mark('G'), wide);
+        game.run_until(5.0, |game| {
+            assert_ne!(game.status(agent), PathStatus::LeavingWall);
+            game.status(agent) == PathStatus::Arrived
+        });
+    }
+}
+
+#[test]
+fn a_detour_that_comes_to_the_route_from_ahead_does_not_lead_back_along_it() {
+    let mut game = Game::drawn("S..A........G #.#########.# #...........#");
+    game.spawn(game.mark('A'), NavObstacle::default());
+    let agent = game.send_one();
+    let trail = game.arrive(agent, game.mark('G'), 10.0);
+    let rest = trail.iter().skip_while(|at| at.x < 10.5);
+    assert!(rest.clone().count() > 0 && rest.into_iter().all(|at| at.x > 10.0));
+}
+
+#[test]
+fn a_detour_is_kept_by_one_that_is_pushed_out_of_sight_of_it() {
+    let mut game = Game::drawn("S.A.....G #.#####.# #.#####.# #.......#");
+    game.spawn(game.mark('A'), NavObstacle::default());
+    let slow = PathAgent { speed: 0.8, ..default() };
+    let agent = game.send(game.mark('S'), game.mark('G'), slow);
+    game.run_until(15.0, |game| game.position(agent).y < 0.5 && game.position(agent).x > 1.4);
+    // Back round the bend, from where the way past the obstacle is the shorter.
+    game.teleport(agent, vec2(1.0, 0.75));
+    let trail = game.arrive(agent, game.mark('G'), 40.0);
+    assert!(trail.iter().all(|at| at.x > 5.0 || at.y < 1.0), "it went back");
+}
+
+#[test]
+fn a_wide_chaser_that_cannot_stir_knows_when_its_catch_has_gone() {
+    let mut game = Game::drawn("..###..... G.###.....");
+    let target = game.spawn(game.mark('G'), ());
+    let wide = PathAgent { movement: Movement::TileLocked(Neighbours::Four), ..with_radius(0.9) };
+    let agent = game.spawn(vec2(0.5, 0.5), (wide, PathRequest::chase(target)));
+    game.trail_until(agent, PathStatus::Arrived, 1.0);
+    game.teleport(target, vec2(9.0, 1.0));
+    game.trail_until(agent, PathStatus::Blocked(BlockReason::Unreachable), 1.0);
+}

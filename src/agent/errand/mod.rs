@@ -1,5 +1,6 @@
 //! Orders that choose their own goals. An errand gives its agent one plain order after another.
 
+mod flight;
 mod patrol;
 
 use bevy::{math::Vec2, reflect::Reflect};
@@ -18,10 +19,6 @@ const RETHINK_EVERY: f32 = 0.5;
 const WAIT_IF_BLOCKED: f32 = 1.0;
 /// It passes over a stop that bodies keep it from, once it is this near.
 const NEAR_STOP: f32 = 3.0;
-/// It flees this much farther than is safe, or it would stop and start in every step.
-const CLEARLY_SAFE: f32 = 0.5;
-/// It looks for another refuge when the threat has moved this far.
-const THREAT_MOVED: f32 = 1.5;
 
 /// What an errand does with its stops.
 #[derive(Debug, Clone, Copy, PartialEq, Reflect)]
@@ -64,6 +61,8 @@ pub(crate) struct Errand {
     chosen_for: (u64, Vec2),
     /// Whether the stops have changed since.
     pub(super) has_changed: bool,
+    /// How often in a row others have kept it from safety, if it flees.
+    tussles: u8,
     is_heading_back: bool,
     legs: Legs,
     rng: Rng,
@@ -83,6 +82,7 @@ impl Errand {
             is_unsure: false,
             chosen_for: (0, Vec2::ZERO),
             has_changed: false,
+            tussles: 0,
             is_heading_back: false,
             legs: Legs::default(),
             rng: Rng::with_seed(if let Manner::Wander { seed, .. } = manner { seed } else { 0 }),
@@ -184,10 +184,6 @@ impl Walker {
             && matches!(self.phase, Phase::Walking | Phase::Resting { .. })
     }
 
-    pub(super) fn is_fleeing(&self) -> bool {
-        self.errand.as_ref().is_some_and(|errand| matches!(errand.manner, Manner::Flee { .. }))
-    }
-
     /// Takes another order within its errand. What it has just done is still news.
     pub(super) fn head_for(&mut self, order: Order, gatherings: &mut Gatherings) {
         let news = self.news.take();
@@ -242,7 +238,7 @@ impl Walker {
         } else {
             errand.pause.max(WAIT_IF_BLOCKED)
         };
-        let is_rested = (self.is_resting() || self.is_going_back()) && errand.timer >= wait;
+        let is_rested = self.is_at_ease() && errand.timer >= wait;
         let is_jammed =
             self.told == Some(News::Blocked(BlockReason::Crowd)) && errand.timer >= wait;
         errand.wants_choice |= std::mem::take(&mut errand.is_unsure);
@@ -276,47 +272,11 @@ impl Walker {
         }
     }
 
-    /// How far its threat may move before that can be anything to it.
-    #[inline]
-    pub(super) fn threat_leeway(&self) -> f32 {
-        match self.errand.as_deref() {
-            Some(errand @ &Errand { manner: Manner::Flee { safe_distance }, .. })
-                if self.told == Some(News::Arrived) =>
-            {
-                let distance = self.distance_from_threat(errand);
-                // It may be pushed a little nearer before it is asked again.
-                if distance.is_finite() { distance - safe_distance - THREAT_MOVED } else { 0.0 }
-            }
-            _ => 0.0,
-        }
-    }
-
-    fn distance_from_threat(&self, errand: &Errand) -> f32 {
-        let threat = errand.stops[0].filter(|threat| threat.elsewhere.is_none());
-        threat.map_or(f32::INFINITY, |threat| self.footing().distance(threat.point))
-    }
-
-    fn keep_away(
-        &mut self,
-        errand: &mut Errand,
-        safe_distance: f32,
-        is_stale: bool,
-        step: &mut Step,
-    ) {
-        let Some((_, threat)) = errand.stops().next() else { return };
-        let distance = self.distance_from_threat(errand);
-        let is_at_ease = self.told == Some(News::Arrived);
-        let is_still = self.is_resting() || self.route.is_empty();
-        if distance < safe_distance + if is_still { 0.0 } else { CLEARLY_SAFE } {
-            let has_moved = threat.point.distance(errand.chosen_for.1) > THREAT_MOVED;
-            let may_be_freed = is_stale && self.told == Some(News::Blocked(BlockReason::Cornered));
-            errand.wants_choice |= is_at_ease && distance < safe_distance
-                || !is_at_ease && (has_moved || may_be_freed);
-        } else {
-            errand.wants_choice = false;
-            if !is_at_ease {
-                self.halt(errand, News::Arrived, step.gatherings);
-            }
+    /// Its choice of the nearest goal may have been made from inside a wall, for another body, or by an
+    /// index that lagged.
+    pub(super) fn doubt_choice_if_out_of_reach(&mut self) {
+        if let Some(errand) = self.errand.as_mut().filter(|_| self.route.is_partial) {
+            errand.has_changed |= errand.manner == Manner::Nearest;
         }
     }
 
@@ -327,6 +287,7 @@ impl Walker {
         self.told = told;
         self.tell(news);
         self.route.clear();
+        self.update_key();
         self.rest(order.point, gatherings);
         self.basis = Some(Basis { goal: order.point, revision: None });
     }

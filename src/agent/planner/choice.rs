@@ -192,7 +192,7 @@ impl Choice {
             ready!(tools.arena.advance_refuge(&scene.map.chart(walker.chart).cells, budget));
         let refuge = refuge.filter(|&cell| cell != walker.lattice.cell_at(walker.footing()));
         match refuge.and_then(|cell| errand.order_to(walker.lattice.centre(cell))) {
-            Some(order) => walker.head_for(order, &mut scene.gatherings),
+            Some(order) => walker.within_spell(|it| it.head_for(order, &mut scene.gatherings)),
             None => {
                 walker.halt(errand, News::Blocked(BlockReason::Cornered), &mut scene.gatherings)
             }

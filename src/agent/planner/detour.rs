@@ -9,7 +9,7 @@ use super::obstruction::{Obstruction, RANGE};
 use crate::{
     agent::{Scene, Walker},
     crowd::{Body, Stance},
-    map::STEPS,
+    map::{Cells, STEPS},
     route::{Ask, Purpose, SearchArena, grazing},
     search::Budget,
 };
@@ -19,7 +19,7 @@ const STANDING: f32 = 0.5;
 /// The route is rejoined this far beyond the last blocked tile on it.
 const REJOIN_BEYOND: f32 = 2.0;
 /// It is given up after this much work: where there is no way, it would visit every gate.
-const MOST_WORK: i64 = 200_000;
+const MOST_WORK: u64 = 200_000;
 /// The share of a detour that an agent keeps to, though its target moves or a way opens.
 const COMMITMENT: f32 = 0.75;
 
@@ -31,11 +31,11 @@ pub(super) struct Detour {
     corners_kept: usize,
     /// The route that it is a detour from.
     edition: u32,
-    work_left: i64,
+    work: u64,
 }
 
 impl Detour {
-    /// `None` if no standing body is on the agent's route.
+    /// `None` if the agent is on its route, and no standing body is.
     pub(super) fn begin(
         agent: usize,
         scene: &Scene,
@@ -49,7 +49,8 @@ impl Detour {
         let mut obstruction = Obstruction::round(walker, &scene.crowd, budget, |body| {
             is_in_the_way(body, agent, walker)
         });
-        let (goal, passed) = rejoining_point(walker, &obstruction)?;
+        let next = walker.progress.is_lost.then(|| (walker.route.next(), 1));
+        let (goal, passed) = rejoining_point(walker, &obstruction).or(next)?;
         let start = free_start(agent, scene, &obstruction).unwrap_or(walker.footing());
         obstruction.free(walker.lattice.cell_at(start));
         let obstructed = Some(obstruction.bounds());
@@ -61,7 +62,7 @@ impl Detour {
             obstruction,
             corners_kept,
             edition: walker.route.edition(),
-            work_left: MOST_WORK,
+            work: 0,
         })
     }
 
@@ -76,13 +77,13 @@ impl Detour {
         while let Some(end) = walker
             .route
             .end()
-            .filter(|_| self.work_left > 0 && walker.route.edition() == self.edition)
+            .filter(|_| self.work < MOST_WORK && walker.route.edition() == self.edition)
         {
-            let before = budget.left();
-            let poll = self.obstruction.advance(arena, scene.map.chart_mut(walker.chart), budget);
-            self.work_left -= before - budget.left();
+            let chart = scene.map.chart_mut(walker.chart);
+            let poll = budget
+                .metered(&mut self.work, |budget| self.obstruction.advance(arena, chart, budget));
             match ready!(poll) {
-                Ok(_) => self.take(walker, arena.corners(), end),
+                Ok(_) => self.take(walker, arena.corners(), end, &chart.cells),
                 Err(_) if self.ask.purpose == Purpose::Reach => break,
                 Err(_) => {
                     self.ask = Ask { goal: end, purpose: Purpose::Reach, ..self.ask };
@@ -94,7 +95,7 @@ impl Detour {
         Poll::Ready(())
     }
 
-    fn take(&self, walker: &mut Walker, path: &[Vec2], end: Vec2) {
+    fn take(&self, walker: &mut Walker, path: &[Vec2], end: Vec2, cells: &Cells) {
         walker.note_setback();
         let replaced = walker.route.corners_from_end().len().saturating_sub(self.corners_kept);
         let is_at_start =
@@ -104,7 +105,14 @@ impl Detour {
         // The blocked tiles may have nudged the path's end.
         walker.route.extend_to(end);
         let length: f32 = path.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
-        walker.detour_ends_at = Some(walker.way_left() - COMMITMENT * length);
+        let ends_at = walker.way_left() - COMMITMENT * length;
+        // A long way round may come to the route from ahead, and follow it back to where it rejoins.
+        let before = walker.way_left();
+        walker.route.cut_spur(self.corners_kept, walker.traits.radius, cells);
+        let saved = before - walker.way_left();
+        walker.progress.reroute(-saved);
+        let ends_at = ends_at - 0.5 * saved;
+        walker.detour_ends_at = Some(walker.detour_ends_at.map_or(ends_at, |old| old.min(ends_at)));
     }
 }
 

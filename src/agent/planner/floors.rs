@@ -27,7 +27,6 @@ impl Floors {
         walker: &Walker,
         scenes: &'a Scenes,
     ) -> Result<Charts<'a>, NotReady> {
-        let profile = scenes[own].map.profile_of(walker.chart);
         self.0.clear();
         self.0.push((own, walker.chart));
         for done in 0.. {
@@ -36,10 +35,7 @@ impl Floors {
                 scenes[scene].map.links.iter().filter_map(|link| link.other_map.map(scene_named))
             {
                 if let Some(other) = scenes.get(next).filter(|_| self.number(next).is_none()) {
-                    let lattice = walker.traits.lattice(other.map.shape());
-                    self.0.extend(
-                        other.map.chart_for(profile, lattice, false).map(|chart| (next, chart)),
-                    );
+                    self.0.extend(scenes[own].chart_in(other, walker).map(|chart| (next, chart)));
                 }
             }
         }

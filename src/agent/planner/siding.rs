@@ -153,6 +153,9 @@ impl SidingSearch {
         let (seeker, passer) = self.roles();
         let Some((own, other)) = scene.walkers.get2_mut(seeker, passer) else { return };
         own.note_setback();
+        if own.is_at_ease() {
+            own.spend_comeback();
+        }
         own.get_up(&mut scene.gatherings);
         own.follow(
             usize::MAX,
@@ -169,7 +172,7 @@ impl SidingSearch {
         let mut passed_at = other.way_left() - other.position.distance(own.position);
         // A real right of way among those that only go back to their places would never let them settle.
         let takes_right_of_way = matches!(self.stage, Stage::Onward | Stage::BreakOut)
-            && !other.is_going_back()
+            && other.is_earnest()
             && other.phase == Phase::Walking;
         if !(takes_right_of_way && matches!(self.stage, Stage::BreakOut)) {
             passed_at -= own.route.length_from(own.position);

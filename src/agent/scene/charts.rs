@@ -1,10 +1,10 @@
 //! Keeping the map, and each agent's chart of it, true to what the game has set.
 
-use bevy::math::{IRect, IVec2};
+use bevy::math::{IRect, IVec2, Vec2};
 
 use super::Scene;
 use crate::{
-    agent::Traits,
+    agent::{Traits, Walker},
     map::{ChartId, Lattice, Link, MapError, NavProfile, Tile},
 };
 
@@ -75,6 +75,21 @@ impl Scene {
         }
         self.attend_to(agent);
         Ok(())
+    }
+
+    /// The chart by which `walker`, who is in this scene, would find its way in `other`.
+    pub(in crate::agent) fn chart_in(&self, other: &Self, walker: &Walker) -> Option<ChartId> {
+        let lattice = walker.traits.lattice(other.map.shape());
+        other.map.chart_for(self.map.profile_of(walker.chart), lattice, false)
+    }
+
+    /// Where an agent comes out of `link` in `other`: where its way was planned to go on from. A wide
+    /// one that found its own way off the link's tile might choose a side that leads back.
+    pub(crate) fn landing(&self, agent: usize, link: Link, other: &Self) -> Vec2 {
+        self.chart_in(other, &self.walkers[agent]).map_or(link.to, |chart| {
+            let cells = &other.map.chart(chart).cells;
+            cells.lattice.centre(cells.footing_cell(link.to))
+        })
     }
 
     /// A chart that nobody uses is kept for the next of its kind, until its place is needed.

@@ -19,7 +19,7 @@ use super::{
     walkers::{AHEAD, Walkers},
 };
 use crate::{
-    crowd::{BATCH, Body, BodyId, Claim, Crowd, GoalKey, Groups, Roll, Stance},
+    crowd::{BATCH, Body, BodyId, Claim, Crowd, Groups, Roll, Stance},
     map::{Lattice, NavMap},
 };
 
@@ -73,8 +73,6 @@ pub(crate) struct Scene {
     /// Agents to be woken or put to sleep.
     listed: Vec<usize>,
     steps: usize,
-    /// The targets that a chaser has left since the last step.
-    vacated: Vec<GoalKey>,
     /// Those that sleep as near their goal as they could get.
     blocked_sleepers: FixedBitSet,
     /// Those that sleep until their turn with the planner.
@@ -104,7 +102,6 @@ impl Scene {
             room: 0,
             listed: Vec::new(),
             steps: 0,
-            vacated: Vec::new(),
             blocked_sleepers: FixedBitSet::new(),
             sleepers_in_line: FixedBitSet::new(),
             admitted: 0,
@@ -150,7 +147,6 @@ impl Scene {
 
     /// Gives back its errand, for it to go on with later.
     pub(crate) fn dismiss(&mut self, agent: usize) -> Option<Box<Errand>> {
-        self.note_vacancy(agent);
         self.wake(agent);
         self.awake.remove(agent);
         let mut walker = self.walkers.remove(agent);
@@ -236,12 +232,6 @@ impl Scene {
             self.queue.push(agent, lane, self.walkers[agent].order.priority);
         }
     }
-
-    fn note_vacancy(&mut self, agent: usize) {
-        let walker = &self.walkers[agent];
-        let is_queued_for = walker.order.is_chase() || walker.is_fleeing();
-        self.vacated.extend((walker.seat.is_some() && is_queued_for).then_some(walker.key));
-    }
 }
 
 impl Obstacle {
@@ -249,7 +239,7 @@ impl Obstacle {
         Body {
             position: self.position,
             velocity: self.velocity,
-            claim: Claim::of_obstacle(self.velocity),
+            claim: Claim::of_obstacle(self.velocity, true),
             radius: self.radius,
             id: BodyId::of_obstacle(number),
             groups: self.groups,

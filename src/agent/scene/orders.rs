@@ -5,10 +5,6 @@ use crate::agent::{Errand, Order};
 
 impl Scene {
     pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
-        let walker = &self.walkers[agent];
-        if walker.is_fleeing() || order.is_none_or(|order| order.goal != walker.order.goal) {
-            self.note_vacancy(agent);
-        }
         let walker = &mut self.walkers[agent];
         let order = order.map_or(Order::stay_at(walker.footing()), |order| walker.snapped(order));
         if walker.errand.take().is_some() {
@@ -37,7 +33,6 @@ impl Scene {
     }
 
     pub(crate) fn give_errand(&mut self, agent: usize, errand: Box<Errand>) {
-        self.note_vacancy(agent);
         self.walkers[agent].take_errand(errand, &mut self.gatherings);
         self.attend_to(agent);
     }

@@ -28,9 +28,9 @@ impl Scene {
         self.steps = self.steps.wrapping_add(1);
         self.crowd.make_room(self.room);
         self.wake_for_openings();
+        self.gatherings.commit();
         self.call_up_queues();
         self.put_drowsy_to_sleep();
-        self.gatherings.commit();
         self.tasks.iter_mut().for_each(|task| self.gatherings.lend(&mut task.gatherings));
         self.call_rolls(seconds);
         self.see_to_exceptions(seconds);
@@ -62,7 +62,7 @@ impl Scene {
         let batches = batches.filter(|(task, _)| !task.awake.is_empty());
         in_parallel(batches, |(task, ((batch, roll), steppers))| {
             let mut step = Step::new(&self.map, &mut task.gatherings, seconds, self.steps);
-            task.to_plan.reserve(batch.walkers.capacity());
+            task.to_plan.reserve(2 * batch.walkers.capacity());
             for (index, &agent) in task.awake.iter().enumerate() {
                 if let Some(&next) = task.awake.get(index + AHEAD) {
                     prefetch(&batch.walkers[next % BATCH]);
@@ -80,7 +80,8 @@ impl Scene {
                 if walker.errand.is_some() && walker.is_in_crowd {
                     walker.run_errand(revision, &mut step);
                 }
-                if let Some(lane) = lane.or_else(|| walker.need(revision)) {
+                // A search for room that is asked for in every step must not keep it from a route.
+                for lane in lane.into_iter().chain(walker.need(revision)) {
                     task.to_plan.push((agent, lane, walker.order.priority));
                 }
                 if is_bedtime && walker.may_sleep(revision, &self.map) {
@@ -100,22 +101,24 @@ impl Scene {
         }
     }
 
-    /// Lets the chasers that wait behind others close up, once one has left their target.
+    /// Lets those that wait behind others close up, once one has left their goal.
     fn call_up_queues(&mut self) {
-        if self.vacated.is_empty() {
+        let vacated = &mut self.gatherings.vacated;
+        if vacated.is_empty() {
             return;
         }
-        self.vacated.sort_unstable();
+        vacated.sort_unstable();
         let is_called = |walker: &Walker| {
-            walker.is_queueing() && self.vacated.binary_search(&walker.key).is_ok()
+            walker.is_queueing() && vacated.binary_search(&walker.key).is_ok()
         };
         self.listed.extend(
             self.walkers.iter().filter(|(_, walker)| is_called(walker)).map(|(agent, _)| agent),
         );
-        self.vacated.clear();
+        vacated.clear();
         while let Some(agent) = self.listed.pop() {
             self.walkers[agent].get_up(&mut self.gatherings);
             self.attend_to(agent);
         }
+        self.gatherings.commit();
     }
 }

@@ -136,7 +136,7 @@ impl Traffic {
                     continue;
                 }
                 Round {
-                    has_real_way: !walker.is_going_back() || walker.foothold.is_none(),
+                    is_earnest: walker.is_earnest() || walker.foothold.is_none(),
                     number: *round,
                     reservations: &mut layers[walker.layer()],
                     walkers,

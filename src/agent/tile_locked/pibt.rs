@@ -17,7 +17,7 @@ use super::{
     reservations::Reservations,
 };
 use crate::{
-    agent::{motion::COMEBACKS, step::Step, walkers::Walkers},
+    agent::{step::Step, walkers::Walkers},
     map::Neighbours,
 };
 
@@ -31,7 +31,7 @@ pub(super) struct Round<'a> {
     pub(super) agents: &'a mut Vec<usize>,
     pub(super) has_set_off: &'a mut bool,
     /// Whether the agent that began the pushing is doing more than going back to its place.
-    pub(super) has_real_way: bool,
+    pub(super) is_earnest: bool,
 }
 
 impl Round<'_> {
@@ -160,8 +160,8 @@ impl Round<'_> {
             if let Some(holder) =
                 self.reservations.holder(tile).filter(|&holder| self.is_undecided(holder))
             {
-                if self.has_real_way {
-                    self.walkers[holder].comebacks = COMEBACKS;
+                if self.is_earnest {
+                    self.walkers[holder].allow_comebacks(true);
                 }
                 self.move_on(holder, Some((agent, to)), depth + 1);
             }

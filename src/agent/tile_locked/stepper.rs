@@ -88,7 +88,7 @@ impl Stepper {
             is_turn_based: walker.turns.is_some(),
             has_floor_ahead: walker.foothold.is_some_and(|tile| cells.is_floor(tile)),
             is_wedged: walker.lattice.is_wide() && walker.is_stuck(),
-            is_at_ease: walker.is_resting() || walker.is_going_back(),
+            is_at_ease: walker.is_at_ease(),
         };
     }
 

@@ -80,7 +80,7 @@ impl Walker {
             tiles.any(|tile| self.lattice.covers(self.tile(), tile))
         };
         let has_taken_its_home = self.is_resting()
-            && pusher.is_going_back()
+            && (pusher.is_going_back() || pusher.is_regaining_place())
             && (self.order.is_chase() || pusher.route.end().is_some_and(is_under_it));
         self.can_step()
             && (!self.traits.holds_ground || self.has_way_to_go())
@@ -149,8 +149,9 @@ impl Walker {
             return None;
         }
         let meets_gathering = stepper.has_met_gathering && self.joins_gathering(way_left, step);
-        if !is_gliding && (!self.has_way_to_go() || meets_gathering) {
-            self.arrive(way_left, step);
+        let is_at_end = !self.has_way_to_go();
+        let is_there = !is_gliding && (is_at_end || meets_gathering);
+        if is_there && (self.arrive(way_left, step) || is_at_end) {
             return None;
         }
         let seconds = match self.turns {
@@ -159,8 +160,8 @@ impl Walker {
         };
         self.keep_count(way_left, false, seconds);
         let is_walled_in = is_walled_in && !is_gliding;
-        if is_walled_in && self.is_going_back() {
-            self.rest(self.route.end()?, step.gatherings);
+        if (is_walled_in || self.is_stuck() && !is_gliding) && self.is_going_back() {
+            self.give_up_going_back(step.gatherings);
         }
         (is_walled_in && !self.is_resting() && self.progress.is_detour_due(0.0))
             .then_some(Lane::Detour)

@@ -98,7 +98,7 @@ fn directions(entity: Entity, link: &NavLink, grids: &Grids) -> [Option<(SceneId
     [Some(directed(one, other)), (!link.is_one_way).then(|| directed(other, one))]
 }
 
-/// Sets an agent off over a link of `scene`, unless the link or the grid at its end has just gone.
+/// Sets an agent off over a link of `scene`, unless it, the link or either grid has just gone.
 pub(super) fn enter(
     world: &mut World,
     agent: Entity,
@@ -108,7 +108,10 @@ pub(super) fn enter(
 ) -> Option<LinkEntered> {
     let (entity, grids) = (Entity::from_bits(link.owner), world.resource::<Grids>());
     let next = link.other_map.map(scene_named);
-    let to = grids.spaces.get(next.unwrap_or(scene))?.world_point(link.to);
+    let (_, number) = world.get::<Enrolment>(agent)?.place.filter(|&(own, _)| own == scene)?;
+    let end = next.unwrap_or(scene);
+    let landing = grids.scenes.get(scene)?.landing(number, link, grids.scenes.get(end)?);
+    let to = grids.spaces[end].world_point(landing);
     let to_grid = next.map(|scene| grids.entity_of(scene));
     let left = next.map(|_| grids.entity_of(scene));
     let traversal = world.get::<NavLink>(entity)?.traversal;

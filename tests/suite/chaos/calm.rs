@@ -10,10 +10,12 @@ use super::{
 use crate::support::*;
 
 const FRAME_RATE: u32 = 20;
-/// Seconds within which each agent has done what it can, and within which all is still after that.
-/// Each agent adds a little to both.
-const TIME_TO_SETTLE: usize = 16;
+/// Seconds that an agent may lose on its way, beside walking at its full speed, and seconds within which
+/// all is still after that. Each agent adds a little to both.
+const MOST_DELAY: usize = 16;
 const TIME_TO_FALL_SILENT: usize = 12;
+/// Seconds after which one that still walks is going in circles. A way by links can be 100 tiles long.
+const LONGEST_TRIP: usize = 60;
 /// How far from its goal an agent may rest that has gathered with others, or has been crowded off.
 const GATHERED_WITHIN: f32 = 10.0;
 const JAMMED: PathStatus = PathStatus::Blocked(BlockReason::Crowd);
@@ -41,26 +43,42 @@ impl Chaos {
     }
 
     /// Those that walk for ever keep disturbing the rest, so each need only be right at some time.
-    fn settle(&mut self, mut unsettled: Vec<usize>) -> Result<(), String> {
+    fn settle(&mut self, unsettled: Vec<usize>) -> Result<(), String> {
         self.run_for_a_second()?;
         self.actors.iter_mut().for_each(|actor| actor.events = 0);
-        for _ in 1..TIME_TO_SETTLE + self.actors.len() / 5 {
-            for &Actor { entity, .. } in &self.actors {
-                // It walked where a floor was moved to, and would wait for that to come back.
-                let is_on_the_brink = self.house.game.status(entity)
-                    == PathStatus::Waiting(WaitReason::NoMap)
-                    && self.house.is_on_edge(self.house.game.position(entity));
-                if is_on_the_brink || !self.house.is_inside(self.house.spot_of(entity)) {
-                    self.house.put(entity, self.house.any_spot(&mut self.rng));
-                }
-            }
+        let patience = (MOST_DELAY + self.actors.len() / 5 - 1) as f32;
+        let mut unsettled: Vec<_> = unsettled.into_iter().map(|index| (index, patience)).collect();
+        for _ in 1..LONGEST_TRIP {
+            self.bring_back_strays();
+            let position = |actor: &Actor| self.house.game.position(actor.entity);
+            let before: Vec<_> = self.actors.iter().map(position).collect();
             self.run_for_a_second()?;
-            unsettled.retain(|&index| !self.is_as_ordered(&self.actors[index]));
-            if unsettled.is_empty() {
-                return Ok(());
+            unsettled.retain(|&(index, _)| !self.is_as_ordered(&self.actors[index]));
+            for (index, patience) in &mut unsettled {
+                let (game, entity) = (&self.house.game, self.actors[*index].entity);
+                let covered = game.position(entity).distance(before[*index]);
+                *patience -= (1.0 - covered / game.get::<PathAgent>(entity).speed).max(0.0);
+            }
+            unsettled.sort_by(|one, other| one.1.total_cmp(&other.1));
+            if unsettled.first().is_none_or(|&(_, patience)| patience <= 0.0) {
+                break;
             }
         }
-        Err(format!("ends wrongly: {}", self.actors[unsettled[0]].describe(&self.house)))
+        let Some(&(index, _)) = unsettled.first() else { return Ok(()) };
+        let actor = self.actors[index].describe(&self.house);
+        Err(format!("ends wrongly in frame {}: {actor}", self.frames))
+    }
+
+    fn bring_back_strays(&mut self) {
+        for &Actor { entity, .. } in &self.actors {
+            // It walked where a floor was moved to, and would wait for that to come back.
+            let is_on_the_brink = self.house.game.status(entity)
+                == PathStatus::Waiting(WaitReason::NoMap)
+                && self.house.is_on_edge(self.house.game.position(entity));
+            if is_on_the_brink || !self.house.is_inside(self.house.spot_of(entity)) {
+                self.house.put(entity, self.house.any_spot(&mut self.rng));
+            }
+        }
     }
 
     fn is_as_ordered(&self, actor @ &Actor { entity, ref order, .. }: &Actor) -> bool {
@@ -128,6 +146,6 @@ impl Chaos {
                 return Ok(());
             }
         }
-        Err("planning never stops".into())
+        Err(format!("planning has not stopped in frame {}", self.frames))
     }
 }

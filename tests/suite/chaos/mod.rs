@@ -46,24 +46,38 @@ fn so_do_eight_and_a_horde() {
     play(10, Cast { leads: 8, horde: 60, locked: MIXED });
 }
 
-/// Storms and calms take turns in one `App`. Prints the heap's size after each tenth.
+#[test]
+fn so_do_they_in_a_worn_house() {
+    hunt(10, |rng| {
+        let cast = Cast { leads: 8, horde: 30, locked: MIXED };
+        let mut chaos = Chaos::new(Game::without_map(GbfsPathingPlugin), rng.fork(), cast);
+        chaos.age();
+        (0..3).try_for_each(|_| chaos.rage(400).and_then(|()| chaos.calm_down()))
+    });
+}
+
+/// Storms and calms take turns in one `App`. Prints the heap's mean size in each tenth, since a single
+/// reading varies by half a megabyte with the kinds of agent that happen to be about.
 #[test]
 #[ignore = "takes minutes"]
 fn memory_stays_flat_for_a_million_frames() {
     hunt(1, |rng| {
         let cast = Cast { leads: 8, horde: 30, locked: MIXED };
         let mut chaos = Chaos::new(Game::without_map(GbfsPathingPlugin), rng.fork(), cast);
-        let (mut heap, mut faults) = ([0; 11], Vec::new());
-        for tenth in 1..=10 {
-            let counted = allocation_counter::measure(|| {
-                while chaos.frames < tenth as u32 * 100_000 {
+        let (mut heap, mut faults) = (0, Vec::new());
+        let means = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10].map(|tenth| {
+            let (mut sum, mut readings) = (0, 0);
+            while chaos.frames < tenth * 100_000 {
+                let counted = allocation_counter::measure(|| {
                     faults.extend(chaos.rage(5000).and_then(|()| chaos.calm_down()).err());
-                }
-            });
-            heap[tenth] = heap[tenth - 1] + counted.bytes_current;
-            println!("{} frames: {} kB more than at the start", chaos.frames, heap[tenth] / 1000);
-        }
-        faults.extend((heap[10] - heap[5] > 250_000).then(|| "memory grows".into()));
+                });
+                heap += counted.bytes_current;
+                (sum, readings) = (sum + heap, readings + 1);
+            }
+            println!("{} frames: {} kB more than at the start", chaos.frames, sum / readings / 1000);
+            sum / readings
+        });
+        faults.extend((means[9] - means[4] > 250_000).then(|| "memory grows".into()));
         if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
     });
 }

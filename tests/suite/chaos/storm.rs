@@ -132,6 +132,16 @@ impl Chaos {
         }
     }
 
+    /// Wears the house down as a long game would: nearly half walls, in pockets that links join.
+    pub fn age(&mut self) {
+        let Self { house, rng, .. } = self;
+        for _ in 0..rng.u32(..3000) {
+            let spot = house.any_spot(rng);
+            house.meddle_with_tile(rng, spot);
+        }
+        (0..rng.u32(..60)).for_each(|_| house.meddle_with_links(rng));
+    }
+
     pub fn rage(&mut self, frames: u32) -> Result<(), String> {
         let budget = PathBudget::new(pick(&mut self.rng, &[2000, 20_000, 200_000, 1_000_000]));
         self.house.game.app.insert_resource(budget);

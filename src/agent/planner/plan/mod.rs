@@ -211,7 +211,10 @@ impl Plan {
                     }
                     Stage::Done
                 }
-                Stage::Done => return Poll::Ready(()),
+                Stage::Done => {
+                    walker.doubt_choice_if_out_of_reach();
+                    return Poll::Ready(());
+                }
             };
         }
     }

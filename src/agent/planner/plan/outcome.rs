@@ -29,7 +29,8 @@ impl Plan {
         let cells = &scene.map.chart(walker.chart).cells;
         budget.spend(CORNER_WORK * path.len());
         if walker.lattice.is_wide() && found.cost_beyond == 0.0 {
-            walker.shortfall = path.last().map_or(0.0, |end| end.distance(self.basis.goal));
+            let end = path.last().filter(|_| !found.is_partial);
+            walker.shortfall = end.map_or(0.0, |end| end.distance(self.basis.goal));
         }
         walker
             .follow(usize::MAX, corners_ahead(path, walker.footing(), walker.traits.radius, cells));
@@ -41,6 +42,7 @@ impl Plan {
             _ => found.cost_beyond,
         };
         walker.route.is_partial = found.is_partial;
+        walker.update_key();
         walker.progress.reroute(walker.way_left() - before);
         walker.detour_ends_at = None;
         if walker.phase == Phase::Escaping {
@@ -88,7 +90,7 @@ impl Plan {
             walker.stop(&mut scene.gatherings);
             walker.news = Some(News::GaveUp);
             scene.attend_to(agent);
-        } else if self.ask.purpose == Purpose::Escape && !walker.traits.is_paused {
+        } else if self.ask.purpose == Purpose::Escape && is_in_wall && !walker.traits.is_paused {
             // It fits nowhere, or only beyond a wall.
             walker.basis = Some(self.basis);
             walker.tell(News::Blocked(BlockReason::Unreachable));

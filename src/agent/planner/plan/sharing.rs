@@ -184,9 +184,8 @@ impl Plan {
     }
 
     fn chart_of_goal<'a>(&self, scenes: &'a Scenes) -> Option<&'a Chart> {
-        let (own, walker) = (&scenes[self.scene].map, self.walker(scenes));
-        let map = &scenes.get(self.destination.0).filter(|_| !own.links.is_empty())?.map;
-        let lattice = walker.traits.lattice(map.shape());
-        Some(map.chart(map.chart_for(own.profile_of(walker.chart), lattice, false)?))
+        let own = &scenes[self.scene];
+        let other = scenes.get(self.destination.0).filter(|_| !own.map.links.is_empty())?;
+        Some(other.map.chart(own.chart_in(other, self.walker(scenes))?))
     }
 }
