@@ -1,10 +1,8 @@
-use bevy::math::{IRect, UVec2};
+use bevy::math::UVec2;
 use thiserror::Error;
 
 pub(super) const MAX_SIDE: u32 = 16_384;
 pub(super) const MAX_TILES: u64 = 8192 * 8192;
-/// How far a cell can be from the first tile of a grid that is made of chunks.
-const FARTHEST_CELL: i32 = 1_000_000;
 pub(super) const MAX_RADIUS: f32 = 4.0;
 pub(super) const MAX_KINDS: usize = 32;
 pub(super) const MIN_COST: f32 = 0.01;
@@ -31,9 +29,6 @@ pub enum MapError {
     /// The map would have over 255 terrains.
     #[error("a map can name at most 255 terrains")]
     TooManyTerrains,
-    /// The tilemaps of one grid are too far apart.
-    #[error("a grid's tiles must lie within {FARTHEST_CELL} of the first that it had")]
-    TooFar,
 }
 
 pub(crate) fn check_size(size: UVec2) -> Result<(), MapError> {
@@ -44,12 +39,6 @@ pub(crate) fn check_size(size: UVec2) -> Result<(), MapError> {
     } else {
         Ok(())
     }
-}
-
-pub(super) fn check_bounds(bounds: IRect) -> Result<(), MapError> {
-    let is_near =
-        bounds.min.min_element() >= -FARTHEST_CELL && bounds.max.max_element() <= FARTHEST_CELL;
-    if is_near { Ok(()) } else { Err(MapError::TooFar) }
 }
 
 #[inline]

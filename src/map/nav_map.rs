@@ -168,11 +168,9 @@ impl NavMap {
     }
 
     /// Tiles that the new bounds leave out must be walls.
-    pub(crate) fn set_bounds(&mut self, bounds: IRect) -> Result<(), MapError> {
-        limits::check_bounds(bounds)?;
+    pub(crate) fn set_bounds(&mut self, bounds: IRect) {
         self.tiles.plain.cells.set_bounds(bounds);
         self.kinds.iter_mut().for_each(|kind| kind.chart.cells.set_bounds(bounds));
-        Ok(())
     }
 
     /// Whether `tile` is a wall to every profile.

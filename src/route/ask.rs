@@ -51,21 +51,16 @@ pub(crate) struct Ask {
     pub(crate) is_stepped: bool,
     /// The cost of a way that is known. A trip that can't do much better ends with no path.
     pub(crate) to_beat: Option<f32>,
-    pub(crate) strategy: Strategy,
-    pub(crate) heuristic: Option<Heuristic>,
+    pub(crate) method: Method,
     /// For a question: the goal is known to be in reach, and the index, which lags, is not to be asked.
     pub(crate) shuns_index: bool,
 }
 
 impl Ask {
-    pub(crate) fn with(self, Method { strategy, heuristic }: Method) -> Self {
-        Self { strategy, heuristic, ..self }
-    }
-
     /// Whether the game has chosen how to search, so that no straight line or gate stands in for that.
     pub(super) fn has_own_search(&self) -> bool {
         matches!(self.purpose, Purpose::Reach | Purpose::Approach)
-            && (self.strategy != Strategy::default() || self.heuristic.is_some())
+            && self.method != Method::default()
     }
 }
 

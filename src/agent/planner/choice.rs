@@ -50,7 +50,7 @@ impl Choice {
         let stage = match errand.manner {
             Manner::Nearest => {
                 let here = errand.stops().filter(|(_, stop)| stop.elsewhere.is_none());
-                let ask = walker.ask(Purpose::Reach).with(first.method);
+                let ask = Ask { method: first.method, ..walker.ask(Purpose::Reach) };
                 tools.contest.begin(
                     ask,
                     here.map(|(number, stop)| (number, stop.point)),

@@ -1,6 +1,6 @@
 //! Keeping the map, and each agent's chart of it, true to what the game has set.
 
-use bevy::math::{IRect, IVec2, Vec2};
+use bevy::math::{IVec2, Vec2};
 
 use super::Scene;
 use crate::{
@@ -13,11 +13,6 @@ use crate::{
 pub(crate) struct TooManyKinds;
 
 impl Scene {
-    /// Tiles that the new bounds leave out must be walls.
-    pub(crate) fn set_bounds(&mut self, bounds: IRect) -> Result<(), MapError> {
-        self.map.set_bounds(bounds)
-    }
-
     #[inline]
     pub(crate) fn set_tile(&mut self, at: IVec2, tile: Tile) -> Result<(), MapError> {
         if self.map.edit(at, tile)? {

@@ -130,6 +130,7 @@ impl Walker {
 }
 
 /// Lists the bits that are set in `words`, whose first bit has the number `first`.
+/// `FixedBitSet::ones` can't begin in the middle of a set.
 fn list_ones(words: &[Block], first: usize, list: &mut Vec<usize>) {
     for (&word, first) in words.iter().zip((first..).step_by(BITS)) {
         let mut rest = word;

@@ -47,8 +47,9 @@ pub(crate) struct Way {
 pub(crate) struct Field {
     network: Network,
     frontier: Frontier,
-    /// `None` until the frontier has grown to fit.
-    search: Option<Search>,
+    search: Search,
+    /// It has not until the frontier has grown to fit.
+    has_begun: bool,
     /// Whatever it has reached for no more than this is final.
     radius: f32,
 }
@@ -65,7 +66,7 @@ impl Field {
     ) {
         self.network.lay_out(charts, goals, links);
         budget.spend(PLACE_WORK * self.network.places());
-        (self.search, self.radius) = (None, -1.0);
+        (self.has_begun, self.radius) = (false, -1.0);
     }
 
     /// Ready with the way from `start`, or with `None` if it leads to no goal. If an index has changed
@@ -79,21 +80,14 @@ impl Field {
         if !self.network.fits(charts) {
             return Poll::Ready(None);
         }
-        let mut search = match self.search {
-            Some(search) => search,
-            None => {
-                let goals: SmallVec<[_; 8]> =
-                    self.network.goal_nodes().map(|node| (node, 0.0)).collect();
-                let graph = NetworkGraph::new(&mut self.network, charts);
-                ready!(self.frontier.make_room(graph.slots(), budget));
-                *self.search.insert(Search::begin(
-                    &graph,
-                    &mut self.frontier,
-                    Priority::DIJKSTRA,
-                    goals,
-                ))
-            }
-        };
+        if !self.has_begun {
+            let goals: SmallVec<[_; 8]> =
+                self.network.goal_nodes().map(|node| (node, 0.0)).collect();
+            let graph = NetworkGraph::new(&mut self.network, charts);
+            ready!(self.frontier.make_room(graph.slots(), budget));
+            self.search = Search::begin(&graph, &mut self.frontier, Priority::DIJKSTRA, goals);
+            self.has_begun = true;
+        }
         loop {
             let way = self.best_known(start, charts[start.floor], budget);
             if way.map_or(f32::INFINITY, |way| way.cost) <= self.radius {
@@ -102,8 +96,7 @@ impl Field {
             ready!(budget.poll());
             let mut graph = NetworkGraph::new(&mut self.network, charts);
             let poll = budget
-                .share(SLICE, |budget| search.advance(&mut graph, &mut self.frontier, budget));
-            self.search = Some(search);
+                .share(SLICE, |budget| self.search.advance(&mut graph, &mut self.frontier, budget));
             let latest = graph.finish(budget).and_then(|slot| self.frontier.reached(slot));
             self.radius = match poll {
                 Poll::Ready(_) => f32::INFINITY,

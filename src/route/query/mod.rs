@@ -55,7 +55,7 @@ impl<'a> Inquiry<'a> {
         options: PathOptions,
         at_once: bool,
     ) -> Result<Self, PathError> {
-        let PathOptions { radius, neighbours, strategy, heuristic, .. } = options;
+        let PathOptions { radius, neighbours, method, .. } = options;
         if !(0.0..=NavMap::MAX_RADIUS).contains(&radius) {
             return Err(PathError::InvalidRadius(radius));
         }
@@ -72,8 +72,7 @@ impl<'a> Inquiry<'a> {
             margin: if is_stepped { Margin::FULL } else { lattice.margin(radius) },
             purpose: if options.or_nearest { Purpose::Approach } else { Purpose::Reach },
             is_stepped,
-            strategy,
-            heuristic,
+            method,
             ..Ask::default()
         };
         let budget = options.max_work.map_or(Budget::UNLIMITED, Budget::new);

@@ -1,5 +1,6 @@
 use crate::{
     map::{Heuristic, NavProfile, Neighbours},
+    route::Method,
     search::Strategy,
 };
 
@@ -9,8 +10,7 @@ pub struct PathOptions<'a> {
     pub(super) radius: f32,
     pub(super) profile: Option<&'a NavProfile>,
     pub(super) neighbours: Option<Neighbours>,
-    pub(super) strategy: Strategy,
-    pub(super) heuristic: Option<Heuristic>,
+    pub(super) method: Method,
     pub(super) or_nearest: bool,
     pub(super) max_work: Option<u32>,
 }
@@ -40,13 +40,13 @@ impl<'a> PathOptions<'a> {
     /// Searches by `strategy`. Any but the default runs on raw tiles, which is slower.
     #[must_use]
     pub fn with_strategy(self, strategy: Strategy) -> Self {
-        Self { strategy, ..self }
+        Self { method: Method { strategy, ..self.method }, ..self }
     }
 
     /// Searches on raw tiles with `heuristic`, whatever the strategy.
     #[must_use]
     pub fn with_heuristic(self, heuristic: Heuristic) -> Self {
-        Self { heuristic: Some(heuristic), ..self }
+        Self { method: Method { heuristic: Some(heuristic), ..self.method }, ..self }
     }
 
     /// Where the goal can't be reached, gives a path to the nearest tile that can, and no error.

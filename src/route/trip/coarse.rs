@@ -165,9 +165,8 @@ impl Graph for GateGraph<'_> {
 enum Stage {
     #[default]
     Search,
-    /// Collecting the route's ports, from this slot back to the start.
-    Backtrack(usize),
-    Trim,
+    /// Collecting the route's ports, from this slot back to the start, if any are left.
+    Backtrack(Option<usize>),
     Walk,
 }
 
@@ -285,11 +284,11 @@ impl Coarse {
                     };
                     self.cost = cost;
                     self.ports.clear();
-                    parent.map_or(Stage::Trim, Stage::Backtrack)
+                    Stage::Backtrack(parent)
                 }
-                Stage::Backtrack(slot) => {
+                Stage::Backtrack(mut next @ Some(_)) => {
                     ready!(budget.poll());
-                    let (known, mut next) = (self.ports.len(), Some(slot));
+                    let known = self.ports.len();
                     while self.ports.len() < known + BATCH
                         && let Some(reached) = next.and_then(|slot| frontier.reached(slot))
                     {
@@ -297,9 +296,9 @@ impl Coarse {
                         next = reached.parent;
                     }
                     budget.spend(TILE_WORK * (self.ports.len() - known));
-                    next.map_or(Stage::Trim, Stage::Backtrack)
+                    Stage::Backtrack(next)
                 }
-                Stage::Trim => {
+                Stage::Backtrack(None) => {
                     self.trim();
                     tiles.clear();
                     tiles.push(self.start);

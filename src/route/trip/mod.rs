@@ -251,12 +251,12 @@ impl Trip {
 
     fn search(&mut self, chart: &Chart, frontier: &mut Frontier, budget: &mut Budget) -> Stage {
         if self.ask.has_own_search() || self.ask.shuns_index {
-            let (Ask { start, strategy, heuristic, .. }, cells) = (self.ask, &chart.cells);
+            let (Ask { start, method, .. }, cells) = (self.ask, &chart.cells);
             let start = cells.lattice.cell_at(start);
             self.all_tiles.begin(
                 start,
                 &self.goals,
-                (strategy, heuristic),
+                method,
                 cells,
                 frontier,
                 budget,

@@ -23,7 +23,7 @@ impl Trip {
         let (start, goal) =
             (cells.lattice.cell_at(self.ask.start), cells.lattice.cell_at(self.ask.goal));
         budget.spend(BEGIN_WORK);
-        if let Some(weight) = self.ask.strategy.invalid_weight() {
+        if let Some(weight) = self.ask.method.strategy.invalid_weight() {
             return Err(PathError::InvalidWeight(weight));
         }
         if self.ask.purpose == Purpose::Escape {

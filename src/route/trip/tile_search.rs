@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::{
     map::{Cells, Estimator, Heuristic, Patches, STEPS},
+    route::Method,
     search::{Budget, Frontier, Graph, Guard, Guided, Node, Priority, Search, Strategy},
 };
 
@@ -123,7 +124,7 @@ impl TileSearch {
         &mut self,
         start: IVec2,
         goals: &[IVec2],
-        (strategy, heuristic): (Strategy, Option<Heuristic>),
+        Method { strategy, heuristic }: Method,
         cells: &Cells,
         frontier: &mut Frontier,
         budget: &mut Budget,

@@ -33,9 +33,13 @@ impl<'a> Edits<'a> {
     /// Leaves alone a component that the game has put there.
     pub(super) fn insert<C: Component>(&mut self, entity: Entity, component: C) {
         if self.world.get::<C>(entity).is_none() {
-            self.commands.entity(entity).try_insert(component);
-            self.added.components.push((entity, |entity| _ = entity.remove::<C>()));
+            self.replace(entity, component);
         }
+    }
+
+    pub(super) fn replace<C: Component>(&mut self, entity: Entity, component: C) {
+        self.commands.entity(entity).try_insert(component);
+        self.added.components.push((entity, |entity| _ = entity.remove::<C>()));
     }
 
     /// Blocks an entity, unless the game has taken its blocker off, and so opened it.

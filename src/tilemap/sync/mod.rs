@@ -39,7 +39,7 @@ fn write_cells(mut grids: ResMut<Grids>, hierarchy: Hierarchy) {
         // The map must hold the cells that go as well as those that come.
         for bounds in [scene.map.bounds().union(grid.bounds), grid.bounds] {
             if bounds != scene.map.bounds() {
-                result = result.and(scene.set_bounds(bounds));
+                scene.map.set_bounds(bounds);
             }
             result = result.and(grid.stack.flush(layers, scene));
         }

@@ -93,7 +93,7 @@ pub(super) fn first_ask(walker: &Walker, waiting: usize) -> Ask {
         && walker.phase == Phase::Walking
         && walker.basis.is_none()
         && walker.order.priority <= 0;
-    Ask { is_head_only: is_rushed, ..walker.ask(purpose) }.with(walker.order.method)
+    Ask { is_head_only: is_rushed, method: walker.order.method, ..walker.ask(purpose) }
 }
 
 impl Plan {
@@ -186,7 +186,7 @@ impl Plan {
                     if let Ok(Found { effort, .. }) = result
                         && effort.expanded > 0
                     {
-                        if self.ask.strategy == Strategy::GuardedGreedy {
+                        if self.ask.method.strategy == Strategy::GuardedGreedy {
                             tools.record.count(effort);
                         }
                         if let Some(watch) = &mut tools.record.watch {

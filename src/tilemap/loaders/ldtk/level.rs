@@ -100,8 +100,7 @@ impl LdtkNav {
                 edits.shut(entity, NavBlocker::rectangle(size / transform.scale.xy().abs()));
                 if world.get::<Worldly>(entity).is_some() && world.get::<NavGrid>(level).is_some() {
                     // It outlives the level's entity, which it may still name.
-                    edits.commands.entity(entity).try_insert(OnGrid(level));
-                    edits.insert(entity, OnGrid(level));
+                    edits.replace(entity, OnGrid(level));
                 }
             }
         }
