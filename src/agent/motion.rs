@@ -84,10 +84,11 @@ impl Walker {
         } else {
             way_left < radius && !self.order.is_chase()
         };
-        let is_crowded_off =
-            is_near && steering.blocker.is_some() && self.progress.stalled > PATIENCE;
+        // Bodies beside it can hold it as fast as one ahead.
+        let is_wedged = (steering.blocker.is_some() || steering.swerve.is_pressed)
+            && self.progress.stalled > PATIENCE;
         let is_there = self.is_at_end(way_left)
-            || is_crowded_off
+            || is_near && is_wedged
             || steering.meets_gathering && self.joins_gathering(way_left, step);
         if self.is_off_line
             && (is_there || step.is_check_due(agent))
@@ -106,7 +107,7 @@ impl Walker {
         }
 
         self.progress.blocker = steering.blocker.or(self.progress.blocker);
-        self.progress.has_yielded |= steering.claim.is_yielding;
+        self.progress.has_yielded |= steering.claim.is_yielding || is_wedged;
         self.keep_count(way_left, steering.swerve.saw_traffic, step.seconds);
         self.bear_delay(step)
     }

@@ -45,7 +45,7 @@ pub(super) struct Progress {
     /// It has lost sight of its next corner, and waits for a new route.
     pub(super) is_lost: bool,
     pub(super) blocker: Option<Blocker>,
-    /// It has had to make room since it last got on, which can hold it up with no body in its way.
+    /// It has had to make room or been wedged since it last got on, perhaps with no body in its way.
     pub(super) has_yielded: bool,
     has_asked: bool,
 }

@@ -133,7 +133,7 @@ pub(crate) struct Swerve {
     /// How much nearer the nearest body must come before it can limit a step.
     pub(super) clearance: f32,
     /// It had to heed a body close by, so it watches for claims in every step.
-    pub(super) is_pressed: bool,
+    pub(crate) is_pressed: bool,
 }
 
 /// What an agent would do if it were alone. It fills one cache line.
