@@ -2,7 +2,13 @@
 
 use bevy::math::Vec2;
 
-use super::{BlockReason, News, progress::{GETTING_ON, Progress}, queue::Lane, step::Step, walker::Walker};
+use super::{
+    BlockReason, News,
+    progress::{GETTING_ON, Progress},
+    queue::Lane,
+    step::Step,
+    walker::Walker,
+};
 use crate::crowd::{Rank, Stance, Steering};
 
 /// Seconds that it bears with a body at rest, which should be making room.

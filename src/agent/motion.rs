@@ -96,7 +96,8 @@ impl Walker {
         {
             self.note_setback();
             // A new plan would lead straight back to the bodies that it is going round.
-            if !std::mem::replace(&mut self.progress.is_lost, true) && self.detour_ends_at.is_some() {
+            if !std::mem::replace(&mut self.progress.is_lost, true) && self.detour_ends_at.is_some()
+            {
                 return Some(Lane::Detour);
             }
             (self.basis, self.detour_ends_at) = (None, None);

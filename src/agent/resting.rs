@@ -154,7 +154,8 @@ impl Walker {
     /// two with room for one would take turns for ever.
     #[inline]
     pub(super) fn is_regaining_place(&self) -> bool {
-        (self.was_displaced && self.order.is_chase() || self.is_in_tussle()) && !self.is_going_back()
+        (self.was_displaced && self.order.is_chase() || self.is_in_tussle())
+            && !self.is_going_back()
     }
 
     /// It is on its way to somewhere new.
@@ -172,7 +173,8 @@ impl Walker {
         let slack = if self.traits.is_driven { 2.0 * ON_GOAL_IF_DRIVEN } else { 0.02 };
         self.is_off_place(slack) && {
             let gathering = gatherings.radius(self.key, self.seat);
-            gathering == 0.0 || self.position.distance(anchor) > range.max(gathering) + 3.0 * self.girth()
+            gathering == 0.0
+                || self.position.distance(anchor) > range.max(gathering) + 3.0 * self.girth()
         }
     }
 

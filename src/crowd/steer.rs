@@ -212,7 +212,8 @@ impl<'a> Surroundings<'a> {
         let Contact { body, other, towards, gap } = contact;
         // Each may close half the gap, so they can't run into each other whatever the other does.
         // Pressing into one that keeps its place would shove it off, little by little.
-        let is_hard = (other.stance == Stance::Firm) | (other.place == Place::Caught) & (other.goal != body.goal);
+        let is_hard = (other.stance == Stance::Firm)
+            | (other.place == Place::Caught) & (other.goal != body.goal);
         let limit = 0.5 * (gap + if is_hard { 0.0 } else { OVERLAP_ALLOWED }).max(0.0);
         if limit < wish.top_speed * self.seconds {
             self.room.limit(towards, limit);

@@ -129,7 +129,8 @@ impl Route {
 
     /// Cuts out a stretch that leads to the corner that has `beyond` others after it, and straight back.
     pub(crate) fn cut_spur(&mut self, mut beyond: usize, radius: f32, cells: &Cells) {
-        while let Some(&[after, tip, before]) = self.corners.get(beyond.wrapping_sub(1)..=beyond + 1)
+        while let Some(&[after, tip, before]) =
+            self.corners.get(beyond.wrapping_sub(1)..=beyond + 1)
         {
             let legs = [before, after].map(|end| (end - tip).try_normalize());
             let turns_back = legs[0].zip(legs[1]).is_none_or(|(out, back)| out.dot(back) > SPUR);

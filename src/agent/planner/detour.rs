@@ -57,13 +57,7 @@ impl Detour {
         let ask = Ask { start, goal, obstructed, ..walker.ask(Purpose::Detour) };
         arena.begin(ask);
         let corners_kept = walker.route.corners_from_end().len() - passed;
-        Some(Self {
-            ask,
-            obstruction,
-            corners_kept,
-            edition: walker.route.edition(),
-            work: 0,
-        })
+        Some(Self { ask, obstruction, corners_kept, edition: walker.route.edition(), work: 0 })
     }
 
     pub(super) fn advance(

@@ -253,14 +253,7 @@ impl Trip {
         if self.ask.has_own_search() || self.ask.shuns_index {
             let (Ask { start, method, .. }, cells) = (self.ask, &chart.cells);
             let start = cells.lattice.cell_at(start);
-            self.all_tiles.begin(
-                start,
-                &self.goals,
-                method,
-                cells,
-                frontier,
-                budget,
-            );
+            self.all_tiles.begin(start, &self.goals, method, cells, frontier, budget);
             self.searched = Some(Searched::AllTiles);
             return Stage::AllTiles;
         }

@@ -74,7 +74,11 @@ fn memory_stays_flat_for_a_million_frames() {
                 heap += counted.bytes_current;
                 (sum, readings) = (sum + heap, readings + 1);
             }
-            println!("{} frames: {} kB more than at the start", chaos.frames, sum / readings / 1000);
+            println!(
+                "{} frames: {} kB more than at the start",
+                chaos.frames,
+                sum / readings / 1000
+            );
             sum / readings
         });
         faults.extend((means[9] - means[4] > 250_000).then(|| "memory grows".into()));
