@@ -9,8 +9,8 @@ use bevy::math::IVec2;
 
 use super::{
     Cells, Patches, Sector,
-    patches::{OWN, TILES},
-    sector::{FIRST_COLUMN, LAST_COLUMN},
+    patches::TILES,
+    sector::{FIRST_COLUMN, LAST_COLUMN, OWN},
 };
 use crate::search::{Budget, Node};
 

@@ -10,7 +10,7 @@ use bevy::math::IVec2;
 use super::{
     Cells, Chart, Lattice, NavProfile, Sector,
     limits::{MAX_COST, MAX_KINDS, MIN_COST},
-    tiles::{Tile, Tiles},
+    tiles::Tiles,
 };
 use crate::search::Budget;
 
@@ -60,7 +60,7 @@ impl Kind {
 
     /// Changes its cells at once, so that a new wall stops bodies in the same frame.
     pub(super) fn note_edit(&mut self, tile: IVec2, tiles: &Tiles) {
-        let is_crossed = self.cost_of(tile, tiles).is_some();
+        let is_crossed = tiles.cost_for(tile, &self.profile).is_some();
         for cell in self.chart.cells.lattice.covering(tile) {
             if is_crossed {
                 self.read_cell(cell, tiles)
@@ -76,17 +76,13 @@ impl Kind {
             let (y, left, right) = (cell.y + y, cell.x + xs.start(), cell.x + xs.end());
             profile.crosses_floor() && tiles.plain.cells.is_all_floor::<false>(y, left, right)
                 || profile.crosses_terrain()
-                    && (left..=right).all(|x| self.cost_of(IVec2::new(x, y), tiles).is_some())
+                    && (left..=right)
+                        .all(|x| tiles.cost_for(IVec2::new(x, y), &self.profile).is_some())
         });
         let is_uneven = fits && (tiles.plain.cells.has_costs() || profile.crosses_terrain());
-        let costs = || lattice.middle(cell).filter_map(|tile| self.cost_of(tile, tiles));
+        let costs = || lattice.middle(cell).filter_map(|tile| tiles.cost_for(tile, &self.profile));
         let cost = if is_uneven { costs().fold(MIN_COST, f32::max).min(MAX_COST) } else { 1.0 };
         self.chart.edit(cell, fits, cost);
-    }
-
-    fn cost_of(&self, tile: IVec2, tiles: &Tiles) -> Option<f32> {
-        let Tile::Floor { cost, terrain } = tiles.get(tile) else { return None };
-        Some(cost * self.profile.cost(terrain)?)
     }
 }
 

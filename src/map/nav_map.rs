@@ -94,7 +94,7 @@ impl NavMap {
         self.bounds().contains(tile).then(|| tile.as_uvec2())
     }
 
-    /// Whether `tile` is plain floor. Everything off the map is wall.
+    /// Whether `tile` is floor with no terrain. Everything off the map is wall.
     pub fn is_walkable(&self, tile: UVec2) -> bool {
         self.plain().cells.is_floor(signed(tile))
     }
@@ -104,7 +104,8 @@ impl NavMap {
         self.plain().cells.cost(signed(tile))
     }
 
-    /// Makes `tile` plain floor or wall. The map can be queried at once. Tiles off the map stay walls.
+    /// Makes `tile` floor or wall. It loses its terrain and keeps its cost. The map can be queried at once.
+    /// Tiles off the map stay walls.
     pub fn set_walkable(&mut self, tile: UVec2, walkable: bool) {
         let (cost, tile, plain) = (self.cost(tile), signed(tile), &mut self.tiles.plain);
         if plain.cells.set_terrain(tile, 0) | plain.edit(tile, walkable, cost) {
@@ -180,7 +181,7 @@ impl NavMap {
 
     /// Whether the profile of a chart crosses `tile`, whether or not its bodies fit there.
     pub(crate) fn is_crossed(&self, id: ChartId, tile: IVec2) -> bool {
-        matches!(self.tiles.get(tile), Tile::Floor { terrain, .. } if self.profile_of(id).cost(terrain).is_some())
+        self.tiles.cost_for(tile, self.profile_of(id)).is_some()
     }
 
     /// Changes the cells now, and the indexes at the next [`repair`](Self::repair). Returns whether

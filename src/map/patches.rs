@@ -5,14 +5,12 @@ use std::hint::select_unpredictable;
 use bevy::math::IVec2;
 
 use super::{
-    Cells, Neighbours, STEPS, Sector,
-    sector::{FIRST_COLUMN, LAST_COLUMN, bit_of},
+    Cells, STEPS, Sector,
+    sector::{bit_of, can_step, offset_of, one_step_from},
 };
 use crate::search::Node;
 
 pub(super) const TILES: usize = 64;
-/// The middle of three by three sectors.
-pub(super) const OWN: usize = 4;
 
 /// For each tile of a sector and each step: which sector round it the step ends in, and on which tile.
 static AHEAD: [[[u8; 2]; 8]; TILES] = {
@@ -64,7 +62,7 @@ impl Patches {
 
     #[inline(always)]
     pub(crate) fn tile(&self, node: Node) -> IVec2 {
-        self.patches[node as usize / TILES].first_tile + place(node)
+        self.patches[node as usize / TILES].first_tile + offset_of(node)
     }
 
     /// The node of `tile`, unless its whole sector is wall.
@@ -86,7 +84,10 @@ impl Patches {
     #[inline]
     fn number_of(&mut self, sector: Sector, cells: &Cells) -> Option<usize> {
         let (slot, first_tile) = (sector.slot(cells), sector.first_tile());
-        if self.numbers.len() <= slot {
+        if self.numbers.is_empty() {
+            // The system zeroes only the pages that a small search touches.
+            self.numbers = vec![0; Sector::slots(cells)];
+        } else if self.numbers.len() <= slot {
             self.numbers.resize(Sector::slots(cells), 0);
         }
         if let known @ Some(_) = self.known_number(sector, cells) {
@@ -150,39 +151,4 @@ impl Patches {
         let can_step = can_step(floors, cells.lattice.neighbours);
         self.patches[number] = Patch { is_read: true, around, can_step, ..self.patches[number] };
     }
-}
-
-#[inline(always)]
-fn place(node: Node) -> IVec2 {
-    IVec2::new(node as i32 & 7, node as i32 >> 3 & 7)
-}
-
-fn can_step(floors: [u64; 9], neighbours: Neighbours) -> [u64; 8] {
-    let ahead = one_step_from(floors);
-    std::array::from_fn(|index| match index.checked_sub(4) {
-        None => ahead[index],
-        Some(side) => {
-            ahead[index]
-                & neighbours.allows_diagonal(STEPS[index], [ahead[side], ahead[(side + 1) % 4]])
-        }
-    })
-}
-
-/// For each of the [`STEPS`], the tiles of the middle sector from which it ends in one of `sets`.
-#[inline(always)]
-fn one_step_from(sets: [u64; 9]) -> [u64; 8] {
-    let east = |at: usize| sets[at] >> 1 & !LAST_COLUMN | sets[at + 1] << 7 & LAST_COLUMN;
-    let west = |at: usize| sets[at] << 1 & !FIRST_COLUMN | sets[at - 1] >> 7 & FIRST_COLUMN;
-    let north = |own: u64, above: u64| own >> 8 | above << 56;
-    let south = |own: u64, below: u64| own << 8 | below >> 56;
-    [
-        east(OWN),
-        north(sets[OWN], sets[OWN + 3]),
-        west(OWN),
-        south(sets[OWN], sets[OWN - 3]),
-        north(east(OWN), east(OWN + 3)),
-        north(west(OWN), west(OWN + 3)),
-        south(west(OWN), west(OWN - 3)),
-        south(east(OWN), east(OWN - 3)),
-    ]
 }

@@ -3,13 +3,15 @@
 use bevy::math::IVec2;
 
 use super::{
-    Cells, Neighbours, STEPS, Window,
+    Cells, Neighbours, STEPS,
     pages::{PAGE_SIDE, PAGE_TILES},
 };
 use crate::search::{Budget, Frontier, Graph, Node, Priority, Search};
 
 pub(super) const FIRST_COLUMN: u64 = u64::from_le_bytes([1; 8]);
 pub(super) const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
+/// The middle of three by three sectors.
+pub(super) const OWN: usize = 4;
 /// What each of the [`STEPS`] adds to the number of a tile's bit, a byte each.
 const STEP_BITS: u64 = u64::from_le_bytes([1, 8, 63, 56, 9, 7, 55, 57]);
 const WAVE_WORK: usize = 6;
@@ -58,7 +60,7 @@ impl Sector {
     pub(crate) fn tiles(self, set: u64) -> impl Iterator<Item = IVec2> {
         std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)))
             .take_while(|&rest| rest != 0)
-            .map(move |rest| self.window().tile(rest.trailing_zeros()))
+            .map(move |rest| self.first_tile() + offset_of(rest.trailing_zeros()))
     }
 
     #[inline]
@@ -75,10 +77,13 @@ impl Sector {
         costs.fold((f32::INFINITY, 0.0), |(least, most), cost| (least.min(cost), most.max(cost)))
     }
 
-    /// Whether the box that two tiles of one sector span is all floor of cost 1.
+    /// Whether the box that two tiles of one sector span is all floor of cost 1, with no road beside it
+    /// that could be cheaper.
     #[inline]
     pub(crate) fn is_open_between(a: IVec2, b: IVec2, cells: &Cells) -> bool {
-        let closed = !Self::of(a).floor(cells) | cells.costed_of(Self::of(a));
+        let costed = cells.costed_of(Self::of(a));
+        let may_have_road = costed != 0 && cells.lowest_cost() < 1.0;
+        let closed = if may_have_road { !0 } else { !Self::of(a).floor(cells) | costed };
         let span = |a: i32, b: i32| (a & 7) as usize * 8 + (b & 7) as usize;
         closed & COLUMNS[span(a.x, b.x)] & ROWS[span(a.y, b.y)] == 0
     }
@@ -106,16 +111,49 @@ impl Sector {
     pub(crate) fn slots(cells: &Cells) -> usize {
         cells.page_count() * Self::PER_PAGE
     }
+}
 
-    #[inline]
-    fn window(self) -> Window {
-        Window::new(self.first_tile(), Self::SIDE)
-    }
+/// Where the tile of a bit lies in its sector. Only the lowest six bits of `bit` count.
+#[inline(always)]
+pub(super) fn offset_of(bit: u32) -> IVec2 {
+    IVec2::new(bit as i32 & 7, bit as i32 >> 3 & 7)
 }
 
 #[inline]
 pub(super) fn bit_of(tile: IVec2) -> u32 {
     ((tile.y & 7) * 8 + (tile.x & 7)) as u32
+}
+
+/// For each of the [`STEPS`], the tiles of the middle of three by three `floors` that it leads on from.
+#[inline(always)]
+pub(super) fn can_step(floors: [u64; 9], neighbours: Neighbours) -> [u64; 8] {
+    let ahead = one_step_from(floors);
+    std::array::from_fn(|index| match index.checked_sub(4) {
+        None => ahead[index],
+        Some(side) => {
+            ahead[index]
+                & neighbours.allows_diagonal(STEPS[index], [ahead[side], ahead[(side + 1) % 4]])
+        }
+    })
+}
+
+/// For each of the [`STEPS`], the tiles of the middle sector from which it ends in one of `sets`.
+#[inline(always)]
+pub(super) fn one_step_from(sets: [u64; 9]) -> [u64; 8] {
+    let east = |at: usize| sets[at] >> 1 & !LAST_COLUMN | sets[at + 1] << 7 & LAST_COLUMN;
+    let west = |at: usize| sets[at] << 1 & !FIRST_COLUMN | sets[at - 1] >> 7 & FIRST_COLUMN;
+    let north = |own: u64, above: u64| own >> 8 | above << 56;
+    let south = |own: u64, below: u64| own << 8 | below >> 56;
+    [
+        east(OWN),
+        north(sets[OWN], sets[OWN + 3]),
+        west(OWN),
+        south(sets[OWN], sets[OWN - 3]),
+        north(east(OWN), east(OWN + 3)),
+        north(west(OWN), west(OWN + 3)),
+        south(west(OWN), west(OWN - 3)),
+        south(east(OWN), east(OWN - 3)),
+    ]
 }
 
 /// Moves every tile of `set` by a step. It must not leave the sector.
@@ -156,7 +194,7 @@ impl Tree {
                 let step =
                     (low >> bit & 1 | (middle >> bit & 1) << 1 | (high >> bit & 1) << 2) as usize;
                 bit = (bit + (STEP_BITS >> (8 * step)) as u32 % 64) % 64;
-                (step, first + IVec2::new(bit as i32 % 8, bit as i32 / 8))
+                (step, first + offset_of(bit))
             })
         })
     }
@@ -201,19 +239,11 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub(crate) fn read(sector: Sector, cells: &Cells) -> Self {
-        const NOT_AT_BORDER: [u64; 4] = [!LAST_COLUMN, !0 >> 8, !FIRST_COLUMN, !0 << 8];
         let (floor, neighbours) = (sector.floor(cells), cells.lattice.neighbours);
-        let mut can_step = [0; 8];
-        for (index, step) in STEPS.into_iter().enumerate() {
-            let from = NOT_AT_BORDER.get(index).copied().unwrap_or_else(|| {
-                let sides = [index - 4, (index + 1) % 4];
-                let allowed = neighbours.allows_diagonal(step, sides.map(|side| can_step[side]));
-                allowed & NOT_AT_BORDER[sides[0]] & NOT_AT_BORDER[sides[1]]
-            });
-            can_step[index] = from & floor & shifted(floor, -step);
-        }
+        let can_step =
+            can_step([0, 0, 0, 0, floor, 0, 0, 0, 0], neighbours).map(|from| from & floor);
         let (least, most) = sector.cost_range(cells);
-        let cost = |bit| cells.cost(sector.window().tile(bit as u32));
+        let cost = |bit| cells.cost(sector.first_tile() + offset_of(bit as u32));
         Self {
             floor,
             neighbours,

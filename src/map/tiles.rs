@@ -2,7 +2,7 @@
 
 use bevy::math::IVec2;
 
-use super::{Chart, MapError, Terrains, limits};
+use super::{Chart, MapError, NavProfile, Terrains, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Tile<'a> {
@@ -32,6 +32,13 @@ impl Tiles {
         } else {
             Tile::Wall
         }
+    }
+
+    /// `None` where `profile` can't go.
+    #[inline]
+    pub(super) fn cost_for(&self, at: IVec2, profile: &NavProfile) -> Option<f32> {
+        let Tile::Floor { cost, terrain } = self.get(at) else { return None };
+        Some(cost * profile.cost(terrain)?)
     }
 
     /// Returns whether anything changed.

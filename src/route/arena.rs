@@ -90,7 +90,6 @@ impl SearchArena {
 
     /// Sets the current trip aside, whole, until [`release`](Self::release).
     pub(crate) fn mark(&mut self) {
-        debug_assert!(!self.is_marked, "only one trip can be set aside");
         self.is_marked = true;
         self.frontier.mark();
     }

@@ -34,8 +34,8 @@ struct Frame {
 
 /// The open list and node records of a search, reused from one search to the next.
 ///
-/// Records are stamped with a generation, so nothing is cleared between searches. Searches stack:
-/// after [`mark`](Self::mark), a new one runs above a paused one without touching it.
+/// Records are stamped with a generation, so nothing is cleared between searches. After
+/// [`mark`](Self::mark), a new one runs above a paused one without touching it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Frontier {
     records: Vec<Record>,
@@ -43,27 +43,28 @@ pub(crate) struct Frontier {
     paid_for: usize,
     open: Vec<u64>,
     top: Frame,
-    paused: Vec<Frame>,
+    paused: Option<Frame>,
     latest_generation: u32,
 }
 
 impl Frontier {
     /// Sets the current search aside until [`release`](Self::release).
     pub(crate) fn mark(&mut self) {
-        self.paused.push(self.top);
+        debug_assert!(self.paused.is_none(), "only one search can be set aside");
+        self.paused = Some(self.top);
         self.top.first_record += self.top.records;
         self.top.open = self.top.open.next();
     }
 
-    /// Drops the current search, and returns to the one that was last set aside.
+    /// Drops the current search, and returns to the one that was set aside.
     pub(crate) fn release(&mut self) {
-        self.top = self.paused.pop().unwrap_or_default();
+        self.top = self.paused.take().unwrap_or_default();
     }
 
     /// Forgets the current search, and makes room for one over `slots` slots.
     pub(super) fn reset(&mut self, slots: usize) {
         // Start the count again long before it wraps, at a moment when no paused search needs it.
-        if self.latest_generation > u32::MAX / 2 && self.paused.is_empty() {
+        if self.latest_generation > u32::MAX / 2 && self.paused.is_none() {
             self.records.clear();
             self.latest_generation = 0;
         }

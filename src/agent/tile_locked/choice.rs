@@ -1,6 +1,6 @@
 //! The steps that a tile-locked agent can take, and how much it wants each.
 
-use bevy::math::IVec2;
+use bevy::math::{FloatOrd, IVec2};
 use smallvec::SmallVec;
 
 use crate::{
@@ -53,11 +53,11 @@ pub(super) fn choices(tile: IVec2, route: &Route, cells: &Cells) -> SmallVec<[(I
     // Among those that gain ground, the step itself counts, or a diagonal one would always win.
     let key = |&(choice, way_on): &(IVec2, f32)| {
         if way_on < -2.0 * OFF_ROUTE {
-            (0, way_on + cost(tile, choice, cells).unwrap_or(0.0))
+            (0, FloatOrd(way_on + cost(tile, choice, cells).unwrap_or(0.0)))
         } else {
-            (1, way_on.abs())
+            (1, FloatOrd(way_on.abs()))
         }
     };
-    choices.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+    choices.sort_by_key(key);
     choices
 }

@@ -79,7 +79,9 @@ impl Reservations {
         lattice: Lattice,
     ) {
         self.release(agent, lattice.footprint(to));
-        from.inspect(|&from| self.release(agent, footprint::left(lattice, from, to)));
+        if let Some(from) = from {
+            self.release(agent, footprint::left(lattice, from, to));
+        }
     }
 
     pub(super) fn release(&mut self, agent: usize, tiles: impl Iterator<Item = IVec2>) {

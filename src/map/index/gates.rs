@@ -153,7 +153,7 @@ impl Gates {
     #[inline]
     pub(crate) fn cost_to_gate(&self, tile: IVec2, port: Port, cells: &Cells) -> f32 {
         let root = self.tile(port);
-        let across = if Sector::is_open_between(tile, root, cells) && cells.lowest_cost() == 1.0 {
+        let across = if Sector::is_open_between(tile, root, cells) {
             cells.lattice.neighbours.distance(root - tile)
         } else {
             self.tree(port).cost_from(tile, cells)

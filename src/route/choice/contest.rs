@@ -47,6 +47,7 @@ impl Contest {
     }
 
     /// Ready with the number of the nearest goal that can be reached, and the cost of the way there.
+    /// The favourite's counts for [`WORTH_CHANGING`] of that.
     pub(crate) fn advance(
         &mut self,
         arena: &mut SearchArena,

@@ -188,8 +188,9 @@ impl Graph for NetworkGraph<'_> {
                 &network.places[Self::slot(node) - network.first_place()];
             let Chart { cells, index } = self.charts[spot.floor];
             for port in index.gates.ports_round(spot.cell, cells) {
-                node_of(port.twin(), spot.floor)
-                    .inspect(|&next| visit(next, index.gates.cost_to_gate(spot.cell, port, cells)));
+                if let Some(next) = node_of(port.twin(), spot.floor) {
+                    visit(next, index.gates.cost_to_gate(spot.cell, port, cells));
+                }
             }
             let exits = network.exits_round(*spot, tree);
             return exits
@@ -197,7 +198,9 @@ impl Graph for NetworkGraph<'_> {
         };
         let Some(port) = network.port(node, floor) else { return };
         for edge in index.gates.edges(port) {
-            node_of(edge.to, floor).inspect(|&next| visit(next, edge.cost));
+            if let Some(next) = node_of(edge.to, floor) {
+                visit(next, edge.cost);
+            }
         }
         if !network.exits.is_empty() {
             let exits = network

@@ -24,7 +24,7 @@ pub enum PathError {
     InvalidWeight(f32),
     /// A cost in the profile is out of range.
     #[error("the profile can't be used: {0}")]
-    InvalidProfile(#[from] MapError),
+    InvalidProfile(MapError),
     /// The map would have over [`NavMap::MAX_KINDS`] kinds of agent.
     #[error("a map serves at most {} kinds of agent besides the default", NavMap::MAX_KINDS)]
     TooManyKinds,

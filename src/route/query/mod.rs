@@ -33,6 +33,8 @@ pub(crate) struct Scratch {
     /// A path by links, and the numbers of the corners at which they begin.
     corners: Vec<Vec2>,
     links: Vec<usize>,
+    /// The path without them, meanwhile.
+    walked: Vec<Vec2>,
 }
 
 /// One question for one kind of agent. Its points are finite, and in ground coordinates.
@@ -60,7 +62,7 @@ impl<'a> Inquiry<'a> {
             return Err(PathError::InvalidRadius(radius));
         }
         let profile = options.profile.unwrap_or(NavProfile::PLAIN);
-        profile.check()?;
+        profile.check().map_err(PathError::InvalidProfile)?;
         let lattice = Lattice::new(map.shape(), neighbours.unwrap_or_default(), radius);
         let chart =
             map.chart(map.chart_for(profile, lattice, at_once).ok_or(PathError::TooManyKinds)?);

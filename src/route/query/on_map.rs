@@ -61,7 +61,7 @@ impl NavMap {
     ///
     /// # Errors
     ///
-    /// If the start is blocked, or an option is not valid.
+    /// If the start is blocked, an option is not valid, or the work that is allowed runs out.
     pub fn is_reachable(
         &self,
         start: UVec2,

@@ -122,10 +122,13 @@ impl Inquiry<'_> {
             Err(_) => None,
         };
         // An exact strategy may be beaten by any margin.
-        if let Some(to_beat) = to_beat.filter(|_| !self.links.is_empty())
+        let corners = if let Some(to_beat) = to_beat.filter(|_| !self.links.is_empty())
             && (self.ask.has_own_search()
                 || links_may_help(self.links, [start, goal], to_beat, self.chart, &mut self.budget))
         {
+            // The walks between links take its place in the arena.
+            scratch.walked.clear();
+            scratch.walked.extend(arena.corners());
             if let Some((cost, effort)) = self.by_links([start, goal], to_beat, arena, scratch)? {
                 let Scratch { corners, links, .. } = scratch;
                 return Ok(GroundPath { corners, links, lattice, cost, is_partial: false, effort });
@@ -136,10 +139,12 @@ impl Inquiry<'_> {
             {
                 return Err(PathError::NotReady);
             }
-            self.walk(start, goal, self.ask.purpose, arena, scratch)?;
-        }
+            &scratch.walked
+        } else {
+            arena.corners()
+        };
         let Found { cost, is_partial, effort, .. } = walk?;
-        Ok(GroundPath { corners: arena.corners(), links: &[], lattice, cost, is_partial, effort })
+        Ok(GroundPath { corners, links: &[], lattice, cost, is_partial, effort })
     }
 
     /// Puts a way by links into `scratch`, if one costs less than `to_beat`, and gives its cost.
@@ -157,7 +162,10 @@ impl Inquiry<'_> {
             // Steps cost a little more than the lines along them.
             let exact = self.hops_by_tiles(start, goal, 1.16 * best, scratch)?;
             if exact != hops && !exact.is_empty() {
-                way = self.follow(ends, &exact, arena, scratch)?;
+                let other = self.follow(ends, &exact, arena, scratch)?;
+                // What is cheaper by steps may be dearer once it is smooth.
+                let is_worse = way.is_some_and(|way| other.is_none_or(|other| other.0 > way.0));
+                way = if is_worse { self.follow(ends, &hops, arena, scratch)? } else { other };
             }
         }
         Ok(way.filter(|&(cost, _)| cost < to_beat))

@@ -33,7 +33,7 @@ use crate::{
 const STRAIGHT_ENOUGH: f32 = 1.05;
 /// Gates misjudge a way by a few tiles, which on a path shorter than this can be a large share.
 const SHORT_TRIP: f32 = 64.0;
-/// Such a path stands unless a search on tiles finds a way that it costs this many times.
+/// Such a path stands unless it costs over this many times a way on tiles.
 const SHORT_TRIP_SLACK: f32 = 1.15;
 const TILE_WINDOW: i32 = 128;
 const TILE_ORDER: Priority = Priority::weighted(1.03);

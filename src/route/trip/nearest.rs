@@ -68,9 +68,7 @@ impl Among {
         let bounds = chart.cells.bounds();
         let IRect { min, max } = match self {
             Among::AllFloor => bounds,
-            Among::Pocket(sector, _) => {
-                IRect { min: sector.first_tile(), max: sector.first_tile() }
-            }
+            Among::Pocket(sector, _) => own_area(sector.first_tile()),
             // A gate's other tile may be in the next sector.
             Among::Component(component, _) => chart
                 .index
