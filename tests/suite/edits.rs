@@ -85,3 +85,25 @@ fn nobody_starves_under_a_hundred_edits_in_every_frame() {
         agents.iter().all(|&agent| game.status(agent) == PathStatus::Arrived)
     });
 }
+
+#[test]
+fn opening_the_door_of_a_room_does_not_blunt_the_searches_elsewhere() {
+    // Long walls in turn from either side, and a shut room half-way.
+    let room = uvec2(128, 110);
+    let is_wall = |tile: UVec2| match tile.y % 64 {
+        30 => tile.x > 8,
+        62 => tile.x < 247 && tile.y < 200,
+        _ => tile.chebyshev_distance(room) == 10,
+    };
+    let mut map = NavMap::from_walkable(UVec2::splat(256), |tile| !is_wall(tile)).unwrap();
+    let mut arena = SearchArena::default();
+    let mut effort = |map: &NavMap| -> u32 {
+        let trips = (0..8).map(|x| [uvec2(40 + 20 * x, 40), uvec2(200 - 20 * x, 170)]);
+        trips.map(|[from, to]| map.find_path(&mut arena, from, to).unwrap().expanded()).sum()
+    };
+    let before = effort(&map);
+    map.set_walkable(room + uvec2(10, 0), true);
+    assert!(map.is_reachable(room, uvec2(40, 40), default()).unwrap());
+    let after = effort(&map);
+    assert!(after < before * 5 / 4, "{before} nodes, and then {after}");
+}

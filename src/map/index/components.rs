@@ -1,6 +1,9 @@
 //! Which gates can reach which, kept exact through edits at a cost that follows the smaller side.
 
-use std::task::{Poll, ready};
+use std::{
+    cmp::Reverse,
+    task::{Poll, ready},
+};
 
 use bevy::{
     math::IRect,
@@ -14,7 +17,7 @@ const GATE_WORK: usize = 11;
 const PAINT_WORK: usize = 24;
 const EDGE_WORK: usize = 2;
 
-/// A connected part of the map. Older parts have lower numbers.
+/// A connected part of the map.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Component(u32);
 
@@ -26,6 +29,15 @@ impl Component {
     pub(crate) fn number(self) -> u32 {
         self.0
     }
+}
+
+/// A gate that a larger component takes in.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Newcomer {
+    pub(super) gate: Gate,
+    pub(super) from: Component,
+    /// A gate of the larger one, by the edit that joined them.
+    pub(super) host: Gate,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -68,10 +80,11 @@ impl Components {
         if self.of(gate) == Component::NONE {
             self.start_component(gate);
         }
-        self.paint(gates, budget)
+        self.paint(gates, budget, |_, _| {})
     }
 
-    /// Takes note of a rebuilt sector. [`settle`](Self::settle) must finish before the next.
+    /// Takes note of a rebuilt sector. [`join`](Self::join) and then [`split`](Self::split) must finish
+    /// before the next.
     pub(super) fn note(&mut self, changes: &Changes, gates: &Gates) {
         self.make_room(gates.len());
         for &gate in &changes.removed {
@@ -83,8 +96,12 @@ impl Components {
             self.extents.retain(|component, _| alive.contains(component));
         }
         self.suspects.clone_from(&changes.relinked);
-        // The oldest label goes first, so that nothing is painted twice.
-        self.suspects.sort_unstable_by_key(|&gate| (self.labels[gate as usize], gate));
+        // The largest goes first, so that it is the smaller that are painted, and none twice.
+        self.suspects.sort_unstable_by_key(|&gate| {
+            let label = self.labels[gate as usize];
+            let extent = self.extents.get(&label).filter(|extent| extent.min.x <= extent.max.x);
+            (Reverse(extent.map(|extent| extent.size().element_sum())), label, gate)
+        });
         self.suspects.dedup();
         (self.joined, self.split) = (0, 0);
     }
@@ -93,26 +110,36 @@ impl Components {
         self.split == self.suspects.len() && self.wet.is_empty()
     }
 
-    pub(super) fn settle(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
-        loop {
-            ready!(self.paint(gates, budget));
-            if let Some(&gate) = self.suspects.get(self.joined) {
-                self.joined += 1;
-                match self.of(gate) {
-                    Component::NONE => self.start_component(gate),
-                    _ => self.wet.push(gate),
+    pub(super) fn join(
+        &mut self,
+        gates: &Gates,
+        budget: &mut Budget,
+        mut take_in: impl FnMut(Newcomer),
+    ) -> Poll<()> {
+        while let Some(&host) = self.suspects.get(self.joined) {
+            if self.wet.is_empty() {
+                match self.of(host) {
+                    Component::NONE => self.start_component(host),
+                    _ => self.wet.push(host),
                 }
-            } else if let Some(&gate) = self.suspects.get(self.split) {
-                let mut checked = self.suspects[..self.split].iter().rev();
-                if let Some(&peer) = checked.find(|&&peer| self.of(peer) == self.of(gate))
-                    && let Some(cut_off) = ready!(self.race.run([peer, gate], gates, budget))
-                {
-                    self.start_component(cut_off);
-                }
-                self.split += 1;
-            } else {
-                return Poll::Ready(());
             }
+            ready!(self.paint(gates, budget, |gate, from| take_in(Newcomer { gate, from, host })));
+            self.joined += 1;
+        }
+        Poll::Ready(())
+    }
+
+    pub(super) fn split(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
+        loop {
+            ready!(self.paint(gates, budget, |_, _| {}));
+            let Some(&gate) = self.suspects.get(self.split) else { return Poll::Ready(()) };
+            let mut checked = self.suspects[..self.split].iter().rev();
+            if let Some(&peer) = checked.find(|&&peer| self.of(peer) == self.of(gate))
+                && let Some(cut_off) = ready!(self.race.run([peer, gate], gates, budget))
+            {
+                self.start_component(cut_off);
+            }
+            self.split += 1;
         }
     }
 
@@ -123,7 +150,14 @@ impl Components {
         self.wet.push(gate);
     }
 
-    fn paint(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
+    /// Tells `take_in` of each gate that a join takes from another component.
+    fn paint(
+        &mut self,
+        gates: &Gates,
+        budget: &mut Budget,
+        mut take_in: impl FnMut(Gate, Component),
+    ) -> Poll<()> {
+        let is_joining = self.joined < self.suspects.len();
         while let Some(&gate) = self.wet.last() {
             ready!(budget.poll());
             self.wet.pop();
@@ -135,8 +169,9 @@ impl Components {
                 let old = std::mem::replace(&mut self.labels[next as usize], label);
                 if old != label {
                     self.wet.push(next);
-                    if old > label && old != Component::NONE {
+                    if is_joining && old != Component::NONE {
                         self.extents.remove(&old);
+                        take_in(next, old);
                     }
                 }
             });

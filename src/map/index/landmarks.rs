@@ -14,7 +14,7 @@ use std::{
 use bevy::{math::Vec4, platform::collections::HashMap};
 
 use super::{
-    components::{Component, Components},
+    components::{Component, Components, Newcomer},
     distances::{Distances, LANDMARKS},
     gates::{Changes, Gate, Gates},
 };
@@ -22,6 +22,8 @@ use crate::search::Budget;
 
 /// A shortcut that saves less than this is not passed on, or moving one gate would touch them all.
 const TOLERANCE: f32 = 2.0;
+/// Gates by one edit whose distances differ by more than this were measured from different landmarks.
+const FOREIGN: f32 = 48.0;
 const GATE_WORK: usize = 20;
 const EDGE_WORK: usize = 3;
 const SCAN_WORK: usize = 7;
@@ -60,6 +62,8 @@ pub(crate) struct Landmarks {
     by_gate: Vec<Distances>,
     /// Lowered by edits, and not yet passed on.
     shortcuts: Lowerings,
+    /// For each component that the latest edit joins to a larger one: the least that its distances are to be.
+    taken_in: Vec<(Component, Distances)>,
     /// How many landmarks are still to be placed anew.
     stale: usize,
     survey: Survey,
@@ -118,9 +122,27 @@ impl Landmarks {
         self.by_gate.resize(gates, Distances::splat(Distances::FAR));
     }
 
-    /// Takes note of a rebuilt sector.
+    /// Forgets a newcomer's distances from landmarks of its own. A room whose door is opened would
+    /// otherwise lower those of the whole map, until all sixteen told only how far the room is.
+    pub(super) fn take_in(&mut self, Newcomer { gate, from, host }: Newcomer) {
+        let known = self.taken_in.iter().position(|&(component, _)| component == from);
+        let number = known.unwrap_or_else(|| {
+            let floor =
+                self.by_gate[host as usize].zip(self.by_gate[gate as usize], |host, own| {
+                    let is_foreign = (host - own).cmpgt(Vec4::splat(FOREIGN));
+                    Vec4::select(is_foreign, Vec4::splat(Distances::FAR), Vec4::ZERO)
+                });
+            self.taken_in.push((from, floor));
+            self.taken_in.len() - 1
+        });
+        let distances = &mut self.by_gate[gate as usize];
+        *distances = distances.zip(self.taken_in[number].1, Vec4::max);
+    }
+
+    /// Takes note of a rebuilt sector, once its newcomers are taken in.
     pub(super) fn note(&mut self, changes: &Changes, gates: &Gates, budget: &mut Budget) {
         self.stale = LANDMARKS;
+        self.taken_in.clear();
         for &gate in &changes.removed {
             self.by_gate[gate as usize] = Distances::splat(Distances::FAR);
         }

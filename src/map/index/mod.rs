@@ -37,6 +37,8 @@ pub(crate) struct Index {
     edited: VecDeque<Sector>,
     is_edited: FixedBitSet,
     changes: Changes,
+    /// The landmarks hear of those once the components that they join are one.
+    is_joining: bool,
     /// For sectors of uneven cost. An edit with no `App` has no arena to borrow.
     frontier: Frontier,
 }
@@ -81,7 +83,13 @@ impl Index {
     pub(super) fn repair(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
         ready!(self.build(cells, budget));
         loop {
-            ready!(self.components.settle(&self.gates, budget));
+            if self.is_joining {
+                let Self { gates, components, landmarks, .. } = self;
+                ready!(components.join(gates, budget, |newcomer| landmarks.take_in(newcomer)));
+                landmarks.note(&self.changes, gates, budget);
+                self.is_joining = false;
+            }
+            ready!(self.components.split(&self.gates, budget));
             let Some(&sector) = self.edited.front() else {
                 return self.landmarks.settle(&self.gates, budget);
             };
@@ -91,7 +99,7 @@ impl Index {
             self.gates.rebuild(sector, cells, &mut self.frontier, &mut self.changes, budget);
             self.landmarks.make_room(self.gates.len());
             self.components.note(&self.changes, &self.gates);
-            self.landmarks.note(&self.changes, &self.gates, budget);
+            self.is_joining = true;
         }
     }
 
