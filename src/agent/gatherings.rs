@@ -34,6 +34,13 @@ pub(super) struct Seat {
     is_queueing: bool,
 }
 
+impl Seat {
+    /// Whether it is in the queue at one of `goals`, which are in order.
+    pub(super) fn queues_at(self, goals: &[GoalKey]) -> bool {
+        self.is_queueing && goals.binary_search(&self.goal).is_ok()
+    }
+}
+
 const UNIT: f32 = 1.0 / 4096.0;
 
 impl Gatherings {
@@ -74,10 +81,11 @@ impl Gatherings {
             gathering.queueing += i32::from(sign) * i32::from(is_queueing);
             if gathering.size == 0 {
                 all.remove(&goal);
-            } else if sign < 0 && !is_queueing && gathering.queueing > 0 {
-                self.vacated.push(goal);
             }
+            self.vacated.extend((sign < 0 && !is_queueing).then_some(goal));
         }
+        // One may have begun to queue in the very step in which the other left.
+        self.vacated.retain(|goal| all.get(goal).is_some_and(|gathering| gathering.queueing > 0));
     }
 
     /// The radius of a disc that holds all who rest at `goal`, or zero if `seat` is the only one.

@@ -248,7 +248,7 @@ impl Walker {
         self.get_up(gatherings);
         self.drop_route();
         (self.told, self.basis, self.detour_ends_at) = (None, None, None);
-        self.setbacks = Setbacks::default();
+        (self.setbacks, self.was_displaced) = (Setbacks::default(), false);
         if let Some(errand) = self.errand.take() {
             self.take_errand(errand, gatherings);
         }

@@ -84,3 +84,33 @@ fn idle_agents_that_have_changed_places_in_a_passage_come_to_rest() {
         (spent.sum::<u64>() == 0).then_some(()).ok_or("planning goes on".into())
     });
 }
+
+#[test]
+fn one_that_has_fled_is_not_blocked_by_those_that_pass_now_and_then() {
+    let mut game = Game::new(Level::open(16, 1));
+    let threat = game.spawn(Vec2::ZERO, ());
+    let agent = game.spawn(vec2(6.0, 0.0), PathRequest::flee(threat, 7.5));
+    for _ in 0..5 {
+        game.run(15.0);
+        let passer = game.send(vec2(12.0, 0.0), vec2(7.0, 0.0), default());
+        game.run_until(5.0, |game| game.position(agent).x < 7.5);
+        game.entity(passer).despawn();
+    }
+    game.run(1.0);
+    assert_eq!(game.heard(agent), [Heard::Arrived; 6]);
+}
+
+#[test]
+fn one_that_flees_goes_on_when_others_with_another_refuge_have_left_its_way() {
+    let mut game = Game::new(Level::open(14, 1));
+    let threats = [0.0, 1.0].map(|x| game.spawn(vec2(x, 0.0), ()));
+    let ahead = [(8.0, 30.0), (7.0, 9.0)].map(|(x, safe_distance)| {
+        let firm = PathAgent { holds_ground: true, ..with_radius(0.45) };
+        game.spawn(vec2(x, 0.0), (firm, PathRequest::flee(threats[1], safe_distance)))
+    });
+    let agent = game.spawn(vec2(4.0, 0.0), PathRequest::flee(threats[0], 30.0));
+    game.run(15.0);
+    assert_eq!(game.status(agent), JAMMED);
+    ahead.iter().for_each(|&other| game.entity(other).despawn());
+    game.trail_until(agent, PathStatus::Blocked(BlockReason::Cornered), 5.0);
+}

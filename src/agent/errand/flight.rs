@@ -14,6 +14,13 @@ const TUSSLE_WITHIN: f32 = 10.0;
 const MOST_TUSSLES: u8 = 2;
 const LOSERS_WAIT: f32 = 8.0;
 
+impl Errand {
+    /// Its time runs only while its agent is awake.
+    pub(super) fn may_tussle_again(&self) -> bool {
+        self.tussles > 0 && self.timer < TUSSLE_WITHIN
+    }
+}
+
 impl Walker {
     pub(in crate::agent) fn is_fleeing(&self) -> bool {
         self.errand.as_ref().is_some_and(|errand| matches!(errand.manner, Manner::Flee { .. }))

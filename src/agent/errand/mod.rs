@@ -150,7 +150,7 @@ impl Errand {
         match self.manner {
             Manner::Patrol { .. } | Manner::Wander { .. } => true,
             Manner::Nearest => self.has_changed && told != Some(News::Arrived),
-            Manner::Flee { .. } => told != Some(News::Arrived),
+            Manner::Flee { .. } => told != Some(News::Arrived) || self.may_tussle_again(),
         }
     }
 }
@@ -161,7 +161,7 @@ impl Walker {
         // Until it has a goal, it has an order that is not idleness.
         let Some(order) = errand.order_to(self.footing()) else { return };
         self.take_order(order, gatherings);
-        (self.told, self.basis, errand.legs) = (None, None, Legs::default());
+        (self.told, self.basis, errand.legs, errand.tussles) = (None, None, Legs::default(), 0);
         self.get_up(gatherings);
         match (errand.manner, errand.current_stop()) {
             (Manner::Patrol { .. }, Some(stop)) => self.head_for(stop, gatherings),

@@ -63,6 +63,7 @@ impl Walker {
             && leg.start.distance(self.footing()) < NEAR_START
         {
             self.drop_route();
+            self.update_key();
             self.follow(usize::MAX, &leg.corners);
             (self.basis, self.is_off_line) = (Some(leg.basis), leg.start != self.position);
         }

@@ -108,8 +108,7 @@ impl Scene {
             return;
         }
         vacated.sort_unstable();
-        let is_called =
-            |walker: &Walker| walker.is_queueing() && vacated.binary_search(&walker.key).is_ok();
+        let is_called = |walker: &Walker| walker.seat.is_some_and(|seat| seat.queues_at(vacated));
         self.listed.extend(
             self.walkers.iter().filter(|(_, walker)| is_called(walker)).map(|(agent, _)| agent),
         );
