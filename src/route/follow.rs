@@ -189,19 +189,26 @@ impl Route {
         while at.distance_squared(self.next) < range * range
             && let [.., after, next] = self.corners[..]
         {
+            if at.distance(next) <= ON_CORNER {
+                self.pass();
+                continue;
+            }
             let ahead = next.move_towards(after, ROUND_CORNER);
-            let is_no_dearer = || {
-                !cells.has_costs()
-                    || cells.cost_along(at, after)
-                        <= cells.cost_along(at, next) + cells.cost_along(next, after)
-            };
-            let can_turn = at.distance(next) <= ON_CORNER
-                || cells.sees(at, ahead, cells.lattice.margin(radius).scaled(0.9))
-                    && is_no_dearer();
-            if !can_turn {
+            if !cells.sees(at, ahead, cells.lattice.margin(radius).scaled(0.9)) {
+                break;
+            }
+            // It would be lost at once if it headed for a corner that a wall hides.
+            let aim = if can_head_for(at, after, radius, cells) { after } else { ahead };
+            if cells.has_costs()
+                && cells.cost_along(at, aim)
+                    > cells.cost_along(at, next) + cells.cost_along(next, aim)
+            {
                 break;
             }
             self.pass();
+            if aim != after {
+                return self.lead_through(aim);
+            }
         }
     }
 
@@ -226,7 +233,7 @@ impl Route {
 
     /// Whether a body that is off its line can still head for the next corner.
     pub(crate) fn is_in_sight(&self, at: Vec2, radius: f32, cells: &Cells) -> bool {
-        cells.sees(at, at.move_towards(self.next, SIGHT_RANGE), grazing(radius, cells))
+        can_head_for(at, self.next, radius, cells)
     }
 
     /// The point `distance` along the route, and how many corners come before it or are it.
@@ -256,6 +263,11 @@ pub(crate) fn corners_ahead<'a>(
         path = &path[1..];
     }
     &path[usize::from(path.len() > 1)..]
+}
+
+#[inline]
+fn can_head_for(at: Vec2, corner: Vec2, radius: f32, cells: &Cells) -> bool {
+    cells.sees(at, at.move_towards(corner, SIGHT_RANGE), grazing(radius, cells))
 }
 
 /// A round body slides past a wall that only its edge would meet.

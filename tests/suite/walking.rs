@@ -173,3 +173,35 @@ fn a_body_that_the_game_steers_slides_along_the_same_walls() {
     assert_near(slide(vec2(4.0, 3.0), vec2(9.0, 9.0)), vec2(4.2, 3.2), 1e-5);
     assert_eq!(slide(vec2(1.0, 1.0), Vec2::NAN), vec2(1.0, 1.0));
 }
+
+#[test]
+fn an_agent_does_not_turn_a_corner_early_for_a_line_that_a_wall_bars() {
+    let picture = "
+        .G.##=
+        ~~~~~=
+        ~~~~~=
+        #..#.=
+        .##..=
+        .....S
+        ...##=";
+    for (mover, acceleration) in [(Mover::Game, None), (Mover::Plugin, Some(100.0))] {
+        let mut level = Level::drawn(picture);
+        for tile in level.tiles().collect::<Vec<_>>() {
+            match level.cost(tile.as_ivec2()) {
+                Some(8.0) => level.set(tile, Some(3.0)),
+                _ if tile.x == 5 => level.set(tile, Some(0.4)),
+                _ => {}
+            }
+        }
+        let mut game = Game::new(level);
+        game.app.add_systems(Update, drive.after(PathingSystems::Apply));
+        let slow = PathAgent { speed: 1.0, mover, acceleration, ..with_radius(0.1) };
+        let agent = game.send(game.mark('S'), game.mark('G'), slow);
+        game.run(0.2);
+        game.run_until(20.0, |game| {
+            assert_eq!(game.app.world().resource::<PathBudget>().spent(), 0, "it lost its way");
+            !game.heard(agent).is_empty()
+        });
+        assert_eq!(game.heard(agent), [Heard::Arrived]);
+    }
+}
