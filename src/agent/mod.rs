@@ -28,5 +28,6 @@ pub(crate) use planner::Planner;
 pub use report::BlockReason;
 pub(crate) use report::{Activity, News};
 pub(crate) use scene::{Obstacle, Scene, SceneId, Scenes, name_of, scene_named};
+pub(crate) use setbacks::HoldUp;
 pub(crate) use summary::Summary;
 pub(crate) use walker::Walker;

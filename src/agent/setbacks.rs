@@ -1,5 +1,7 @@
 //! Walking a siding, a detour or a way back counts as getting on, so an agent could circle for ever.
 
+use super::{BlockReason, News, Walker};
+
 /// It has got somewhere once it has this many tiles less to go than at any earlier setback.
 const CLEAR_GAIN: f32 = 1.5;
 const TOO_MANY: u8 = 4;
@@ -13,6 +15,15 @@ pub(super) struct Setbacks {
     least_way_left: f32,
     /// Seconds that it has been held up since the first.
     lost: f32,
+    /// The least way that it has had left at the start of a link.
+    least_at_link: Option<f32>,
+}
+
+/// What an agent keeps in mind while it crosses a link, when it is in no scene.
+#[derive(Debug)]
+pub(crate) struct HoldUp {
+    setbacks: Setbacks,
+    is_told: bool,
 }
 
 impl Setbacks {
@@ -30,12 +41,29 @@ impl Setbacks {
     #[inline]
     pub(super) fn forget_if_past(&mut self, way_left: f32) {
         if way_left < self.least_way_left - CLEAR_GAIN {
-            *self = Self::default();
+            *self = Self { least_at_link: self.least_at_link, ..Self::default() };
         }
     }
 
     #[inline]
     pub(super) fn are_too_many(&self) -> bool {
         self.count >= TOO_MANY || self.lost > TOO_LONG
+    }
+}
+
+impl Walker {
+    /// A link is headway, unless it has been as near its goal at an earlier one.
+    pub(crate) fn hold_up_beyond_link(&self) -> HoldUp {
+        let way_left = self.route.unplanned;
+        let is_lap = self.setbacks.least_at_link.is_some_and(|least| way_left > least - CLEAR_GAIN);
+        let fresh = Setbacks { least_at_link: Some(way_left), ..Setbacks::default() };
+        let setbacks = if is_lap { self.setbacks } else { fresh };
+        let is_told = self.told == Some(News::Blocked(BlockReason::Crowd));
+        HoldUp { setbacks, is_told: is_told && setbacks.are_too_many() }
+    }
+
+    pub(crate) fn recall(&mut self, HoldUp { setbacks, is_told }: HoldUp) {
+        self.setbacks = setbacks;
+        self.told = is_told.then_some(News::Blocked(BlockReason::Crowd)).or(self.told);
     }
 }

@@ -12,7 +12,7 @@ use super::{
     PathStatus, request::Destination,
 };
 use crate::{
-    agent::{Errand, SceneId},
+    agent::{Errand, HoldUp, SceneId},
     tilemap::{Grids, OnGrid, Unloaded},
 };
 
@@ -32,6 +32,8 @@ pub(super) struct Enrolment {
     pub(super) goal_number: usize,
     /// Its errand, while it is in no scene.
     pub(super) errand: Option<Box<Errand>>,
+    /// Likewise how it was getting on, while it crosses a link.
+    pub(super) hold_up: Option<Box<HoldUp>>,
     /// The grid that its goals are looked for from, once it has taken stairs for them.
     pub(super) set_out_from: Option<Entity>,
     /// The [`Grids::layout`] that those were converted by.
@@ -97,7 +99,7 @@ impl Enrolment {
 
     /// Forgets how far it had got with its request.
     pub(super) fn forget_order(&mut self) {
-        (self.halted, self.errand, self.set_out_from) = default();
+        (self.halted, self.errand, self.hold_up, self.set_out_from) = default();
         (self.goal, self.goal_number, self.has_arrived, self.is_ordered) = default();
     }
 

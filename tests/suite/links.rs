@@ -262,3 +262,31 @@ fn with_random_links_an_agent_arrives_exactly_when_it_can_by_a_short_way() {
         }
     }
 }
+
+#[test]
+fn one_that_a_link_keeps_leading_back_into_a_stream_says_once_that_it_is_blocked() {
+    let orders: [fn(Vec2) -> PathRequest; 4] = [
+        PathRequest::to,
+        |goal| PathRequest::to_nearest([goal]),
+        |goal| PathRequest::patrol([goal, Vec2::ZERO]),
+        |goal| PathRequest::wander(goal, 2.0, 1),
+    ];
+    for order in orders {
+        // The link begins in the only siding.
+        let mut game = drawn("###A########### W....B........G");
+        let link = between(&game, 'A', 'B').with_cost(0.1);
+        add(&mut game, link);
+        let agent = game.spawn(game.mark('A'), (with_radius(0.4), order(world(game.mark('G')))));
+        for _ in 0..12 {
+            let boss = PathAgent { priority: 1, ..with_radius(0.4) };
+            let boss = game.send(game.mark('G'), game.mark('W'), boss);
+            game.entity(boss).observe(|on: On<PathArrived>, mut commands: Commands| {
+                commands.entity(on.entity).despawn();
+            });
+            game.run(2.0);
+        }
+        assert!(links_taken(&game, agent).len() > 8);
+        assert_eq!(game.heard(agent), [Heard::Blocked(BlockReason::Crowd)]);
+        game.run_until(10.0, |game| game.heard(agent).ends_with(&[Heard::Arrived]));
+    }
+}

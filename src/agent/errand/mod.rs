@@ -173,9 +173,21 @@ impl Walker {
             (Manner::Flee { safe_distance }, _) => {
                 errand.wants_choice = self.distance_from_threat(&errand) < safe_distance
             }
+            _ if let Some(order) = self.way_to_ground(&errand) => {
+                self.head_for(order, gatherings);
+                errand.wants_choice = false;
+            }
             _ => (errand.current, errand.wants_choice) = (None, true),
         }
         self.errand = Some(errand);
+    }
+
+    /// The order that takes a wanderer to its ground, unless it is there.
+    pub(super) fn way_to_ground(&self, errand: &Errand) -> Option<Order> {
+        let Manner::Wander { radius, .. } = errand.manner else { return None };
+        let (_, home) = errand.stops().next()?;
+        (home.elsewhere.is_some() || self.footing().distance(home.point) > radius + 1.0)
+            .then(|| self.snapped(Order { stopping_distance: 0.5 * radius, ..home }))
     }
 
     #[inline]
@@ -252,8 +264,9 @@ impl Walker {
                 self.keep_away(&mut errand, safe_distance, is_stale, step)
             }
             Manner::Patrol { .. } => {
-                let is_done = is_rested || is_jammed && self.way_left() < NEAR_STOP + self.girth();
-                if is_done && errand.stops().nth(1).is_some() {
+                // A route to a siding, or none, does not tell how far the stop is.
+                let is_near = self.is_under_way() && self.way_left() < NEAR_STOP + self.girth();
+                if (is_rested || is_jammed && is_near) && errand.stops().nth(1).is_some() {
                     self.go_to_next_stop(&mut errand, step.gatherings);
                 }
             }

@@ -6,7 +6,7 @@ use bevy::math::Vec2;
 
 use super::{Tools, fields::Topic};
 use crate::{
-    agent::{BlockReason, Errand, Manner, News, Order, Scene, SceneId, Scenes},
+    agent::{BlockReason, Errand, Manner, News, Scene, SceneId, Scenes},
     route::{Ask, Purpose},
     search::Budget,
 };
@@ -215,9 +215,8 @@ impl Choice {
         };
         let chart = scene.map.chart(walker.chart);
         let is_inside = |point: &Vec2| point.distance(home.point) <= radius;
-        if home.elsewhere.is_some() || walker.footing().distance(home.point) > radius + 1.0 {
-            // It first gets to its ground. That order stands while it is blocked.
-            let order = walker.snapped(Order { stopping_distance: 0.5 * radius, ..home });
+        if let Some(order) = walker.way_to_ground(errand) {
+            // That order stands while it is blocked.
             if walker.order != order || walker.told == Some(News::Arrived) {
                 walker.head_for(order, &mut scene.gatherings);
             }

@@ -111,6 +111,7 @@ pub(super) fn enter(
     let (_, number) = world.get::<Enrolment>(agent)?.place.filter(|&(own, _)| own == scene)?;
     let end = next.unwrap_or(scene);
     let landing = grids.scenes.get(scene)?.landing(number, link, grids.scenes.get(end)?);
+    let hold_up = grids.scenes[scene].view(number).hold_up_beyond_link();
     let to = grids.spaces[end].world_point(landing);
     let to_grid = next.map(|scene| grids.entity_of(scene));
     let left = next.map(|_| grids.entity_of(scene));
@@ -119,6 +120,7 @@ pub(super) fn enter(
         CrossingLink { link: entity, from, to, to_grid, traversal, cost: link.cost, progress: 0.0 };
     let mut enrolment = world.get_mut::<Enrolment>(agent)?;
     enrolment.set_out_from = enrolment.set_out_from.or(left);
+    enrolment.hold_up = Some(Box::new(hold_up));
     // The step that led here is not over until the agent is.
     world.get_mut::<TurnBased>(agent).iter_mut().for_each(|turns| turns.give_step());
     world.entity_mut(agent).insert(crossing);

@@ -20,7 +20,7 @@ pub(super) fn pass_on(
     grids: &mut Grids,
 ) -> Result<(), PathStatus> {
     check(request).map_err(invalid)?;
-    let (place, is_ordered) = (enrolment.place, enrolment.is_ordered);
+    let (place, is_ordered, old_goal) = (enrolment.place, enrolment.is_ordered, enrolment.goal);
     let under_way = place
         .filter(|_| is_ordered)
         .and_then(|(scene, number)| grids.scenes[scene].walker(number).errand.take());
@@ -53,6 +53,11 @@ pub(super) fn pass_on(
                 None => {}
             }
         }
+    }
+    if let Some(((scene, number), hold_up)) = place.zip(enrolment.hold_up.take())
+        && enrolment.goal == old_goal
+    {
+        grids.scenes[scene].walker(number).recall(*hold_up);
     }
     Ok(())
 }
