@@ -282,3 +282,14 @@ fn bad_errands_fail_with_their_reason() {
         assert_eq!(game.heard(agent), [Heard::Failed(field.into())]);
     }
 }
+
+#[test]
+fn a_wanderer_finds_its_way_where_nearly_all_its_ground_is_wall() {
+    for seed in 0..10 {
+        let mut game = Game::new(Level::from_fn(41, 41, |tile| tile.y == 20));
+        let home = vec2(20.0, 20.0);
+        let agent = game.spawn(home, PathRequest::wander(world(home), 20.0, seed));
+        game.run_until(60.0, |game| game.heard(agent).len() == 5);
+        assert_eq!(game.heard(agent), [Heard::Arrived; 5]);
+    }
+}

@@ -13,7 +13,9 @@ use crate::{
 
 /// A wanderer tries this many points, and then rests where it is.
 const WANDER_TRIES: u8 = 24;
-const TRY_WORK: usize = 60;
+/// Among narrow passages nearly every point that it draws is in a wall.
+const DRAWS_PER_TRY: usize = 32;
+const DRAW_WORK: usize = 20;
 /// A goal by links must cost less than this share of the nearest without them.
 const WORTH_LINKS: f32 = 0.9;
 
@@ -234,13 +236,18 @@ impl Choice {
                     return Poll::Ready(());
                 }
             }
-            let goal = walker.lattice.snap(errand.any_point(home.point, radius));
-            budget.spend(TRY_WORK);
-            let is_trying = is_inside(&goal)
-                && chart.cells.is_floor_at(goal)
-                && goal != walker.lattice.snap(walker.footing());
-            tools.arena.begin(Ask { goal, ..walker.ask(Purpose::Reach) });
-            self.stage = Stage::Wander { tries: tries + 1, is_trying };
+            let goal = (0..DRAWS_PER_TRY)
+                .inspect(|_| budget.spend(DRAW_WORK))
+                .map(|_| walker.lattice.snap(errand.any_point(home.point, radius)))
+                .find(|goal| {
+                    is_inside(goal)
+                        && chart.cells.is_floor_at(*goal)
+                        && *goal != walker.lattice.snap(walker.footing())
+                });
+            if let Some(goal) = goal {
+                tools.arena.begin(Ask { goal, ..walker.ask(Purpose::Reach) });
+            }
+            self.stage = Stage::Wander { tries: tries + 1, is_trying: goal.is_some() };
         }
         walker.halt(errand, News::Blocked(BlockReason::Unreachable), &mut scene.gatherings);
         Poll::Ready(())
