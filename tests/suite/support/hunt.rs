@@ -19,9 +19,7 @@ pub fn drive(time: Res<Time>, mut agents: Query<(&PathAgent, &AgentVelocity, &mu
 
 /// Runs every seed, and fails with all that went wrong.
 pub fn hunt(usual: u64, play: impl Fn(&mut Rng) -> Result<(), String>) {
-    let only = std::env::var("SEED").ok().map(|seed| seed.parse().unwrap());
-    let faults: Vec<_> = only
-        .map_or(seeds(usual), |seed| seed..seed + 1)
+    let faults: Vec<_> = seeds(usual)
         .filter_map(|seed| {
             let result = catch_unwind(AssertUnwindSafe(|| play(&mut Rng::with_seed(seed))));
             result.unwrap_or(Err("panic".into())).err().map(|fault| format!("seed {seed}: {fault}"))

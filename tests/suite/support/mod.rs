@@ -33,7 +33,8 @@ pub fn with_radius(radius: f32) -> PathAgent {
     PathAgent { radius, ..default() }
 }
 
-/// Set `SEEDS` for a longer hunt.
+/// Set `SEEDS` for a longer hunt, or `SEED` for one alone.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
+    let read = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
+    read("SEED").map_or(0..read("SEEDS").unwrap_or(usual), |seed| seed..seed + 1)
 }
