@@ -95,7 +95,8 @@ fn the_door_and_the_bay_clear() {
 
 #[test]
 fn agents_of_all_speeds_reach_distinct_goals_among_rooms_and_dead_ends() {
-    for seed in seeds(12) {
+    // In the last four, agents go round in a circle until a random step breaks it.
+    for seed in seeds(12).chain([276, 538, 652, 1353]) {
         let (rng, scene) = (&mut Rng::with_seed(seed), scenes::clutter(seed));
         let settings = || PathAgent {
             speed: [2.0, 4.0, 6.0, 15.0][rng.usize(..4)],

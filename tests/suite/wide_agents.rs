@@ -130,8 +130,8 @@ fn one_in_a_closet_does_not_leave_through_its_wall() {
 
 #[test]
 fn bodies_of_all_widths_cross_a_hall_and_a_door_without_overlapping() {
-    // The last wedges tile-locked bodies in the door, until others take the lead.
-    for seed in seeds(12).chain([98]) {
+    // The last two wedge tile-locked bodies in the door, until others take the lead or a random step.
+    for seed in seeds(12).chain([98, 497]) {
         let (rng, movement) = (&mut Rng::with_seed(seed), MOVEMENTS[seed as usize % 3]);
         let door = 10 + rng.u32(..10);
         let mut game = Game::new(Level::from_fn(60, 40, |tile| {

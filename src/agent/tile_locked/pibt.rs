@@ -2,11 +2,12 @@
 //!
 //! Agents choose in order of priority. One that wants an occupied tile makes its holder choose next,
 //! and takes its own second choice if the holder can't move. In a dead end, where pushing is no use,
-//! it backs out and the holder follows.
+//! it backs out and the holder follows. Those rules can lead in a circle, which a random step breaks.
 
 use std::iter::once;
 
 use bevy::math::IVec2;
+use fastrand::Rng;
 use fixedbitset::FixedBitSet;
 
 use super::{
@@ -20,6 +21,10 @@ use crate::{
     agent::{step::Step, walkers::Walkers},
     map::Neighbours,
 };
+
+/// After so many steps that gain nothing, one step in so many is random.
+const CIRCLING_AFTER: u32 = 8;
+const STEPS_PER_WHIM: u32 = 4;
 
 pub(super) struct Round<'a> {
     pub(super) number: u64,
@@ -81,6 +86,12 @@ impl Round<'_> {
                 (if leads { 0 } else { intrusion(walker, choice, behind) }, is_still_there, !gains)
             });
         }
+        let involved = once(agent).chain(pusher.map(|(pusher, _)| pusher));
+        let vain_steps = involved.clone().filter_map(|agent| self.vain_steps(agent)).sum();
+        if let Some(mut rng) = whim(agent, vain_steps).filter(|_| is_seated) {
+            choices.retain(|(choice, _)| *choice != tile);
+            rng.shuffle(&mut choices);
+        }
         let wanted = choices.first().map(|&(choice, _)| choice);
         let follower = wanted
             .filter(|_| is_seated)
@@ -98,10 +109,19 @@ impl Round<'_> {
         let chosen = choices.find(|&choice| self.clear(agent, tile, choice, depth));
         let Some(chosen) = chosen else { return false };
         self.set_off(agent, chosen);
+        for agent in involved {
+            let steps = self.vain_steps(agent);
+            self.steppers[agent].vain_steps = steps.map_or(0, |steps| (steps + 1) as u16);
+        }
         if let Some(follower) = follower.filter(|&follower| self.is_undecided(follower)) {
             self.set_off(follower, tile);
         }
         true
+    }
+
+    /// `None` unless it is stuck.
+    fn vain_steps(&self, agent: usize) -> Option<u32> {
+        self.walkers[agent].is_stuck().then(|| self.steppers[agent].vain_steps.into())
     }
 
     /// Whether `agent` can step to `to`, after pushing those that are in its way.
@@ -213,4 +233,11 @@ impl Round<'_> {
         }
         *self.has_set_off = true;
     }
+}
+
+/// What makes an agent's next step random, if that is due. It changes only with a step, so one that
+/// can stand and wait soon does.
+fn whim(agent: usize, vain_steps: u32) -> Option<Rng> {
+    let mut rng = Rng::with_seed((agent as u64) << 32 | u64::from(vain_steps));
+    (vain_steps > CIRCLING_AFTER && rng.u32(..STEPS_PER_WHIM) == 0).then_some(rng)
 }

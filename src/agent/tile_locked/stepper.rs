@@ -63,6 +63,8 @@ pub(in crate::agent) struct Stepper {
     pub(super) age: u32,
     /// Seconds that it has been stuck since its age was last zero, if it is wide.
     stuck_for: f32,
+    /// The steps that it has taken, or made others take, since it has been stuck. It wraps.
+    pub(super) vain_steps: u16,
     /// Seconds until it may go back to its place, since a wide agent that it made room for takes long to pass.
     pub(super) lingers: f32,
     /// The last round in which it chose a step.
