@@ -77,6 +77,7 @@ impl Chaos {
                 && self.house.is_on_edge(self.house.game.position(entity));
             if is_on_the_brink || !self.house.is_inside(self.house.spot_of(entity)) {
                 self.house.put(entity, self.house.any_spot(&mut self.rng));
+                self.is_calm = false;
             }
         }
     }

@@ -30,7 +30,7 @@ pub struct Chaos {
     pub rng: Rng,
     pub frames: u32,
     cast: Cast,
-    is_calm: bool,
+    pub is_calm: bool,
     is_traced: bool,
 }
 
