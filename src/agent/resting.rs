@@ -130,7 +130,7 @@ impl Walker {
         }
         if self.told == Some(News::Arrived) && self.order.is_chase() {
             let has_left = |target: Vec2| {
-                self.position.distance(target)
+                self.range_to(target)
                     > self.order.stopping_distance.max(self.shortfall) + CLEARLY_LEFT
             };
             // Its route ended where its own body fits, which may be short of a target by a wall.

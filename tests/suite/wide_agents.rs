@@ -216,3 +216,29 @@ fn kinds_that_nobody_uses_make_room_and_one_too_many_is_refused() {
     game.entity(last).insert(PathRequest::to(world(vec2(39.0, 9.0))));
     game.arrive(last, vec2(39.0, 9.0), 5.0);
 }
+
+#[test]
+fn chasers_that_meet_their_target_side_on_arrive_once() {
+    hunt(30, |rng| {
+        let mut game = Game::new(Level::open(50, 50));
+        let mut radius = || pick(rng, &[0.3, 0.9, 1.3, 2.0]);
+        let (own, its) = (radius(), radius());
+        let target = game.spawn(vec2(25.0, 25.0), NavObstacle { radius: its, ..default() });
+        let movement = pick(rng, &MOVEMENTS);
+        let chasers = [5.0, 15.0, 25.0, 35.0].map(|x| {
+            let start = vec2(x + rng.u32(..5) as f32, 5.0);
+            game.spawn(start, (body(own, movement), PathRequest::chase(target)))
+        });
+        game.run(30.0);
+        let has_caught = |chaser: &Entity| game.status(*chaser) == PathStatus::Arrived;
+        let catchers: Vec<_> = chasers.into_iter().filter(has_caught).collect();
+        game.forget_events();
+        for cost in [None, Some(1.0)] {
+            game.edit(vec2(25.0, 40.0), cost);
+            game.run(1.0);
+        }
+        let events: usize = catchers.iter().map(|&chaser| game.heard(chaser).len()).sum();
+        let is_right = !catchers.is_empty() && events == 0;
+        is_right.then_some(()).ok_or(format!("{events} more events: {movement:?}, {own}, {its}"))
+    });
+}

@@ -5,7 +5,7 @@ use bevy::math::{IVec2, Vec2};
 use super::{Stepper, choice::tiles_ahead};
 use crate::{
     agent::{Goal, Order, Walker, gatherings::Gatherings, queue::Lane, step::Step, walker::Phase},
-    map::Cells,
+    map::{Cells, Shape},
 };
 
 /// What a turn counts for, when telling how long an agent has been held up.
@@ -110,12 +110,22 @@ impl Walker {
         }
     }
 
-    /// A wide chaser's side meets its target while its centre still has a way to go.
-    fn bumps_into_target(&self, way_left: f32) -> bool {
-        let (offset, reach) = (self.footing() - self.order.point, self.order.stopping_distance);
-        self.order.is_chase()
+    /// How far `point` is for the sake of catching it. A wide body on squares is a square itself.
+    #[inline]
+    pub(in crate::agent) fn range_to(&self, point: Vec2) -> f32 {
+        let is_square = self.is_tile_locked()
             && self.lattice.is_wide()
-            && way_left.max(offset.abs().max_element()) <= reach
+            && self.lattice.shape() == Shape::Square;
+        let offset = point - self.position;
+        if is_square { offset.abs().max_element() } else { offset.length() }
+    }
+
+    /// A wide chaser's side meets its target while its centre still has a way to go.
+    pub(in crate::agent) fn bumps_into_target(&self) -> bool {
+        self.order.is_chase()
+            && self.is_tile_locked()
+            && self.lattice.is_wide()
+            && self.way_left().max(self.range_to(self.order.point)) <= self.order.stopping_distance
     }
 
     /// Moves as the frame's steps have it, and returns the lane that it should join, if any.
@@ -144,7 +154,7 @@ impl Walker {
             self.basis = None;
             return None;
         }
-        if is_walled_in && !is_gliding && self.bumps_into_target(way_left) {
+        if is_walled_in && !is_gliding && self.bumps_into_target() {
             self.arrive(0.0, step);
             return None;
         }

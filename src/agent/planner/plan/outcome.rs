@@ -57,7 +57,9 @@ impl Plan {
             }
             (Phase::Resting { .. }, Some(News::Arrived)) => {
                 walker.order.is_chase()
-                    && (walker.way_left() < CLEARLY_LEFT || walker.touches_target(cells))
+                    && (walker.way_left() < CLEARLY_LEFT
+                        || walker.touches_target(cells)
+                        || walker.bumps_into_target())
             }
             _ => false,
         };
