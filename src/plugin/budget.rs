@@ -1,5 +1,9 @@
 use bevy::prelude::*;
 
+const USUAL_WORK: u32 = 1_000_000;
+/// What it costs to take in a new agent.
+const NEWCOMER_WORK: u32 = 250;
+
 /// How much planning the plugin does each time its schedule runs: index building and repair, search,
 /// smoothing and detours. Whatever is left over goes on next time, from where it stopped.
 ///
@@ -26,10 +30,15 @@ impl PathBudget {
     pub fn spent(&self) -> u64 {
         self.spent
     }
+
+    /// How many new agents a frame takes in. It is no part of planning, so a low budget leaves it alone.
+    pub(super) fn newcomers_per_frame(&self) -> u32 {
+        self.work_per_frame.max(USUAL_WORK) / NEWCOMER_WORK
+    }
 }
 
 impl Default for PathBudget {
     fn default() -> Self {
-        Self::new(1_000_000)
+        Self::new(USUAL_WORK)
     }
 }

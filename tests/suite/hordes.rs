@@ -173,3 +173,23 @@ fn a_higher_priority_is_served_first_and_the_rest_still_are() {
     assert!(waits(&game, last));
     game.run_until(5.0, |game| !waits(game, last));
 }
+
+#[test]
+fn a_throng_is_taken_in_over_some_frames_but_those_that_cannot_wait_at_once() {
+    let mut game = Game::new(rooms());
+    let here = PathRequest::to(world(vec2(100.0, 100.0)));
+    let throng = horde(&mut game, 9000, ghost(), &here);
+    let hero = game.spawn(vec2(5.0, 5.0), (ghost(), here.clone().with_priority(1)));
+    let locked = PathAgent { movement: Movement::TileLocked(Neighbours::Eight), ..default() };
+    game.spawn(vec2(9.0, 9.0), (locked, here));
+    let bad = game.spawn(vec2(7.0, 7.0), (ghost(), PathRequest::to(Vec2::NAN)));
+    game.step();
+    assert!(throng.iter().all(|&agent| game.status(agent) != PathStatus::Idle));
+    assert_eq!(game.status(hero), PathStatus::Moving);
+    assert_eq!(game.status(bad), PathStatus::Waiting(WaitReason::Planning));
+    let holds_its_tile = |nav: NavQuery| !nav.is_free(world(vec2(9.0, 9.0)));
+    assert!(game.app.world_mut().run_system_cached(holds_its_tile).unwrap());
+
+    (0..2).for_each(|_| game.step());
+    assert_eq!(game.heard(bad), [Heard::Failed(FailReason::Invalid(InvalidValue::Goal))]);
+}

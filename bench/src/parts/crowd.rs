@@ -20,11 +20,10 @@ const ROUNDS: usize = 6;
 pub fn run() {
     print_header(
         "Open field: nanoseconds per agent and frame",
-        "Agents | Walking | dodgy_2d | × dodgy_2d | Tile-locked | Settled | Walking ÷ settled | First frame",
+        "Agents | Walking | dodgy_2d | × dodgy_2d | Tile-locked | Settled | Walking ÷ settled",
     );
     for agents in [1000, 10_000, 100_000] {
         let scene = open_field(agents, 1);
-        let first = game::frame(&mut spawned(&scene, Movement::Free)) * 1e6 / agents as f64;
         let mut free = walking(&scene, Movement::Free);
         let mut locked = walking(&scene, Movement::TileLocked(Neighbours::Eight));
         let mut peer = dodgy::Field::new(&scene.trips, RADIUS, scene.size.x as f32);
@@ -42,24 +41,18 @@ pub fn run() {
         );
         let (ratio, saving) = (dodgy / walking, walking / settled);
         println!(
-            "| {agents} | {walking:.0} | {dodgy:.0} | {ratio:.1} | {locked:.0} | {settled:.1} | {saving:.0} | {first:.0} |"
+            "| {agents} | {walking:.0} | {dodgy:.0} | {ratio:.1} | {locked:.0} | {settled:.1} | {saving:.0} |"
         );
     }
 }
 
-/// An app that has yet to see its agents.
-fn spawned(scene: &Scene, movement: Movement) -> App {
+/// An app in which nearly all agents have their routes.
+pub(super) fn walking(scene: &Scene, movement: Movement) -> App {
     let mut app = game::on(&Grid::from_fn(scene.size, &scene.is_floor));
     let agent = PathAgent { radius: RADIUS, movement, ..default() };
     for &(start, goal) in &scene.trips {
         app.world_mut().spawn((game::at(start), agent.clone(), PathRequest::to(goal)));
     }
-    app
-}
-
-/// An app in which nearly all agents have their routes.
-pub(super) fn walking(scene: &Scene, movement: Movement) -> App {
-    let mut app = spawned(scene, movement);
     app.update();
     let is_waiting = |status: &PathStatus| matches!(status, PathStatus::Waiting(_));
     while game::count(&mut app, is_waiting) > scene.trips.len() / 100 {

@@ -11,7 +11,7 @@ use crate::{
     agent::{Activity, SceneId, Traits},
     plugin::{
         AgentRoute, AgentVelocity, CrossingLink, FailReason, InvalidValue, Movement, PathAgent,
-        PathGoal, PathRequest, PathStatus, TurnBased,
+        PathBudget, PathGoal, PathRequest, PathStatus, TurnBased, WaitReason,
         enrolment::{Enrolment, LastRequest},
         events::{Notice, Outbox},
         request::Destination,
@@ -40,6 +40,17 @@ pub(in crate::plugin) struct Agent {
     last_request: &'static mut LastRequest,
 }
 
+impl AgentItem<'_, '_> {
+    /// Whether it is new, and can be taken in a frame later. One that is tile-locked must hold its tile.
+    fn is_patient_newcomer(&self) -> bool {
+        self.enrolment.place.is_none()
+            && self.enrolment.request.is_none()
+            && self.request.as_ref().is_some_and(|request| request.priority <= 0)
+            && self.settings.movement == Movement::Free
+            && !self.is_crossing
+    }
+}
+
 struct Reader<'a, 'w, 's> {
     grids: &'a mut Grids,
     places: Places<'a, 'w, 's>,
@@ -53,8 +64,10 @@ pub(in crate::plugin) fn read_agents(
     (targets, transforms): (Targets, WorldTransforms),
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
+    budget: Res<PathBudget>,
     mut readings: Local<u32>,
 ) {
+    let mut admissions = 0..budget.newcomers_per_frame();
     *readings = readings.wrapping_add(1);
     let mut reader = Reader {
         grids: &mut grids,
@@ -64,6 +77,12 @@ pub(in crate::plugin) fn read_agents(
     };
     for mut agent in &mut agents {
         if reader.is_unchanged(&agent) {
+            continue;
+        }
+        if agent.is_patient_newcomer() && admissions.next().is_none() {
+            if let Ok((mut status, ..)) = outputs.get_mut(agent.entity) {
+                status.set_if_neq(PathStatus::Waiting(WaitReason::Planning));
+            }
             continue;
         }
         let feet = reader.feet(&agent);
