@@ -193,3 +193,17 @@ fn a_throng_is_taken_in_over_some_frames_but_those_that_cannot_wait_at_once() {
     (0..2).for_each(|_| game.step());
     assert_eq!(game.heard(bad), [Heard::Failed(FailReason::Invalid(InvalidValue::Goal))]);
 }
+
+#[test]
+fn a_line_of_agents_that_are_gone_is_cleared_within_the_budget() {
+    let mut game = Game::new(rooms());
+    let throng = horde(&mut game, 3000, ghost(), &PathRequest::to(world(vec2(100.0, 100.0))));
+    game.app.insert_resource(PathBudget::new(20_000));
+    game.step();
+    throng.into_iter().for_each(|agent| game.entity(agent).despawn());
+    for _ in 0..3 {
+        game.step();
+        assert!((20_000..21_000).contains(&spent(&game)), "{}", spent(&game));
+    }
+    game.run_until(1.0, |game| spent(game) == 0);
+}

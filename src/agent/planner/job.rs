@@ -7,6 +7,8 @@ use crate::{
 };
 
 const JOB_WORK: usize = 180;
+/// To pass over the place in line of an agent that is gone.
+const GONE_WORK: usize = 60;
 
 /// One agent's turn with the planner.
 #[derive(Debug)]
@@ -42,6 +44,7 @@ impl Job {
             .and_then(|scene| scene.walkers.get(self.agent))
             .map(|walker| walker.ticket)
         else {
+            budget.spend(GONE_WORK);
             return Poll::Ready(());
         };
         scenes[self.scene].call_from_line(self.agent);
