@@ -186,7 +186,7 @@ fn an_agent_does_not_turn_a_corner_early_for_a_line_that_a_wall_bars() {
         ...##=";
     for (mover, acceleration) in [(Mover::Game, None), (Mover::Plugin, Some(100.0))] {
         let mut level = Level::drawn(picture);
-        for tile in level.tiles().collect::<Vec<_>>() {
+        for tile in level.tiles() {
             match level.cost(tile.as_ivec2()) {
                 Some(8.0) => level.set(tile, Some(3.0)),
                 _ if tile.x == 5 => level.set(tile, Some(0.4)),

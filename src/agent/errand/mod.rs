@@ -173,7 +173,8 @@ impl Walker {
             (Manner::Flee { safe_distance }, _) => {
                 errand.wants_choice = self.distance_from_threat(&errand) < safe_distance
             }
-            _ if let Some(order) = self.way_to_ground(&errand) => {
+            // Left to the planner, this order would wipe the setbacks that it recalls after a link.
+            (Manner::Wander { .. }, _) if let Some(order) = self.way_to_ground(&errand) => {
                 self.head_for(order, gatherings);
                 errand.wants_choice = false;
             }
@@ -265,8 +266,8 @@ impl Walker {
             }
             Manner::Patrol { .. } => {
                 // A route to a siding, or none, does not tell how far the stop is.
-                let is_near = self.is_under_way() && self.way_left() < NEAR_STOP + self.girth();
-                if (is_rested || is_jammed && is_near) && errand.stops().nth(1).is_some() {
+                let is_near = || self.is_under_way() && self.way_left() < NEAR_STOP + self.girth();
+                if (is_rested || is_jammed && is_near()) && errand.stops().nth(1).is_some() {
                     self.go_to_next_stop(&mut errand, step.gatherings);
                 }
             }

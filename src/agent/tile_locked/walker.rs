@@ -121,11 +121,11 @@ impl Walker {
     }
 
     /// A wide chaser's side meets its target while its centre still has a way to go.
-    pub(in crate::agent) fn bumps_into_target(&self) -> bool {
+    pub(in crate::agent) fn bumps_into_target(&self, way_left: f32) -> bool {
         self.order.is_chase()
             && self.is_tile_locked()
             && self.lattice.is_wide()
-            && self.way_left().max(self.range_to(self.order.point)) <= self.order.stopping_distance
+            && way_left.max(self.range_to(self.order.point)) <= self.order.stopping_distance
     }
 
     /// Moves as the frame's steps have it, and returns the lane that it should join, if any.
@@ -154,7 +154,7 @@ impl Walker {
             self.basis = None;
             return None;
         }
-        if is_walled_in && !is_gliding && self.bumps_into_target() {
+        if is_walled_in && !is_gliding && self.bumps_into_target(way_left) {
             self.arrive(0.0, step);
             return None;
         }

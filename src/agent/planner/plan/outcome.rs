@@ -56,10 +56,11 @@ impl Plan {
                 walker.route.end() == Some(anchor)
             }
             (Phase::Resting { .. }, Some(News::Arrived)) => {
+                let way_left = walker.way_left();
                 walker.order.is_chase()
-                    && (walker.way_left() < CLEARLY_LEFT
+                    && (way_left < CLEARLY_LEFT
                         || walker.touches_target(cells)
-                        || walker.bumps_into_target())
+                        || walker.bumps_into_target(way_left))
             }
             _ => false,
         };
