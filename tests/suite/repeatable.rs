@@ -1,7 +1,7 @@
-//! The same inputs give the same motion and the same events, bit for bit.
+//! The same inputs give the same motion, routes, statuses and events, bit for bit.
 
 use std::{
-    hash::{DefaultHasher, Hasher},
+    hash::{DefaultHasher, Hash, Hasher},
     process::Command,
 };
 
@@ -13,7 +13,12 @@ use crate::{
 fn note_frame(hash: &mut DefaultHasher, game: &Game, agents: &[Entity]) {
     for &agent in agents {
         let (at, velocity) = (game.position(agent), game.get::<AgentVelocity>(agent));
-        [at.x, at.y, velocity.x, velocity.y].iter().for_each(|it| hash.write_u32(it.to_bits()));
+        let route = game.get::<AgentRoute>(agent);
+        let points = [at, velocity.0].into_iter().chain(route.goal());
+        let numbers = points.chain(route.corners().iter().copied()).flat_map(<[f32; 2]>::from);
+        numbers.chain([route.length_left()]).for_each(|number| hash.write_u32(number.to_bits()));
+        (route.corners().len(), route.is_partial(), route.chosen()).hash(hash);
+        hash.write(format!("{:?}", game.status(agent)).as_bytes());
     }
     for (agent, heard) in game.all_heard() {
         hash.write(format!("{:?} {heard:?}", agents.iter().position(|it| it == agent)).as_bytes());
