@@ -16,12 +16,24 @@ fn play(scene: &Scene, frame_rate: f32, settings: impl FnMut(usize) -> PathAgent
     })
 }
 
-fn assert_clears(scene: fn(u64) -> Scene, usual_seeds: u64) {
-    for seed in seeds(usual_seeds) {
-        let Tally { late, overlap, reversals, .. } = play(&scene(seed), 60.0, |_| with_radius(0.4));
-        assert_eq!(late, 0, "seed {seed}");
-        assert!(overlap <= 0.08, "seed {seed}: an overlap of {overlap}");
-        assert!(reversals < 0.3, "seed {seed}: {reversals} reversals a second");
+/// Prints each seed's time, so that `--nocapture` shows how a change moves it.
+fn assert_clears(scene: impl Fn(u64) -> Scene, usual_seeds: u64) {
+    sweep("seed", seeds(usual_seeds), |&seed| {
+        let Tally { time, late, overlap, reversals, .. } =
+            play(&scene(seed), 60.0, |_| with_radius(0.4));
+        println!("seed {seed} takes {time:.2} free walks");
+        require(late == 0, || format!("{late} late"))?;
+        require(overlap <= 0.08, || format!("an overlap of {overlap}"))?;
+        require(reversals < 0.3, || format!("{reversals} reversals a second"))
+    });
+}
+
+fn mirrored(Scene { size, is_floor, trips }: Scene) -> Scene {
+    let flip = |place: Vec2| place.with_x((size.x - 1) as f32 - place.x);
+    Scene {
+        size,
+        is_floor: Box::new(move |tile| is_floor(tile.with_x(size.x - 1 - tile.x))),
+        trips: trips.into_iter().map(|(start, goal)| (flip(start), flip(goal))).collect(),
     }
 }
 
@@ -57,9 +69,12 @@ fn four_groups_cross_at_a_crossroads() {
 
 #[test]
 fn agents_cross_a_cluttered_map() {
-    for seed in seeds(6) {
-        assert_eq!(play(&clutter(seed), 60.0, |_| default()).late, 0, "seed {seed}");
-    }
+    assert_clears(clutter, 20);
+}
+
+#[test]
+fn agents_cross_the_mirror_image_of_a_cluttered_map() {
+    assert_clears(|seed| mirrored(clutter(seed)), 10);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod chasing;
 mod chunks;
 mod crowd_scenes;
 mod crowds;
+mod deadlocks;
 #[cfg(feature = "debug")]
 mod debug_view;
 mod diagnostics;
@@ -51,5 +52,6 @@ mod texture_rules;
 mod throngs;
 mod tile_locked;
 mod transforms;
+mod truthful_status;
 mod walking;
 mod wide_agents;

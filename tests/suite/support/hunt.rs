@@ -1,7 +1,5 @@
 //! What seeded games share.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use super::*;
 
 pub fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
@@ -19,18 +17,7 @@ pub fn drive(time: Res<Time>, mut agents: Query<(&PathAgent, &AgentVelocity, &mu
 
 /// Runs every seed, and fails with all that went wrong.
 pub fn hunt(usual: u64, play: impl Fn(&mut Rng) -> Result<(), String>) {
-    let faults: Vec<_> = seeds(usual)
-        .filter_map(|seed| {
-            let result = catch_unwind(AssertUnwindSafe(|| play(&mut Rng::with_seed(seed))));
-            result.unwrap_or(Err("panic".into())).err().map(|fault| format!("seed {seed}: {fault}"))
-        })
-        .collect();
-    assert!(
-        faults.is_empty(),
-        "{} faults\n{}",
-        faults.len(),
-        faults[..faults.len().min(12)].join("\n")
-    );
+    sweep("seed", seeds(usual), |&seed| play(&mut Rng::with_seed(seed)));
 }
 
 pub fn brief(agent: &PathAgent) -> String {

@@ -7,8 +7,10 @@ mod reference;
 #[path = "../../../examples/crowd/scenes.rs"]
 #[expect(dead_code, reason = "the open field is for timing")]
 pub mod scenes;
+mod sweep;
 pub mod tally;
 mod tilemaps;
+mod variant;
 
 pub use bevy::prelude::*;
 pub use bevy_ecs_tilemap::prelude::*;
@@ -19,7 +21,9 @@ pub use game::{Game, Heard, TILE, world};
 pub use hunt::{brief, drive, hunt, pick};
 pub use level::Level;
 pub use reference::Reference;
+pub use sweep::{require, sweep};
 pub use tilemaps::{LAYOUTS, at, edge_neighbours, ring};
+pub use variant::{Stage, Variant, seeded};
 
 #[track_caller]
 pub fn assert_near(actual: Vec2, expected: Vec2, tolerance: f32) {
