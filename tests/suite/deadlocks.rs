@@ -102,26 +102,42 @@ fn tile_locked_agents_keep_arriving_through_a_t_junction() {
     sweep("seed", cases, |&(seed, variant)| cross_a_t_junction(seed, variant));
 }
 
+/// A wall has doors at y = 5 and y = 45. The player stands in the near one, and walks out of it
+/// `delay` seconds after the agent has come within 1.4 tiles.
+fn wait_for_a_door(variant: Variant, start: IVec2, delay: f32) -> Result<(), String> {
+    let mut stage = variant.stage(uvec2(41, 50), |tile| tile.x != 20 || [5, 45].contains(&tile.y));
+    let door = stage.centre(ivec2(20, 5));
+    let player = stage.game.spawn(door, NavObstacle::default());
+    let agent = stage.send(start, ivec2(25, 5), 0.3);
+    // An agent that turns away early never comes so near, and the player leaves all the same.
+    stage.run_until(2.0, |stage| stage.game.position(agent).distance(door) <= 1.4);
+    stage.game.run(delay);
+    let mut way_out = vec![stage.centre(ivec2(22, 1)), stage.centre(ivec2(22, 5))];
+    let mut walked = 0.0;
+    for _ in 0..40 * 60 {
+        let at = stage.game.position(player);
+        way_out.pop_if(|corner| corner.distance(at) < 0.01);
+        let next = at.move_towards(*way_out.last().unwrap_or(&at), 4.0 * stage.game.frame_time);
+        stage.game.teleport(player, next);
+        let before = stage.game.position(agent);
+        stage.game.step();
+        walked += stage.game.position(agent).distance(before);
+        if stage.has_arrived(agent) {
+            break;
+        }
+    }
+    require(stage.has_arrived(agent) && walked < 25.0, || {
+        format!("{} after {walked:.0} tiles", stage.describe(&[agent]))
+    })
+}
+
 #[test]
 fn an_agent_takes_the_near_door_once_the_player_has_left_it() {
-    sweep("variant", Variant::all(), |variant| {
-        let mut stage =
-            variant.stage(uvec2(41, 50), |tile| tile.x != 20 || [5, 45].contains(&tile.y));
-        let door = stage.centre(ivec2(20, 5));
-        let player = stage.game.spawn(door, NavObstacle::default());
-        let agent = stage.send(ivec2(15, 5), ivec2(25, 5), 0.3);
-        // An agent that turns away early never comes this near, and the player leaves all the same.
-        stage.run_until(1.5, |stage| stage.game.position(agent).distance(door) <= 1.4);
-        let out_of_the_way = stage.centre(ivec2(22, 2));
-        stage.game.teleport(player, out_of_the_way);
-        let (mut walked, mut last) = (0.0, stage.game.position(agent));
-        let has_arrived = stage.run_until(40.0, |stage| {
-            let at = stage.game.position(agent);
-            walked += std::mem::replace(&mut last, at).distance(at);
-            stage.has_arrived(agent)
-        });
-        require(has_arrived && walked < 15.0, || {
-            format!("{} after {walked:.0} tiles", stage.describe(&[agent]))
-        })
-    });
+    let mut cases = Vec::new();
+    for variant in Variant::all() {
+        for start in [ivec2(15, 5), ivec2(16, 2), ivec2(17, 9)] {
+            cases.extend([0.0, 0.25, 0.5, 1.0].map(|delay| (variant, start, delay)));
+        }
+    }
+    sweep("case", cases, |&(variant, start, delay)| wait_for_a_door(variant, start, delay));
 }

@@ -114,10 +114,12 @@ fn turn_based_agents_that_cannot_swap_in_a_corridor_say_so() {
 
 #[test]
 fn each_chaser_that_touches_its_target_has_arrived() {
-    sweep("seed", seeded(Variant::all(), 8), |&(seed, variant)| {
+    sweep("seed", seeded(Variant::all(), 12), |&(seed, variant)| {
         let mut rng = Rng::with_seed(seed);
         let (radius, spacing) = (pick(&mut rng, &[0.3, 0.3, 0.4, 0.5]), rng.i32(1..=2));
-        let mut stage = variant.stage(uvec2(30, 11), |_| true);
+        // From a corridor one tile wide to open floor.
+        let half_width = pick(&mut rng, &[0, 1, 5, 5]);
+        let mut stage = variant.stage(uvec2(30, 11), |tile| tile.y.abs_diff(5) <= half_width);
         let place = stage.centre(ivec2(rng.i32(14..25), 5));
         let obstacle = NavObstacle::default();
         let reach = match variant.movement {
@@ -159,5 +161,22 @@ fn an_agent_with_a_new_order_waits_while_the_planner_is_behind() {
         stage.game.app.insert_resource(PathBudget::default());
         stage.game.arrive(agent, goal, 10.0);
         require(stage.game.heard(agent) == [Heard::Arrived], || "it has other events".into())
+    });
+}
+
+#[test]
+fn a_wide_agent_arrives_on_a_goal_with_a_wall_on_any_side() {
+    let goal = ivec2(10, 6);
+    let sides = (0..9).filter(|&index| index != 4).map(|index| ivec2(index % 3, index / 3) - 1);
+    let cases = Variant::all().flat_map(|variant| sides.clone().map(move |side| (variant, side)));
+    sweep("wall", cases, |&(variant, side)| {
+        let mut stage = variant.stage(uvec2(16, 13), |tile| tile.as_ivec2() != goal + side);
+        let agent = stage.send(ivec2(3, 6), goal, 0.9);
+        stage.game.run(6.0);
+        // The farthest that a body two tiles wide can be, and still cover the goal's tile.
+        let miss = stage.game.position(agent).distance(stage.centre(goal));
+        require(stage.has_arrived(agent) && miss < 0.75, || {
+            format!("{}, {miss:.2} from the goal", stage.describe(&[agent]))
+        })
     });
 }
