@@ -2,12 +2,13 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 
-use super::{house::House, orders::Order};
+use super::{cells::Cells, house::House, orders::Order};
 use crate::support::*;
 
 pub struct Actor {
     pub entity: Entity,
     pub order: Order,
+    pub stopping_distance: f32,
     /// The game has given or taken an order since the last frame.
     pub has_new_order: bool,
     /// Its latest event, under any order.
@@ -15,7 +16,11 @@ pub struct Actor {
     /// Which of this order's goals it arrived at last.
     arrived_at: Option<Option<usize>>,
     has_failed: bool,
-    pub events: u32,
+    /// Counts of its `PathArrived` and `PathBlocked` events.
+    pub arrivals: u32,
+    pub blocks: u32,
+    /// For how many frames and seconds on end it has been `Arrived` away from its goal.
+    pub away_for: (u32, f32),
 }
 
 /// How an agent stood before a frame.
@@ -32,13 +37,32 @@ fn ensure(holds: bool, fault: &'static str) -> Result<(), &'static str> {
 
 impl Actor {
     pub fn new(entity: Entity) -> Self {
-        let (order, has_new_order, last_heard, arrived_at, has_failed, events) = default();
-        Self { entity, order, has_new_order, last_heard, arrived_at, has_failed, events }
+        let (order, stopping_distance, has_new_order, last_heard, arrived_at, has_failed) =
+            default();
+        let (arrivals, blocks, away_for) = default();
+        Self {
+            entity,
+            order,
+            stopping_distance,
+            has_new_order,
+            last_heard,
+            arrived_at,
+            has_failed,
+            arrivals,
+            blocks,
+            away_for,
+        }
     }
 
-    pub fn take(&mut self, order: Order) {
+    pub fn take(&mut self, order: Order, stopping_distance: f32) {
         let last_heard = self.last_heard;
-        *self = Self { order, last_heard, has_new_order: true, ..Self::new(self.entity) };
+        *self = Self {
+            order,
+            stopping_distance,
+            last_heard,
+            has_new_order: true,
+            ..Self::new(self.entity)
+        };
     }
 
     pub fn before_frame(&self, house: &House) -> Before {
@@ -122,7 +146,8 @@ impl Actor {
             }
         }
         self.last_heard = heard.or(self.last_heard);
-        self.events += u32::from(heard.is_some());
+        self.arrivals += u32::from(heard == Some(Heard::Arrived));
+        self.blocks += u32::from(matches!(heard, Some(Heard::Blocked(_))));
         Ok(())
     }
 
@@ -134,19 +159,20 @@ impl Actor {
         }
     }
 
-    /// Whether it surely can. Where a wide body fits is left to the tests of those.
+    /// Whether the walls surely let it get to a goal.
     pub fn can_arrive(&self, house: &House) -> bool {
-        house.game.get::<PathAgent>(self.entity).radius <= 0.5
-            && house.can_reach(self.entity, &self.order.goals(house))
+        let cells = Cells::new(house, house.game.get(self.entity));
+        let start = cells.cell_at(house.floor_of(self.entity), house.game.position(self.entity));
+        cells.can_reach(start, &self.order.goals(house))
     }
 
     pub fn describe(&self, house: &House) -> String {
-        let (Self { entity, order, .. }, game) = (self, &house.game);
+        let (Self { entity, order, stopping_distance, .. }, game) = (self, &house.game);
         let (status, at) = (game.status(*entity), game.position(*entity));
         let (floor, heard) = (house.spot_of(*entity).0, game.heard(*entity));
         let (settings, is_hex) = (brief(game.get(*entity)), house.is_hex);
         format!(
-            "{entity} {status:?} at {at:.2} on {floor}, {heard:?}, {settings}, hex {is_hex}, {order:?}"
+            "{entity} {status:?} at {at:.2} on {floor}, {heard:?}, {settings}, hex {is_hex}, {order:?}, stops {stopping_distance} short"
         )
     }
 }

@@ -4,7 +4,7 @@ use bevy::ecs::entity_disabling::Disabled;
 
 use super::{
     actor::Actor,
-    orders::{Order, SAFE_DISTANCE},
+    oracle::{Fault, JAMMED, Oracle},
     storm::Chaos,
 };
 use crate::support::*;
@@ -16,11 +16,18 @@ const MOST_DELAY: usize = 16;
 const TIME_TO_FALL_SILENT: usize = 12;
 /// Seconds after which one that still walks is going in circles. A way by links can be 100 tiles long.
 const LONGEST_TRIP: usize = 60;
-/// How far from its goal an agent may rest that has gathered with others, or has been crowded off.
-const GATHERED_WITHIN: f32 = 10.0;
-const JAMMED: PathStatus = PathStatus::Blocked(BlockReason::Crowd);
+/// Planning has stopped when there is none for so many seconds.
+const SILENCE: u32 = 2;
+
+/// What happened in one second.
+struct Second {
+    has_planned: bool,
+    /// For each agent, the share of the second that it lost against walking at its full speed.
+    lost: Vec<f32>,
+}
 
 impl Chaos {
+    /// Fails with all that was noted since the last calm.
     pub fn calm_down(&mut self) -> Result<(), String> {
         self.enable_all();
         (0..2).for_each(|floor| self.house.mend(floor));
@@ -29,44 +36,69 @@ impl Chaos {
         for &Actor { entity, .. } in &self.actors {
             self.house.game.change(entity, |agent| agent.paused = false);
         }
-        self.settle((0..self.actors.len()).collect())?;
+        self.settle(self.those(|_| true))?;
+        // A patrol or a wander may have run into a deadlock since it was found to be right.
+        self.settle(self.those(|actor| actor.order.is_endless() && self.is_jammed(actor)))?;
+        // These never end, so they would plan and disturb the others for ever.
+        self.those(|actor| actor.order.is_endless()).into_iter().for_each(|index| self.stop(index));
+        self.come_to_rest()?;
         self.free_one_from_a_jam()?;
-        self.fall_silent()
+        self.verdict()
     }
 
-    /// Returns the work that was spent.
-    fn run_for_a_second(&mut self) -> Result<u64, String> {
-        (0..FRAME_RATE).try_fold(0, |spent, _| {
+    fn those(&self, is_wanted: impl Fn(&Actor) -> bool) -> Vec<usize> {
+        (0..self.actors.len()).filter(|&index| is_wanted(&self.actors[index])).collect()
+    }
+
+    fn is_jammed(&self, actor: &Actor) -> bool {
+        self.house.game.status(actor.entity) == JAMMED
+    }
+
+    fn fault_of(&self, index: usize) -> Option<Fault> {
+        match Oracle::new(self, index, &self.bodies()) {
+            Some(oracle) => oracle.check().err(),
+            None => Some(Fault::new("gets nowhere", "it is on a link")),
+        }
+    }
+
+    fn run_for_a_second(&mut self) -> Result<Second, String> {
+        self.bring_back_strays();
+        let position = |actor: &Actor| self.house.game.position(actor.entity);
+        let before: Vec<_> = self.actors.iter().map(position).collect();
+        let mut has_planned = false;
+        for _ in 0..FRAME_RATE {
             self.step()?;
-            Ok(spent + self.house.game.app.world().resource::<PathBudget>().spent())
-        })
+            has_planned |= self.house.game.app.world().resource::<PathBudget>().spent() > 0;
+        }
+        let lost = |(&Actor { entity, .. }, before): (&Actor, Vec2)| {
+            let covered = self.house.game.position(entity).distance(before);
+            (1.0 - covered / self.house.game.get::<PathAgent>(entity).speed).max(0.0)
+        };
+        Ok(Second { has_planned, lost: self.actors.iter().zip(before).map(lost).collect() })
     }
 
-    /// Those that walk for ever keep disturbing the rest, so each need only be right at some time.
+    /// While patrols and wanderers keep disturbing the rest, each of `unsettled` must be right once.
     fn settle(&mut self, unsettled: Vec<usize>) -> Result<(), String> {
         self.run_for_a_second()?;
-        self.actors.iter_mut().for_each(|actor| actor.events = 0);
+        self.actors.iter_mut().for_each(|actor| (actor.arrivals, actor.blocks) = (0, 0));
         let patience = (MOST_DELAY + self.actors.len() / 5 - 1) as f32;
         let mut unsettled: Vec<_> = unsettled.into_iter().map(|index| (index, patience)).collect();
-        for _ in 1..LONGEST_TRIP {
-            self.bring_back_strays();
-            let position = |actor: &Actor| self.house.game.position(actor.entity);
-            let before: Vec<_> = self.actors.iter().map(position).collect();
-            self.run_for_a_second()?;
-            unsettled.retain(|&(index, _)| !self.is_as_ordered(&self.actors[index]));
-            for (index, patience) in &mut unsettled {
-                let (game, entity) = (&self.house.game, self.actors[*index].entity);
-                let covered = game.position(entity).distance(before[*index]);
-                *patience -= (1.0 - covered / game.get::<PathAgent>(entity).speed).max(0.0);
-            }
-            unsettled.sort_by(|one, other| one.1.total_cmp(&other.1));
-            if unsettled.first().is_none_or(|&(_, patience)| patience <= 0.0) {
+        for seconds in 2..=LONGEST_TRIP {
+            if unsettled.is_empty() {
                 break;
             }
+            let Second { lost, .. } = self.run_for_a_second()?;
+            unsettled.retain_mut(|(index, patience)| {
+                let Some(fault) = self.fault_of(*index) else { return false };
+                *patience -= lost[*index];
+                let has_time = *patience > 0.0 && seconds < LONGEST_TRIP;
+                if !has_time {
+                    self.note(*index, fault);
+                }
+                has_time
+            });
         }
-        let Some(&(index, _)) = unsettled.first() else { return Ok(()) };
-        let actor = self.actors[index].describe(&self.house);
-        Err(format!("ends wrongly in frame {}: {actor}", self.frames))
+        Ok(())
     }
 
     fn bring_back_strays(&mut self) {
@@ -82,44 +114,38 @@ impl Chaos {
         }
     }
 
-    fn is_as_ordered(&self, actor @ &Actor { entity, ref order, .. }: &Actor) -> bool {
-        let (house, radius) = (&self.house, self.house.game.get::<PathAgent>(entity).radius);
-        let is_among = |range: f32| {
-            self.everyone().into_iter().any(|other| {
-                let is_body =
-                    house.game.has::<PathAgent>(other) || house.game.has::<NavObstacle>(other);
-                let is_there = other != entity && !house.game.has::<Disabled>(other);
-                is_body && is_there && house.distance(entity, other) < range + radius
-            })
-        };
-        let is_at_goal = || {
-            let range =
-                if is_among(GATHERED_WITHIN) { GATHERED_WITHIN } else { 2.0 + 2.0 * radius };
-            order.goals(house).into_iter().any(|goal| {
-                goal.0 == house.spot_of(entity).0
-                    && house.centre(goal).distance(house.game.position(entity)) < range
-            })
-        };
-        match (order, house.game.status(entity)) {
-            (Order::None, status) => status == PathStatus::Idle,
-            // The cause was checked when it failed.
-            (_, PathStatus::Failed(_)) => true,
-            (_, JAMMED) => is_among(3.0),
-            (&Order::Flee(threat), PathStatus::Arrived) => {
-                house.distance(entity, threat) > SAFE_DISTANCE - 1.0
+    /// In the end planning stops, and all are right at once. Jammed agents keep their orders.
+    fn come_to_rest(&mut self) -> Result<(), String> {
+        let everyone = 0..self.actors.len();
+        // In a packed crowd, each that goes back to its place moves others, who go back in turn.
+        let mut patience = (TIME_TO_FALL_SILENT + self.actors.len() / 2) as f32;
+        let (mut silence, mut has_been_silent) = (0, false);
+        for _ in 0..LONGEST_TRIP {
+            let Second { has_planned, lost } = self.run_for_a_second()?;
+            silence = if has_planned { 0 } else { silence + 1 };
+            has_been_silent |= silence >= SILENCE;
+            if silence >= SILENCE && everyone.clone().all(|index| self.fault_of(index).is_none()) {
+                return Ok(());
             }
-            (Order::Flee(_) | Order::Endless(_), PathStatus::Blocked(_)) => true,
-            (Order::Endless(_), _) => actor.events > 0,
-            (_, PathStatus::Arrived) => is_at_goal(),
-            (_, PathStatus::Blocked(BlockReason::Unreachable)) => !actor.can_arrive(house),
-            _ => false,
+            // One that a patrol held up may have a long way still to go.
+            patience -= lost.into_iter().fold(1.0, f32::min);
+            if patience <= 0.0 {
+                break;
+            }
         }
+        for index in everyone {
+            self.fault_of(index).into_iter().for_each(|fault| self.note(index, fault));
+        }
+        if !has_been_silent || self.faults.is_empty() {
+            let suspect = self.those(|actor| self.is_jammed(actor)).first().copied();
+            self.note(suspect.unwrap_or(0), Fault::new("planning does not stop", ""));
+        }
+        Ok(())
     }
 
     /// One that says that others are in its way gets on once they are gone.
     fn free_one_from_a_jam(&mut self) -> Result<(), String> {
-        let is_jammed = |actor: &Actor| self.house.game.status(actor.entity) == JAMMED;
-        let Some(index) = self.actors.iter().position(is_jammed) else { return Ok(()) };
+        let Some(&index) = self.those(|actor| self.is_jammed(actor)).first() else { return Ok(()) };
         let Actor { entity, ref order, .. } = self.actors[index];
         for other in self.everyone() {
             if order.targets().contains(&other) {
@@ -131,22 +157,5 @@ impl Chaos {
         self.settle(vec![index])?;
         self.enable_all();
         Ok(())
-    }
-
-    /// Stops all that still have something to do, after which planning must stop too.
-    fn fall_silent(&mut self) -> Result<(), String> {
-        // In a packed crowd, each that goes back to its place moves others, who go back in turn.
-        for _ in 0..TIME_TO_FALL_SILENT + self.actors.len() / 2 {
-            for index in 0..self.actors.len() {
-                let Actor { entity, order, .. } = &self.actors[index];
-                if self.house.game.status(*entity) == JAMMED || matches!(order, Order::Endless(_)) {
-                    self.stop(index);
-                }
-            }
-            if self.run_for_a_second()? == 0 && self.run_for_a_second()? == 0 {
-                return Ok(());
-            }
-        }
-        Err(format!("planning has not stopped in frame {}", self.frames))
     }
 }

@@ -1,11 +1,12 @@
 //! Two floors over each other, in chunks, and the test's own picture of them.
 
-use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashSet};
+use bevy::ecs::entity_disabling::Disabled;
 
 use crate::support::*;
 
 const CHUNK: UVec2 = uvec2(12, 20);
 const CHUNKS: usize = 2;
+const SIZE: UVec2 = uvec2(CHUNKS as u32 * CHUNK.x, CHUNK.y);
 /// The cost that stands for water in a floor's picture.
 const WATER: f32 = 2.0;
 
@@ -51,19 +52,32 @@ fn letter(ground: Option<f32>) -> u8 {
 }
 
 impl House {
-    pub fn new(mut game: Game, rng: &mut Rng) -> Self {
-        game.app.add_systems(Update, drive.after(PathingSystems::Apply));
-        let floors = [(); 2].map(|()| {
-            let mut level = Level::open(CHUNKS as u32 * CHUNK.x, CHUNK.y);
+    pub fn new(game: Game, rng: &mut Rng) -> Self {
+        let levels = [(); 2].map(|()| {
+            let mut level = Level::open(SIZE.x, SIZE.y);
             let (clutter, partition) = (0.6 * rng.f32() * rng.f32(), rng.u32(..2 * level.size.x));
             for tile in level.tiles() {
                 let ground = if rng.f32() < clutter { any_ground(rng) } else { Some(1.0) };
                 level.set(tile, ground.filter(|_| tile.x != partition));
             }
+            level
+        });
+        Self::build(game, levels, rng.bool())
+    }
+
+    /// Both floors have `level` in a corner, and walls elsewhere.
+    pub fn of(game: Game, level: &Level) -> Self {
+        let level = Level::from_fn(SIZE.x, SIZE.y, |tile| level.cost(tile.as_ivec2()).is_some());
+        Self::build(game, [level.clone(), level], false)
+    }
+
+    fn build(mut game: Game, levels: [Level; 2], is_hex: bool) -> Self {
+        game.app.add_systems(Update, drive.after(PathingSystems::Apply));
+        let floors = levels.map(|level| {
             let (grid, chunks) = (game.spawn(Vec2::ZERO, ()), [Entity::PLACEHOLDER; CHUNKS]);
             Floor { grid, level, chunks, is_in_place: [false; CHUNKS], shift: 0 }
         });
-        let mut house = Self { game, is_hex: rng.bool(), floors, links: Vec::new() };
+        let mut house = Self { game, is_hex, floors, links: Vec::new() };
         (0..2).for_each(|floor| house.mend(floor));
         house
     }
@@ -198,7 +212,13 @@ impl House {
         (rng.usize(..2), self.floors[0].level.any_tile(rng).as_ivec2())
     }
 
-    fn geometry(&self) -> Reference<'_> {
+    /// Every tile of both floors, while they are in place.
+    pub fn spots(&self) -> impl Iterator<Item = Spot> {
+        let tiles = |floor: usize| self.floors[floor].level.tiles();
+        (0..2).flat_map(move |floor| tiles(floor).map(move |tile| (floor, tile.as_ivec2())))
+    }
+
+    pub fn geometry(&self) -> Reference<'_> {
         let (level, is_hex) = (&self.floors[0].level, self.is_hex);
         Reference { level, is_hex, neighbours: Neighbours::Eight, radius: 0.0 }
     }
@@ -207,9 +227,17 @@ impl House {
         self.geometry().centre(tile)
     }
 
+    pub fn floor_of(&self, entity: Entity) -> usize {
+        usize::from(self.game.get::<OnGrid>(entity).0 == self.grid(1))
+    }
+
     pub fn spot_of(&self, entity: Entity) -> Spot {
-        let floor = usize::from(self.game.get::<OnGrid>(entity).0 == self.grid(1));
-        (floor, self.geometry().tile_at(self.game.position(entity)))
+        (self.floor_of(entity), self.geometry().tile_at(self.game.position(entity)))
+    }
+
+    /// Where an entity is, unless it is gone.
+    pub fn find(&self, entity: Entity) -> Option<Spot> {
+        self.game.exists(entity).then(|| self.spot_of(entity))
     }
 
     /// Between two entities. It is infinite from floor to floor.
@@ -258,23 +286,29 @@ impl House {
         tile_at(Vec2::X) != tile_at(Vec2::NEG_X) || tile_at(Vec2::Y) != tile_at(Vec2::NEG_Y)
     }
 
-    /// Whether an agent no wider than a tile can get to any of `goals`.
-    pub fn can_reach(&self, entity: Entity, goals: &[Spot]) -> bool {
+    /// How far `agent` would reach into a wall at `point`, while the floors are in place.
+    pub fn depth_in_walls(&self, floor: usize, point: Vec2, agent: &PathAgent) -> f32 {
+        let is_floor = |tile: UVec2| self.is_floor((floor, tile.as_ivec2()), agent);
+        let level = &Level::from_fn(SIZE.x, SIZE.y, is_floor);
+        Reference { level, radius: agent.radius, ..self.geometry() }.depth_in_walls(point)
+    }
+
+    /// Whether no wall lies between `from` and the tile `to`, while the floors are in place.
+    pub fn sees(&self, from: Vec2, to @ (floor, tile): Spot) -> bool {
+        let samples = (10.0 * from.distance(self.centre(to))).ceil();
+        let points = (0..samples as u32).map(|n| from.lerp(self.centre(to), n as f32 / samples));
+        let mut passed = points.map(|point| self.geometry().tile_at(point));
+        passed.all(|passed| passed == tile || self.floors[floor].level.cost(passed).is_some())
+    }
+
+    /// The ends of each link in force, once for each direction that it can be taken in.
+    pub fn links(&self) -> Vec<[Spot; 2]> {
         let mut ways = Vec::new();
         for link in self.links.iter().filter(|link| link.is_enabled) {
             let [from, to] = link.ends.map(|(floor, tile)| (floor, tile + IVec2::X * link.shift));
-            ways.push((from, to));
-            ways.extend((!link.is_one_way).then_some((to, from)));
+            ways.push([from, to]);
+            ways.extend((!link.is_one_way).then_some([to, from]));
         }
-        let steps = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y, ivec2(1, -1), ivec2(-1, 1)];
-        let (mut reached, mut open) = (HashSet::new(), vec![self.spot_of(entity)]);
-        while let Some(spot @ (floor, tile)) = open.pop() {
-            if self.is_floor(spot, self.game.get(entity)) && reached.insert(spot) {
-                let steps = steps.iter().take(if self.is_hex { 6 } else { 4 });
-                open.extend(steps.map(|step| (floor, tile + step)));
-                open.extend(ways.iter().filter(|way| way.0 == spot).map(|way| way.1));
-            }
-        }
-        goals.iter().any(|goal| reached.contains(goal))
+        ways
     }
 }

@@ -3,9 +3,17 @@
 //! `SEED=n` with `--nocapture` plays one seed, and prints each agent in each frame.
 
 mod actor;
+mod arrival;
+mod blocked;
+mod body;
 mod calm;
+mod cells;
 mod house;
+mod known_answers;
+mod oracle;
 mod orders;
+mod report;
+mod solver;
 mod storm;
 
 use crate::support::*;

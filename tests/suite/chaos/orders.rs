@@ -4,6 +4,8 @@ use super::house::{House, Spot};
 use crate::support::*;
 
 pub const SAFE_DISTANCE: f32 = 8.0;
+const WANDER_RADIUS: f32 = 5.0;
+const WANDER_NEAR_RADIUS: f32 = 4.0;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Order {
@@ -14,15 +16,16 @@ pub enum Order {
     Places(Vec<Spot>),
     Targets(Vec<Entity>),
     Flee(Entity),
-    /// A patrol or a wander, which may be round a target.
-    Endless(Option<Entity>),
+    Patrol(Vec<Spot>),
+    Wander(Spot),
+    WanderNear(Entity),
 }
 
 impl Order {
     pub fn targets(&self) -> &[Entity] {
         match self {
             Self::Targets(all) => all,
-            Self::Flee(target) | Self::Endless(Some(target)) => std::slice::from_ref(target),
+            Self::Flee(target) | Self::WanderNear(target) => std::slice::from_ref(target),
             _ => &[],
         }
     }
@@ -31,16 +34,37 @@ impl Order {
         !self.targets().is_empty() && !self.targets().iter().any(|&it| house.game.exists(it))
     }
 
-    /// The places where it can end.
+    pub fn is_chase(&self) -> bool {
+        matches!(self, Self::Targets(_))
+    }
+
+    pub fn is_endless(&self) -> bool {
+        matches!(self, Self::Patrol(_) | Self::Wander(_) | Self::WanderNear(_))
+    }
+
+    /// The tiles that the agent is sent to, less those of targets that are gone.
     pub fn goals(&self, house: &House) -> Vec<Spot> {
         match self {
-            Self::Places(spots) => spots.clone(),
-            Self::Targets(all) => all
-                .iter()
-                .filter(|&&it| house.game.exists(it))
-                .map(|&it| house.spot_of(it))
-                .collect(),
-            _ => Vec::new(),
+            Self::Places(spots) | Self::Patrol(spots) => spots.clone(),
+            _ => (0..self.targets().len()).filter_map(|index| self.goal(house, index)).collect(),
+        }
+    }
+
+    /// The goal that `AgentRoute::chosen` names by `index`.
+    pub fn goal(&self, house: &House, index: usize) -> Option<Spot> {
+        match self {
+            Self::Places(spots) | Self::Patrol(spots) => spots.get(index).copied(),
+            Self::Targets(all) => house.find(*all.get(index)?),
+            _ => None,
+        }
+    }
+
+    /// The centre and the radius of a wander.
+    pub fn ground(&self, house: &House) -> Option<(Spot, f32)> {
+        match *self {
+            Self::Wander(centre) => Some((centre, WANDER_RADIUS)),
+            Self::WanderNear(target) => Some((house.find(target)?, WANDER_NEAR_RADIUS)),
+            _ => None,
         }
     }
 }
@@ -61,7 +85,8 @@ pub fn any_agent(rng: &mut Rng, locked: f32) -> PathAgent {
     }
 }
 
-pub fn any_order(rng: &mut Rng, house: &House, targets: &[Entity]) -> (Order, PathRequest) {
+/// Also gives the stopping distance.
+pub fn any_order(rng: &mut Rng, house: &House, targets: &[Entity]) -> (Order, f32, PathRequest) {
     let floor = rng.usize(..2);
     let spots: Vec<_> = (0..rng.u32(2..6)).map(|_| (floor, house.any_spot(rng).1)).collect();
     let points: Vec<_> = spots.iter().map(|&spot| world(house.centre(spot))).collect();
@@ -74,17 +99,22 @@ pub fn any_order(rng: &mut Rng, house: &House, targets: &[Entity]) -> (Order, Pa
         4 | 5 => (Order::Targets(vec![target]), PathRequest::chase(target)),
         6 => (Order::Targets(targets.to_vec()), PathRequest::to_nearest(targets.to_vec())),
         7 => (Order::Flee(target), PathRequest::flee(target, SAFE_DISTANCE)),
-        8 => (Order::Endless(None), PathRequest::patrol(points)),
-        9 => (Order::Endless(None), PathRequest::patrol_back_and_forth(points).with_pause(0.5)),
-        10 => (Order::Endless(None), PathRequest::wander(points[0], 5.0, rng.u64(..))),
-        _ => (Order::Endless(Some(target)), PathRequest::wander(target, 4.0, rng.u64(..))),
+        8 => (Order::Patrol(spots), PathRequest::patrol(points)),
+        9 => (Order::Patrol(spots), PathRequest::patrol_back_and_forth(points).with_pause(0.5)),
+        10 => (Order::Wander(spots[0]), PathRequest::wander(points[0], WANDER_RADIUS, rng.u64(..))),
+        _ => (
+            Order::WanderNear(target),
+            PathRequest::wander(target, WANDER_NEAR_RADIUS, rng.u64(..)),
+        ),
     };
-    let request = match rng.u32(..12) {
+    let option = rng.u32(..12);
+    let stopping_distance = if option == 3 { 1.0 } else { 0.0 };
+    let request = match option {
         0 => request.with_strategy(Strategy::AStar),
         1 => request.with_strategy(Strategy::Greedy).with_heuristic(Heuristic::Manhattan),
         2 => request.with_priority(rng.i8(..)),
-        3 => request.with_stopping_distance(1.0),
+        3 => request.with_stopping_distance(stopping_distance),
         _ => request,
     };
-    (order, request.on_grid(house.grid(floor)))
+    (order, stopping_distance, request.on_grid(house.grid(floor)))
 }

@@ -4,13 +4,17 @@ use bevy::ecs::entity_disabling::Disabled;
 
 use super::{
     actor::Actor,
+    body::Body,
     house::House,
+    oracle::{Fault, Oracle},
     orders::{Order, any_agent, any_order},
 };
 use crate::support::*;
 
 /// The most that one step of planning may take beyond the budget: indexing a sector of many costs.
 const OVERDRAFT: u64 = 200_000;
+/// A status may lag behind what happens by so many frames, or by so many seconds.
+const STATUS_LAG: (u32, f32) = (2, 0.5);
 
 /// Who plays.
 #[derive(Clone, Copy)]
@@ -29,6 +33,8 @@ pub struct Chaos {
     pub targets: Vec<Entity>,
     pub rng: Rng,
     pub frames: u32,
+    /// What has gone wrong since the last verdict.
+    pub faults: Vec<Fault>,
     cast: Cast,
     pub is_calm: bool,
     is_traced: bool,
@@ -37,8 +43,9 @@ pub struct Chaos {
 impl Chaos {
     pub fn new(game: Game, mut rng: Rng, cast: Cast) -> Self {
         let (house, is_traced) = (House::new(game, &mut rng), std::env::var("SEED").is_ok());
-        let (actors, targets, frames, is_calm) = default();
-        let mut chaos = Self { house, actors, targets, rng, frames, cast, is_calm, is_traced };
+        let (actors, targets, frames, faults, is_calm) = default();
+        let mut chaos =
+            Self { house, actors, targets, rng, frames, faults, cast, is_calm, is_traced };
         chaos.targets = (0..3).map(|_| chaos.spawn_target()).collect();
         (0..chaos.rng.u32(..6)).for_each(|_| chaos.house.add_link(&mut chaos.rng));
         let member = PathAgent { radius: 0.3, ..any_agent(&mut chaos.rng, cast.locked) };
@@ -62,24 +69,29 @@ impl Chaos {
     }
 
     fn give_any_order(&mut self, to: std::ops::Range<usize>) {
-        let (order, request) = any_order(&mut self.rng, &self.house, &self.targets);
+        let (order, stopping_distance, request) =
+            any_order(&mut self.rng, &self.house, &self.targets);
         for actor in &mut self.actors[to] {
             // The same request in the next frame would be the same order.
             let mut entity = self.house.game.entity(actor.entity);
             if !actor.has_new_order && entity.get() != Some(&request) {
                 entity.insert(request.clone());
-                actor.take(order.clone());
+                actor.take(order.clone(), stopping_distance);
             }
         }
     }
 
     pub fn stop(&mut self, index: usize) {
         self.house.game.entity(self.actors[index].entity).remove::<PathRequest>();
-        self.actors[index].take(Order::None);
+        self.actors[index].take(Order::None, 0.0);
     }
 
     pub fn everyone(&self) -> Vec<Entity> {
         self.actors.iter().map(|actor| actor.entity).chain(self.targets.clone()).collect()
+    }
+
+    pub fn bodies(&self) -> Vec<Body<'_>> {
+        self.everyone().into_iter().filter_map(|entity| Body::of(&self.house, entity)).collect()
     }
 
     pub fn enable_all(&mut self) {
@@ -154,7 +166,8 @@ impl Chaos {
         })
     }
 
-    /// Plays a frame, and checks what must hold after each.
+    /// Plays a frame, and checks what must hold after each. A false `Arrived` is only noted, since the
+    /// game can go on from it.
     pub fn step(&mut self) -> Result<(), String> {
         let Self { house, actors, rng, .. } = self;
         for actor in actors.iter() {
@@ -174,17 +187,42 @@ impl Chaos {
             return Err(line);
         }
         let is_calm = std::mem::replace(&mut self.is_calm, true);
-        let mut result = Ok(());
-        for (actor, before) in actors.iter_mut().zip(before) {
+        let mut broken = None;
+        for (index, (actor, before)) in actors.iter_mut().zip(before).enumerate() {
             if self.is_traced {
                 println!("{}", actor.describe(house));
             }
             let events = actor.check_events(house, &before, is_calm);
-            if let Err(fault) = actor.check_motion(house, &before).and(events) {
-                result =
-                    Err(format!("{fault} in frame {}: {}", self.frames, actor.describe(house)));
+            broken =
+                broken.or(actor.check_motion(house, &before).and(events).err().zip(Some(index)));
+        }
+        if let Some((kind, index)) = broken {
+            self.note(index, Fault::new(kind, ""));
+            return self.verdict();
+        }
+        self.note_false_arrivals();
+        Ok(())
+    }
+
+    fn note_false_arrivals(&mut self) {
+        let bodies = self.bodies();
+        let is_away = |(index, actor): (usize, &Actor)| {
+            self.house.game.status(actor.entity) == PathStatus::Arrived
+                && !actor.order.is_endless()
+                && Oracle::new(self, index, &bodies).is_some_and(|it| !it.is_near_a_goal())
+        };
+        let are_away: Vec<_> = self.actors.iter().enumerate().map(is_away).collect();
+        for (index, is_away) in are_away.into_iter().enumerate() {
+            let (frames, seconds) = self.actors[index].away_for;
+            let (frames, seconds) = if is_away {
+                (frames + 1, seconds + self.house.game.frame_time)
+            } else {
+                default()
+            };
+            self.actors[index].away_for = (frames, seconds);
+            if frames > STATUS_LAG.0 && seconds > STATUS_LAG.1 {
+                self.note(index, Fault::new("stays arrived while away", ""));
             }
         }
-        result
     }
 }
