@@ -69,12 +69,12 @@ fn four_groups_cross_at_a_crossroads() {
 
 #[test]
 fn agents_cross_a_cluttered_map() {
-    assert_clears(clutter, 20);
+    assert_clears(clutter, 50);
 }
 
 #[test]
 fn agents_cross_the_mirror_image_of_a_cluttered_map() {
-    assert_clears(|seed| mirrored(clutter(seed)), 10);
+    assert_clears(|seed| mirrored(clutter(seed)), 25);
 }
 
 #[test]
