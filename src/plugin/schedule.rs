@@ -81,7 +81,7 @@ impl Plugin for ScheduledPathingPlugin {
             .add_systems(
                 self.0,
                 (
-                    (tilemap::read_map(), systems::read_links).chain().in_set(ReadMap),
+                    (tilemap::read_map::<PathAgent>(), systems::read_links).chain().in_set(ReadMap),
                     (systems::cross_links, systems::read_agents, systems::read_obstacles, systems::warn_of_missing_grid)
                         .chain()
                         .in_set(ReadAgents),

@@ -45,7 +45,7 @@ pub enum WaitReason {
     Indexing,
     /// Its route is queued, or being planned.
     Planning,
-    /// The entity that it chases is `Disabled`.
+    /// The entity that it chases is disabled.
     TargetDisabled,
 }
 
@@ -88,7 +88,7 @@ pub enum InvalidValue {
     #[error("its `feet_offset` must be finite")]
     FeetOffset,
     #[error(
-        "its position must be finite, and each ancestor needs a `Transform` with a scale that is not zero"
+        "its position must be finite, each ancestor needs a `Transform` with a scale that is not zero, and `ChildOf` must form no cycle"
     )]
     Position,
     #[error("it needs a goal, which must be a finite place and not the agent itself")]

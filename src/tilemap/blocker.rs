@@ -14,7 +14,8 @@ const NUDGE: Vec2 = vec2(0.002, 0.0013);
 /// they turn and scale with it, and they block the tiles whose centres they cover.
 ///
 /// It blocks the grid that [`OnGrid`](super::OnGrid) gives it, or else the one that it is a descendant
-/// of, or else every grid under it.
+/// of, or else every grid under it. On a [`PathAgent`](crate::PathAgent) or a descendant of one it
+/// does nothing, since the agent would wall itself in.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -16,12 +16,16 @@ pub(crate) struct Grids {
     by_entity: EntityHashMap<SceneId>,
     /// Every tilemap that has been read, whether or not it lines up with its grid.
     pub(super) layers: EntityHashMap<Layer>,
-    /// Where the last reading took tilemaps away.
-    pub(super) unloaded: Vec<Unloaded>,
+    /// Where tilemaps have been taken away since the agents were last read.
+    unloaded: Vec<Unloaded>,
     /// The errands of agents whose scene is gone, until each has been dismissed.
     orphans: HashMap<(SceneId, usize), Box<Errand>>,
     /// Counts the times that any grid or tilemap came, went or moved.
     pub(crate) layout: u32,
+    /// The [`layout`](Self::layout) when the agents were last read.
+    layout_of_agents: u32,
+    /// Whether any grid has had a tilemap, even one that was refused.
+    pub(crate) has_seen_tilemap: bool,
 }
 
 #[derive(Debug)]
@@ -111,6 +115,7 @@ impl Grids {
         self.grids
             .insert(id, Grid { entity, tiling, numbering, bounds, stack, is_reported: false });
         self.by_entity.insert(entity, id);
+        self.has_seen_tilemap = true;
         id
     }
 
@@ -119,6 +124,7 @@ impl Grids {
         let space = self.spaces.remove(id);
         for layer in self.layers.values_mut() {
             let place = layer.place.take_if(|&mut (scene, _)| scene == id);
+            let place = place.filter(|_| std::mem::take(&mut layer.may_have_agents));
             self.unloaded.extend(space.zip(place).map(|(space, place)| Unloaded(space, place.1)));
         }
         let errands = self.scenes.remove(id).into_iter().flat_map(Scene::into_errands);
@@ -137,9 +143,25 @@ impl Grids {
 
     /// Notes that a tilemap is leaving its place in the world.
     pub(super) fn note_departure(&mut self, tilemap: Entity) {
-        if let Some((id, extent)) = self.layers.get(&tilemap).and_then(|layer| layer.place) {
-            self.unloaded.push(Unloaded(self.spaces[id], extent));
+        if let Some(layer) = self.layers.get_mut(&tilemap)
+            && let Some((id, extent)) = layer.place
+        {
+            if std::mem::take(&mut layer.may_have_agents) {
+                self.unloaded.push(Unloaded(self.spaces[id], extent));
+            }
             self.note_layout_change();
+        }
+    }
+
+    /// Whether every agent has been read since the last grid or tilemap came, went or moved.
+    pub(crate) fn are_agents_placed(&self) -> bool {
+        self.layout_of_agents == self.layout
+    }
+
+    pub(crate) fn note_agents_placed(&mut self) {
+        if std::mem::replace(&mut self.layout_of_agents, self.layout) != self.layout {
+            self.unloaded.clear();
+            self.layers.values_mut().for_each(|layer| layer.may_have_agents = true);
         }
     }
 

@@ -90,6 +90,8 @@ pub(super) struct Layer {
     pub(super) statements: Statements,
     /// Where it lies in its grid's stack, if it does.
     pub(super) place: Option<(SceneId, Extent)>,
+    /// Whether the agents have been read since it came to that place. Only then can it strand any.
+    pub(super) may_have_agents: bool,
     /// Counts up as tilemaps are first read.
     pub(super) serial: u64,
     /// The last reading that found it.

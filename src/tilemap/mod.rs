@@ -3,6 +3,7 @@
 mod blocker;
 mod components;
 mod grids;
+mod hierarchy;
 mod layer;
 mod layout;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
@@ -18,8 +19,9 @@ mod tiling;
 pub use blocker::NavBlocker;
 pub use components::{NavCost, NavGrid, NavLayer, NavTerrain, NavWall, OnGrid};
 pub(crate) use grids::{Grids, Unloaded};
+pub(crate) use hierarchy::{QueryAll, WorldTransforms};
 pub(crate) use numbering::Numbering;
-pub(crate) use space::{GridSpace, WorldTransforms, flatten};
+pub(crate) use space::{GridSpace, flatten};
 pub(crate) use survey::Tilemap;
 pub(crate) use sync::{add_observers, read_map};
 pub use textures::{NavTextures, TextureIndices};

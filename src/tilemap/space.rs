@@ -1,14 +1,15 @@
-use bevy::{
-    ecs::{entity_disabling::Disabled, system::SystemParam},
-    math::Affine2,
-    prelude::*,
-};
+use bevy::{math::Affine2, prelude::*};
 
-use super::tiling::{Tiling, is_invertible};
+use super::{
+    survey::TilemapError,
+    tiling::{Tiling, is_invertible},
+};
 use crate::map::Shape;
 
 /// Farther goals and positions count as being this many tiles away.
 const FARTHEST: f32 = 1e6;
+/// The sine of the largest tilt that is only rounding, as from a half turn about x or y.
+const MAX_TILT: f32 = 1e-3;
 
 /// The two-way map between a grid's ground coordinates and the world.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -19,10 +20,13 @@ pub(crate) struct GridSpace {
 }
 
 impl GridSpace {
-    /// `None` if the tiling is not finite in the world, or is squashed flat.
-    pub(super) fn new(tiling: Tiling, grid_to_world: Affine2) -> Option<Self> {
-        let (shape, to_world) = (tiling.shape, grid_to_world * tiling.to_grid);
-        is_invertible(to_world).then(|| Self { shape, to_world, to_tiles: to_world.inverse() })
+    pub(super) fn new(
+        tiling: Tiling,
+        grid: Option<&GlobalTransform>,
+    ) -> Result<Self, TilemapError> {
+        let (shape, to_world) = (tiling.shape, in_plane(grid)? * tiling.to_grid);
+        let space = Self { shape, to_world, to_tiles: to_world.inverse() };
+        is_invertible(to_world).then_some(space).ok_or(TilemapError::Placement)
     }
 
     /// The cell under a point in the world.
@@ -56,22 +60,13 @@ pub(crate) fn flatten(transform: &GlobalTransform) -> Affine2 {
     Affine2::from_cols(affine.x_axis.xy(), affine.y_axis.xy(), affine.translation.xy())
 }
 
-/// Current world transforms. `GlobalTransform` is a frame old and not yet set on a new entity, and
-/// `TransformHelper` fails at a disabled ancestor, whose children are still in play.
-#[derive(SystemParam)]
-pub(crate) struct WorldTransforms<'w, 's>(
-    Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>,
-);
-
-impl WorldTransforms<'_, '_> {
-    /// `None` if the entity or an ancestor has no `Transform`.
-    pub(crate) fn get(&self, entity: Entity) -> Option<GlobalTransform> {
-        let (&own, mut parent) = self.0.get(entity).ok()?;
-        let mut global = GlobalTransform::from(own);
-        while let Some(&ChildOf(entity)) = parent {
-            let (&transform, next) = self.0.get(entity).ok()?;
-            (global, parent) = (transform * global, next);
-        }
-        Some(global)
+/// As [`flatten`], for the transform of a grid or a tilemap, which must keep it in the XY plane.
+pub(super) fn in_plane(transform: Option<&GlobalTransform>) -> Result<Affine2, TilemapError> {
+    let transform = transform.ok_or(TilemapError::Placement)?;
+    let affine = transform.affine();
+    let is_tilted = |axis: Vec3A| axis.z.abs() > MAX_TILT * axis.length();
+    if is_tilted(affine.x_axis) || is_tilted(affine.y_axis) {
+        return Err(TilemapError::Tilted);
     }
+    Ok(flatten(transform))
 }

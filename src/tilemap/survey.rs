@@ -1,9 +1,7 @@
 //! What the ECS says of a tilemap as a whole: its own components, and what it inherits.
 
 use bevy::{
-    ecs::{
-        change_detection::Tick, entity_disabling::Disabled, query::QueryData, system::SystemParam,
-    },
+    ecs::{change_detection::Tick, query::QueryData, system::SystemParam},
     math::Affine2,
     prelude::*,
 };
@@ -12,8 +10,10 @@ use smallvec::SmallVec;
 use thiserror::Error;
 
 use super::{
-    NavGrid, NavLayer, NavTextures, flatten,
+    NavGrid, NavLayer, NavTextures, QueryAll,
+    hierarchy::MAX_DEPTH,
     layout::{Extent, Layout},
+    space::in_plane,
     tiling::{Tiling, is_invertible},
 };
 use crate::map::{MapError, check_size};
@@ -24,6 +24,8 @@ pub(super) enum TilemapError {
         "its `Transform` or its `TilemapGridSize` is zero or not finite, or an ancestor has no `Transform`"
     )]
     Placement,
+    #[error("it is turned out of the XY plane, and no other plane is supported")]
+    Tilted,
     #[error(transparent)]
     Size(#[from] MapError),
 }
@@ -72,9 +74,8 @@ impl Geometry {
         let Extent { layout, size, .. } = self.extent;
         check_size(size)?;
         let own = Affine2::from_mat2_translation(layout.basis(self.grid_size), self.first_centre());
-        let to_grid = transform.map(|transform| flatten(transform) * own);
-        let to_grid = to_grid.filter(|&map| is_invertible(map)).ok_or(TilemapError::Placement)?;
-        Ok(Tiling { shape: layout.shape(), to_grid })
+        let tiling = Tiling { shape: layout.shape(), to_grid: in_plane(transform)? * own };
+        is_invertible(tiling.to_grid).then_some(tiling).ok_or(TilemapError::Placement)
     }
 
     /// The centre of tile (0, 0) of a tilemap that is not empty.
@@ -103,54 +104,59 @@ pub(super) struct Lineage {
 
 #[derive(QueryData)]
 struct Member {
-    parent: Option<&'static ChildOf>,
     transform: Option<&'static Transform>,
     grid: Option<&'static NavGrid>,
     role: Option<&'static NavLayer>,
     rule: Option<Ref<'static, NavTextures>>,
-    is_disabled: Has<Disabled>,
 }
 
 #[derive(SystemParam)]
 pub(super) struct Hierarchy<'w, 's> {
-    members: Query<'w, 's, Member>,
-    parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
-    children: Query<'w, 's, &'static Children, Allow<Disabled>>,
-    names: Query<'w, 's, &'static Name, Allow<Disabled>>,
+    members: QueryAll<'w, 's, Member>,
+    enabled_grids: Query<'w, 's, (), With<NavGrid>>,
+    parents: QueryAll<'w, 's, &'static ChildOf>,
+    children: QueryAll<'w, 's, &'static Children>,
+    names: QueryAll<'w, 's, &'static Name>,
 }
 
 impl Hierarchy<'_, '_> {
+    /// The entity, and then its ancestors.
+    pub(super) fn upwards(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::once(entity).chain(self.parents.iter_ancestors(entity).take(MAX_DEPTH))
+    }
+
     /// `None` unless the entity is in a grid that is not disabled.
     pub(super) fn lineage(&self, entity: Entity) -> Option<Lineage> {
-        let own = self.members.get(entity).ok()?;
-        let role = own.role.copied();
-        let rule = own.rule.map(|rule| (entity, rule.last_changed()));
-        if let Some(grid) = own.grid {
-            let (has_empty_floor, transform) = (grid.has_empty_floor(), Some(default()));
-            let lineage = Lineage { grid: entity, has_empty_floor, role, rule, transform };
-            return (!own.is_disabled).then_some(lineage);
+        let (mut role, mut rule, mut transform) = (None, None, Some(GlobalTransform::IDENTITY));
+        for member in self.upwards(entity) {
+            let own = self.members.get(member).ok()?;
+            role = role.or(own.role.copied());
+            rule = rule.or(own.rule.map(|rule| (member, rule.last_changed())));
+            if let Some(grid) = own.grid {
+                let has_empty_floor = grid.has_empty_floor();
+                let lineage = Lineage { grid: member, has_empty_floor, role, rule, transform };
+                return self.enabled_grids.contains(member).then_some(lineage);
+            }
+            transform = own.transform.zip(transform).map(|(&own, below)| own * below);
         }
-        let above = self.lineage(own.parent?.parent())?;
-        Some(Lineage {
-            role: role.or(above.role),
-            rule: rule.or(above.rule),
-            transform: above.transform.zip(own.transform).map(|(above, &own)| above * own),
-            ..above
-        })
+        None
     }
 
     /// The nearest entity with a [`NavGrid`], from this one up.
     pub(super) fn grid_of(&self, entity: Entity) -> Option<Entity> {
         let is_grid = |&entity: &Entity| self.members.get(entity).is_ok_and(|it| it.grid.is_some());
-        std::iter::once(entity).chain(self.parents.iter_ancestors(entity)).find(is_grid)
+        self.upwards(entity).find(is_grid)
     }
 
     /// Sorts as the entity would be listed in an outline of the hierarchy.
     pub(super) fn place_in_outline(&self, entity: Entity) -> SmallVec<[usize; 8]> {
-        let Ok(&ChildOf(parent)) = self.parents.get(entity) else { return SmallVec::new() };
-        let mut place = self.place_in_outline(parent);
-        let siblings = self.children.get(parent).ok();
-        place.extend(siblings.and_then(|all| all.iter().position(|child| child == entity)));
+        let place_among_siblings = |member| {
+            let siblings = self.children.get(self.parents.get(member).ok()?.parent()).ok()?;
+            siblings.iter().position(|child| child == member)
+        };
+        let mut place: SmallVec<_> =
+            self.upwards(entity).filter_map(place_among_siblings).collect();
+        place.reverse();
         place
     }
 

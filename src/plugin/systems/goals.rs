@@ -1,7 +1,7 @@
 //! From a request to an order: where its goal is, on the agent's grid.
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
+    ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
 
@@ -13,7 +13,7 @@ use crate::{
         FailReason, InvalidValue, NavObstacle, PathAgent, PathGoal, PathRequest, PathStatus,
         WaitReason, request::Destination,
     },
-    tilemap::{Grids, OnGrid, Tilemap, WorldTransforms},
+    tilemap::{Grids, OnGrid, QueryAll, Tilemap, WorldTransforms},
 };
 
 const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
@@ -21,6 +21,7 @@ const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
 #[derive(SystemParam)]
 pub(in crate::plugin) struct Targets<'w, 's> {
     entities: Query<'w, 's, TargetData>,
+    even_disabled: QueryAll<'w, 's, (), With<Transform>>,
     tilemaps: Query<'w, 's, Tilemap>,
 }
 
@@ -31,7 +32,6 @@ struct TargetData {
     agent: Option<&'static PathAgent>,
     obstacle: Option<&'static NavObstacle>,
     grid: Option<&'static OnGrid>,
-    is_disabled: Has<Disabled>,
 }
 
 #[derive(Clone, Copy)]
@@ -180,14 +180,13 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
     }
 
     fn find_target(&mut self, entity: Entity) -> Result<Target, PathStatus> {
-        let target = self
-            .targets
-            .entities
-            .get(entity)
-            .map_err(|_| PathStatus::Failed(FailReason::TargetGone))?;
-        if target.is_disabled {
-            return Err(PathStatus::Waiting(WaitReason::TargetDisabled));
-        }
+        let target = self.targets.entities.get(entity).map_err(|_| {
+            if self.targets.even_disabled.contains(entity) {
+                PathStatus::Waiting(WaitReason::TargetDisabled)
+            } else {
+                PathStatus::Failed(FailReason::TargetGone)
+            }
+        })?;
         let as_agent = target
             .agent
             .filter(|agent| agent.traits().is_ok())

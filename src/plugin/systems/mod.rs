@@ -46,7 +46,7 @@ pub(super) fn warn_of_missing_grid(
     time: Res<Time>,
     mut waited: Local<f32>,
 ) {
-    if !grids.scenes.is_empty() {
+    if grids.has_seen_tilemap {
         *waited = f32::INFINITY;
     } else if *waited < GRID_EXPECTED_WITHIN && !requests.is_empty() {
         *waited += time.delta_secs();

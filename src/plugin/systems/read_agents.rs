@@ -130,6 +130,7 @@ pub(in crate::plugin) fn read_agents(
             }
         }
     }
+    grids.note_agents_placed();
 }
 
 impl Reader<'_, '_, '_> {

@@ -7,10 +7,10 @@ use super::Unsettled;
 use crate::{
     agent::SceneId,
     tilemap::{
-        GridSpace, Grids, NavGrid, WorldTransforms, flatten,
+        GridSpace, Grids, NavGrid, WorldTransforms,
         layer::Layer,
         layout::{Extent, overlap},
-        survey::{Hierarchy, TilemapError},
+        survey::Hierarchy,
         tiling::{Misfit, Tiling},
     },
 };
@@ -32,23 +32,25 @@ pub(super) fn arrange_grids(
     }
     refused.retain(|&root| roots.contains(root));
     for root in &roots {
-        let to_world = transforms.get(root).as_ref().map(flatten);
-        let space = |tiling| GridSpace::new(tiling, to_world?);
+        let to_world = transforms.get(root);
+        let space = |tiling| GridSpace::new(tiling, to_world.as_ref());
         // One that was refused is not laid out again until that is of use.
-        if unsettled.contains(&root) || refused.contains(&root) && space(default()).is_some() {
+        if unsettled.contains(&root) || refused.contains(&root) && space(default()).is_ok() {
             Arrangement::new(root, &mut grids, &mut tilemaps).settle(&hierarchy);
         }
         let Some(id) = grids.of(root) else { continue };
-        if let Some(space) = space(grids.grids[id].tiling) {
-            refused.remove(&root);
-            if grids.spaces.insert(id, space) != Some(space) {
-                grids.note_layout_change();
+        match space(grids.grids[id].tiling) {
+            Ok(space) => {
+                refused.remove(&root);
+                if grids.spaces.insert(id, space) != Some(space) {
+                    grids.note_layout_change();
+                }
             }
-        } else {
-            grids.remove(root);
-            if refused.insert(root) {
-                let root = hierarchy.describe(root);
-                error!("The `NavGrid` on {root} can't be used: {}", TilemapError::Placement);
+            Err(error) => {
+                grids.remove(root);
+                if refused.insert(root) {
+                    error!("The `NavGrid` on {} can't be used: {error}", hierarchy.describe(root));
+                }
             }
         }
     }

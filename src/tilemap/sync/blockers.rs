@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::{
     agent::SceneId,
     tilemap::{
-        Grids, NavBlocker, OnGrid, WorldTransforms, blocker::BlockerError, flatten,
+        Grids, NavBlocker, OnGrid, QueryAll, WorldTransforms, blocker::BlockerError, flatten,
         layout::overlap, stack::Stack, survey::Hierarchy,
     },
 };
@@ -40,9 +40,10 @@ struct Patch {
     cells: Vec<IVec2>,
 }
 
-pub(super) fn read_blockers(
+pub(super) fn read_blockers<Agent: Component>(
     blockers: Query<(Entity, Ref<NavBlocker>, Option<&OnGrid>)>,
     (hierarchy, transforms): (Hierarchy, WorldTransforms),
+    agents: QueryAll<(), With<Agent>>,
     mut grids: ResMut<Grids>,
     mut memory: Local<Memory>,
 ) {
@@ -51,6 +52,9 @@ pub(super) fn read_blockers(
     let has_layout_changed = std::mem::replace(layout, grids.layout) != grids.layout;
     let mut painter = Painter { grids: &mut grids, spare_cells };
     for (entity, blocker, given) in &blockers {
+        if hierarchy.upwards(entity).any(|carrier| agents.contains(carrier)) {
+            continue;
+        }
         let to_world = transforms.get(entity).as_ref().map(flatten).filter(Affine2::is_finite);
         let grid = given.map(|given| given.0).or_else(|| hierarchy.grid_of(entity));
         let record = records.entry(entity).or_default();

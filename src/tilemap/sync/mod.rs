@@ -20,13 +20,14 @@ pub(crate) fn add_observers(app: &mut App) {
     app.init_resource::<Unsettled>().add_plugins((tiles::add_observers, tilemaps::add_observers));
 }
 
-pub(crate) fn read_map() -> ScheduleConfigs<ScheduleSystem> {
+/// Entities with the component `Agent` carry no blockers.
+pub(crate) fn read_map<Agent: Component>() -> ScheduleConfigs<ScheduleSystem> {
     (
         tiles::note_retextured_tiles,
         tiles::read_changed_tiles,
         tilemaps::read_tilemaps,
         arrange::arrange_grids,
-        blockers::read_blockers,
+        blockers::read_blockers::<Agent>,
         write_cells,
     )
         .chain()

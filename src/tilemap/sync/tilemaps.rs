@@ -36,7 +36,6 @@ pub(super) fn read_tilemaps(
 ) {
     let Memory { reading, serial, refused, gone } = &mut *memory;
     *reading = reading.wrapping_add(1);
-    grids.unloaded.clear();
     refused.retain(|&entity| tilemaps.contains(entity));
     for (entity, tilemap, storage) in &tilemaps {
         let is_read = |lineage: &Lineage| lineage.role != Some(NavLayer::Ignored);
@@ -51,6 +50,7 @@ pub(super) fn read_tilemaps(
         let tiling = match geometry.tiling(lineage.transform.as_ref()) {
             Ok(tiling) => tiling,
             Err(error) => {
+                grids.has_seen_tilemap = true;
                 if refused.insert(entity) {
                     error!("The tilemap {} can't be walked: {error}", hierarchy.describe(entity));
                 }
@@ -65,6 +65,7 @@ pub(super) fn read_tilemaps(
             tiling,
             statements: default(),
             place: None,
+            may_have_agents: false,
             serial: *serial,
             seen: *reading,
             has_moved: false,
@@ -77,6 +78,7 @@ pub(super) fn read_tilemaps(
         let mut old = grids.layers.remove(&entity);
         if let Some(old) = &old {
             (new.place, new.serial, new.is_reported) = (old.place, old.serial, old.is_reported);
+            new.may_have_agents = old.may_have_agents;
             new.has_moved = old.has_moved || old.tiling != tiling;
             unsettled.insert(old.lineage.grid);
         }

@@ -12,7 +12,7 @@ use super::Unsettled;
 use crate::{
     map::check_cost,
     tilemap::{
-        Grids, NavCost, NavTerrain, NavTextures, NavWall,
+        Grids, NavCost, NavTerrain, NavTextures, NavWall, QueryAll,
         layer::{Statement, Statements},
         layout::Extent,
         survey::{Hierarchy, Lineage},
@@ -24,7 +24,26 @@ const BATCH: usize = 256;
 
 /// Tiles of tilemaps that have been read, which have changed since.
 #[derive(Resource, Default)]
-pub(super) struct ChangedTiles(Vec<(Entity, TilemapId, TilePos)>);
+pub(super) struct ChangedTiles {
+    unread: TileList,
+    /// Those that were not in their `TileStorage`. They are read again when that changes.
+    unstored: TileList,
+}
+
+/// Tile entities and their places. It never grows far beyond one entry for each place.
+#[derive(Default)]
+struct TileList(Vec<(Entity, TilemapId, TilePos)>);
+
+impl TileList {
+    fn push(&mut self, tile: (Entity, TilemapId, TilePos)) {
+        if self.0.len() == self.0.capacity() {
+            self.0.sort_unstable_by_key(|&(_, tilemap, position)| (tilemap.0, position));
+            self.0.dedup_by_key(|&mut (_, tilemap, position)| (tilemap, position));
+            self.0.reserve(self.0.len());
+        }
+        self.0.push(tile);
+    }
+}
 
 #[derive(QueryData)]
 struct TileData {
@@ -34,12 +53,12 @@ struct TileData {
     texture: Option<&'static TileTextureIndex>,
 }
 
-type Positions<'w, 's> = Query<'w, 's, (&'static TilemapId, &'static TilePos), Allow<Disabled>>;
+type Positions<'w, 's> = QueryAll<'w, 's, (&'static TilemapId, &'static TilePos)>;
 
 #[derive(SystemParam)]
 pub(super) struct Tiles<'w, 's> {
-    tiles: Query<'w, 's, TileData, (With<TilePos>, With<TilemapId>, Allow<Disabled>)>,
-    rules: Query<'w, 's, &'static NavTextures, Allow<Disabled>>,
+    tiles: QueryAll<'w, 's, TileData, (With<TilePos>, With<TilemapId>)>,
+    rules: QueryAll<'w, 's, &'static NavTextures>,
 }
 
 impl Tiles<'_, '_> {
@@ -100,7 +119,7 @@ fn note_tile<E: EntityEvent>(
     if let Ok((&tilemap, &position)) = positions.get(change.event_target())
         && grids.layers.contains_key(&tilemap.0)
     {
-        changed.0.push((change.event_target(), tilemap, position));
+        changed.unread.push((change.event_target(), tilemap, position));
     }
 }
 
@@ -115,7 +134,7 @@ fn check_rule(rule: On<Insert, NavTextures>, tiles: Tiles, hierarchy: Hierarchy)
 pub(super) fn note_retextured_tiles(
     // `Allow<Disabled>` would rule out contiguous iteration.
     textures: Query<(Entity, Ref<TileTextureIndex>, Has<Disabled>)>,
-    rules: Query<(), (With<NavTextures>, Allow<Disabled>)>,
+    rules: QueryAll<(), With<NavTextures>>,
     positions: Positions,
     grids: Res<Grids>,
     mut changed: ResMut<ChangedTiles>,
@@ -127,7 +146,7 @@ pub(super) fn note_retextured_tiles(
         if let Ok((&tilemap, &position)) = positions.get(entity)
             && grids.layers.get(&tilemap.0).is_some_and(|layer| layer.lineage.rule.is_some())
         {
-            changed.0.push((entity, tilemap, position));
+            changed.unread.push((entity, tilemap, position));
         }
     };
     let Ok(tables) = textures.contiguous_iter() else {
@@ -150,14 +169,19 @@ pub(super) fn note_retextured_tiles(
 }
 
 pub(super) fn read_changed_tiles(
-    (tiles, positions, storages): (Tiles, Positions, Query<&TileStorage>),
+    (tiles, positions, storages): (Tiles, Positions, Query<Ref<TileStorage>>),
     mut changed: ResMut<ChangedTiles>,
     mut grids: ResMut<Grids>,
     mut unsettled: ResMut<Unsettled>,
 ) {
     let Grids { grids, layers, .. } = &mut *grids;
-    changed.0.dedup();
-    for (entity, tilemap, position) in changed.0.drain(..) {
+    let ChangedTiles { unread: TileList(unread), unstored } = &mut *changed;
+    let has_new_storage = |(_, tilemap, _): &mut (_, TilemapId, _)| {
+        storages.get(tilemap.0).ok().is_none_or(|storage| storage.is_changed())
+    };
+    unread.extend(unstored.0.extract_if(.., has_new_storage));
+    unread.dedup();
+    for (entity, tilemap, position) in unread.drain(..) {
         let (Some(layer), Ok(storage)) = (layers.get_mut(&tilemap.0), storages.get(tilemap.0))
         else {
             continue;
@@ -165,9 +189,11 @@ pub(super) fn read_changed_tiles(
         if !position.within_map_bounds(&layer.geometry.extent.size.into()) {
             continue;
         }
-        // A tile that is gone may have been replaced.
         let is_here = |&entity: &Entity| positions.get(entity) == Ok((&tilemap, &position));
-        let tile = [entity].into_iter().chain(storage.checked_get(&position)).find(is_here);
+        let tile = storage.checked_get(&position).filter(is_here);
+        if tile != Some(entity) && is_here(&entity) {
+            unstored.push((entity, tilemap, position));
+        }
         let statement = tile.and_then(|tile| tiles.read(tile, tiles.rule(&layer.lineage)));
         let had_tiles = layer.has_tiles();
         if layer.statements.set(position.into(), statement)
