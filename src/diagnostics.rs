@@ -99,13 +99,15 @@ fn report_times(mut diagnostics: Diagnostics, laps: Res<Laps>) {
 fn report_planning(
     mut diagnostics: Diagnostics,
     grids: Res<Grids>,
-    budget: Res<PathBudget>,
+    budget: Option<Res<PathBudget>>,
     planning: Res<Planning>,
 ) {
     use PathingDiagnosticsPlugin as Paths;
     let queued = || grids.scenes.values().map(Scene::queue_length).sum::<usize>() as f64;
     diagnostics.add_measurement(&Paths::QUEUE_LENGTH, queued);
-    diagnostics.add_measurement(&Paths::WORK_SPENT, || budget.spent() as f64);
+    budget.inspect(|budget| {
+        diagnostics.add_measurement(&Paths::WORK_SPENT, || budget.spent() as f64)
+    });
     let record = planning.record();
     let (searches, takeovers) = (f64::from(record.searches), f64::from(record.takeovers));
     diagnostics.add_measurement(&Paths::SEARCHES, || searches);

@@ -21,7 +21,8 @@ pub fn plugin(tile: f32) -> impl Plugin {
 pub fn walker(agent: PathAgent, tile: f32) -> impl Bundle {
     (
         (RigidBody::Dynamic, Collider::circle(agent.radius * tile)),
-        (LockedAxes::ROTATION_LOCKED, Friction::ZERO),
+        // avian2d would put a slow walker to sleep.
+        (LockedAxes::ROTATION_LOCKED, Friction::ZERO, SleepingDisabled),
         PathAgent { mover: Mover::Game, ..agent },
     )
 }
@@ -38,7 +39,6 @@ pub fn wall(centre: Vec2, tile: f32) -> impl Bundle {
 fn drive(mut bodies: Query<(&AgentVelocity, &mut LinearVelocity)>, time: Res<Time>) {
     let share = 1.0 - ops::exp(-GRIP * time.delta_secs());
     for (wanted, mut velocity) in &mut bodies {
-        // Any write wakes a sleeping body.
-        velocity.set_if_neq(LinearVelocity(velocity.lerp(**wanted, share)));
+        velocity.0 = velocity.lerp(**wanted, share);
     }
 }

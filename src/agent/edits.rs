@@ -12,6 +12,14 @@ const REMEMBERED: usize = 256;
 const NEAR: i32 = 2;
 const WIDEST: i32 = 64;
 
+/// What has become of a tile.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Edit {
+    Wall,
+    Cost,
+    Opening,
+}
+
 #[derive(Debug, Clone, Copy)]
 struct Area {
     tiles: IRect,
@@ -25,6 +33,8 @@ pub(super) struct Edits {
     /// Counts them.
     pub(super) revision: u64,
     /// The latest that may have made another route better.
+    last_improvement: u64,
+    /// The latest that may have brought a goal into reach, which a new cost does not.
     pub(super) last_opening: u64,
     areas: VecDeque<Area>,
     /// The latest that is in none of the areas.
@@ -42,9 +52,13 @@ pub(super) struct Nearness {
 }
 
 impl Edits {
-    pub(super) fn note(&mut self, tile: IVec2, is_opening: bool) {
+    pub(super) fn note(&mut self, tile: IVec2, edit: Edit) {
         self.revision += 1;
+        let is_opening = edit != Edit::Wall;
         if is_opening {
+            self.last_improvement = self.revision;
+        }
+        if edit == Edit::Opening {
             self.last_opening = self.revision;
         }
         let mut area = Area { tiles: own_area(tile), revision: self.revision, is_opening };
@@ -65,7 +79,7 @@ impl Edits {
     /// Something has changed that may make any route better or worse.
     pub(super) fn note_anywhere(&mut self) {
         self.revision += 1;
-        (self.last_opening, self.forgotten) = (self.revision, self.revision);
+        [self.last_improvement, self.last_opening, self.forgotten] = [self.revision; 3];
     }
 
     /// The revisions of this map itself.
@@ -77,7 +91,7 @@ impl Edits {
     pub(super) fn note_others(&mut self, revisions: u64) {
         if std::mem::replace(&mut self.elsewhere, revisions) != revisions {
             (self.revision, self.borrowed) = (self.revision + 1, self.borrowed + 1);
-            self.last_opening = self.revision;
+            [self.last_improvement, self.last_opening] = [self.revision; 2];
         }
     }
 
@@ -91,7 +105,7 @@ impl Edits {
         let unless = |is_known: bool| if is_known { f32::INFINITY } else { 0.0 };
         let mut nearness = Nearness {
             by_edit: unless(revision >= self.forgotten),
-            by_opening: unless(revision >= self.forgotten.min(self.last_opening)),
+            by_opening: unless(revision >= self.forgotten.min(self.last_improvement)),
         };
         let [from, to] = ends.map(|end| shape.tile_at(end));
         let missed = self.areas.iter().rev().take_while(|area| area.revision > revision);

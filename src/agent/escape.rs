@@ -7,7 +7,7 @@ use super::{
     step::Step,
     walker::{Phase, Walker},
 };
-use crate::{crowd::Claim, map::NavMap};
+use crate::{crowd::Claim, route::Obstacles};
 
 impl Walker {
     /// Returns whether it is in a wall or still leaving one, which it does apart from the crowd.
@@ -35,18 +35,20 @@ impl Walker {
     }
 
     fn walk_out(&mut self, is_in_wall: bool, step: &mut Step) {
-        let own_cell = self.lattice.cell_at(self.position);
+        let (own_cell, stride) =
+            (self.lattice.cell_at(self.position), self.traits.top_speed() * step.seconds);
+        if self.is_at_end(self.position.distance(self.route.next())) {
+            self.route.pass();
+        }
+        let obstacles = Obstacles { map: step.map, chart: self.chart };
         // The map may have changed since its way out was found.
         let exit = self.route.end().filter(|&exit| {
             step.cells(self).is_floor_at(exit)
                 && (is_in_wall || self.lattice.cell_at(exit) == own_cell)
-                && !self.would_pass_wall(exit, step.map)
+                && obstacles.toll_along(self.position, self.route.next()).is_some()
         });
-        let stride = self.traits.top_speed() * step.seconds;
-        self.move_to(
-            self.position.move_towards(exit.unwrap_or(self.position), stride),
-            step.seconds,
-        );
+        let next = exit.map_or(self.position, |_| self.route.next());
+        self.move_to(self.position.move_towards(next, stride), step.seconds);
         let is_out = !is_in_wall
             && exit.is_none_or(|exit| {
                 self.is_at_end(self.position.distance(exit)) || self.traits.is_driven
@@ -61,15 +63,5 @@ impl Walker {
                 self.stop(step.gatherings);
             }
         }
-    }
-
-    /// Whether a way out of a place where it does not fit leads from open ground through a wall.
-    pub(super) fn would_pass_wall(&self, exit: Vec2, map: &NavMap) -> bool {
-        let (from, to) =
-            (self.position, if self.is_tile_locked() { self.lattice.snap(exit) } else { exit });
-        let is_wall = |point| !map.is_crossed(self.chart, map.shape().tile_at(point));
-        let samples = (8.0 * from.distance(to)) as u32 + 1;
-        !is_wall(from)
-            && (1..=samples).any(|sample| is_wall(from.lerp(to, sample as f32 / samples as f32)))
     }
 }

@@ -22,7 +22,7 @@ mod tile_locked;
 mod walker;
 mod walkers;
 
-pub(crate) use errand::{Errand, Manner};
+pub(crate) use errand::{Errand, Manner, Stops};
 pub(crate) use order::{Goal, Order, Traits};
 pub(crate) use planner::Planner;
 pub use report::BlockReason;

@@ -57,9 +57,15 @@ impl Flood {
         budget: &mut Budget,
     ) -> Poll<Option<Side>> {
         self.pour(&starts, cells);
+        self.resume_race(cells, budget)
+    }
+
+    /// As [`race`](Self::race), from the two cells that were [poured](Self::pour) on.
+    pub(crate) fn resume_race(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<Option<Side>> {
         loop {
+            ready!(budget.poll());
             for side in [Side::First, Side::Second] {
-                let Some(number) = ready!(self.spread(side, cells, budget)) else {
+                let Some(number) = self.spread(side, cells, budget) else {
                     return Poll::Ready(Some(side));
                 };
                 let [first, second] = self.water[number];
@@ -70,18 +76,21 @@ impl Flood {
         }
     }
 
-    /// Ready with every cell that is joined to the floor at `start`. It can't be resumed.
-    pub(crate) fn fill(
-        &mut self,
-        start: IVec2,
-        cells: &Cells,
-        budget: &mut Budget,
-    ) -> Poll<impl Iterator<Item = IVec2>> {
-        self.pour(&[start], cells);
-        while ready!(self.spread(Side::First, cells, budget)).is_some() {}
-        Poll::Ready(self.water.iter().enumerate().flat_map(|(number, [water, _])| {
-            Sector::of(self.patches.tile((number * TILES) as Node)).tiles(water.tiles)
-        }))
+    /// Ready once the first side covers every cell that is joined to its start.
+    pub(crate) fn fill(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
+        loop {
+            ready!(budget.poll());
+            if self.spread(Side::First, cells, budget).is_none() {
+                return Poll::Ready(());
+            }
+        }
+    }
+
+    /// The tiles of `sector` that the first side covers.
+    pub(crate) fn filled(&self, sector: Sector, cells: &Cells) -> u64 {
+        let node = self.patches.node_of(sector.first_tile(), cells);
+        node.and_then(|node| self.water.get(node as usize / TILES))
+            .map_or(0, |[first, _]| first.tiles)
     }
 
     /// Whether a side of the last race has got to `cell`.
@@ -91,7 +100,8 @@ impl Flood {
         water.is_some_and(|water| Sector::has(water[side as usize].tiles, cell))
     }
 
-    fn pour(&mut self, starts: &[IVec2], cells: &Cells) {
+    /// Begins a flood for each side that has a start.
+    pub(crate) fn pour(&mut self, starts: &[IVec2], cells: &Cells) {
         self.water.clear();
         for (side, &start) in starts.iter().enumerate() {
             self.queues[side].clear();
@@ -104,12 +114,11 @@ impl Flood {
         }
     }
 
-    /// Fills the next sector of a side as far as it goes, and is ready with its number.
-    fn spread(&mut self, side: Side, cells: &Cells, budget: &mut Budget) -> Poll<Option<usize>> {
-        ready!(budget.poll());
+    /// Fills the next sector of a side as far as it goes, and returns its number.
+    fn spread(&mut self, side: Side, cells: &Cells, budget: &mut Budget) -> Option<usize> {
         budget.spend(SECTOR_WORK);
         let side = side as usize;
-        let Some(number) = self.queues[side].pop_front() else { return Poll::Ready(None) };
+        let number = self.queues[side].pop_front()?;
         self.open(number, cells);
         let mut sets = self.patches.around(number).map(|other| self.water[other][side].tiles);
         while let new @ 1.. = self.patches.next_to(number, sets) & !sets[OWN] {
@@ -117,7 +126,7 @@ impl Flood {
         }
         self.add(side, number, sets[OWN]);
         self.water[number][side].is_queued = false;
-        Poll::Ready(Some(number))
+        Some(number)
     }
 
     fn open(&mut self, number: usize, cells: &Cells) {

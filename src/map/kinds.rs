@@ -21,6 +21,13 @@ const ROW_WORK: usize = 5;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ChartId(Option<u8>);
 
+impl ChartId {
+    /// A number of up to [`MAX_KINDS`], which no other chart of its map has.
+    pub(crate) fn index(self) -> usize {
+        self.0.map_or(MAX_KINDS, usize::from)
+    }
+}
+
 /// Agents of one profile, width and neighbour rule, and their chart.
 #[derive(Debug, Clone)]
 pub(super) struct Kind {

@@ -44,4 +44,4 @@ pub(crate) use shape::{Shape, rounded};
 pub(crate) use sight::Margin;
 pub(crate) use terrains::Terrains;
 pub(crate) use tile_graph::{PlainDistance, TileGraph, Window};
-pub(crate) use tiles::Tile;
+pub(crate) use tiles::{Material, Tile};

@@ -3,7 +3,7 @@ use std::task::Poll;
 use bevy::math::{IRect, IVec2, UVec2, Vec2};
 
 use super::{
-    Cells, Chart, ChartId, Lattice, Link, MapError, NavProfile, Shape, Tile,
+    Cells, Chart, ChartId, Lattice, Link, MapError, Material, NavProfile, Shape, Tile,
     kinds::{Kind, Kinds},
     limits,
     tiles::Tiles,
@@ -23,6 +23,8 @@ pub struct NavMap {
     kinds: Kinds,
     /// Those that leave it.
     pub(crate) links: Vec<Link>,
+    /// The clock that tells new walls from old ones.
+    step: u32,
 }
 
 impl NavMap {
@@ -179,15 +181,33 @@ impl NavMap {
         self.tiles.get(tile) == Tile::Wall
     }
 
-    /// Whether the profile of a chart crosses `tile`, whether or not its bodies fit there.
-    pub(crate) fn is_crossed(&self, id: ChartId, tile: IVec2) -> bool {
-        self.tiles.cost_for(tile, self.profile_of(id)).is_some()
+    /// What `tile` is to the profile of a chart, whether or not its bodies fit there.
+    pub(crate) fn material(&self, id: ChartId, tile: IVec2) -> Material<'_> {
+        self.tiles.material(tile, self.profile_of(id))
+    }
+
+    /// How many steps ago a wall or a terrain was built on `tile`. `None` if it came with the level.
+    pub(crate) fn age(&self, tile: IVec2) -> Option<u32> {
+        Some(self.step.wrapping_sub(self.plain().cells.build_step(tile)?))
+    }
+
+    /// Whether `tile` would let some agent on to `at` that can't go there now.
+    #[inline]
+    pub(crate) fn is_opened_by(&self, at: IVec2, tile: Tile) -> bool {
+        tile != Tile::Wall && (self.is_solid(at) || self.tiles.is_built_on(at, tile))
+    }
+
+    pub(crate) fn count_step(&mut self) {
+        self.step = self.step.wrapping_add(1);
     }
 
     /// Changes the cells now, and the indexes at the next [`repair`](Self::repair). Returns whether
     /// anything changed.
     #[inline]
     pub(crate) fn edit(&mut self, at: IVec2, tile: Tile) -> Result<bool, MapError> {
+        if self.tiles.is_built_on(at, tile) {
+            self.tiles.plain.cells.set_build_step(at, self.step);
+        }
         let has_changed = self.tiles.set(at, tile)?;
         if has_changed {
             self.tell_kinds(at);
@@ -259,7 +279,12 @@ impl NavMap {
     }
 
     fn of_cells(cells: Cells) -> Self {
-        Self { tiles: Tiles::new(Chart::new(cells)), kinds: Kinds::default(), links: Vec::new() }
+        Self {
+            tiles: Tiles::new(Chart::new(cells)),
+            kinds: Kinds::default(),
+            links: Vec::new(),
+            step: 1,
+        }
     }
 
     fn of_floor(

@@ -3,7 +3,7 @@
 //! Hexagons are numbered by axial coordinates, which makes them the square lattice with two of its
 //! diagonals. On the ground, the centres of tiles that share an edge are 1 apart.
 
-use bevy::math::{I64Vec2, IRect, IVec2, Vec2};
+use bevy::math::{I64Vec2, IRect, IVec2, Rect, Vec2};
 
 use super::STEPS;
 
@@ -58,6 +58,11 @@ impl Shape {
             Self::Square => point,
             Self::Hexagon => Vec2::new(point.x - 0.5 / ROW * point.y, point.y * ROW.recip()),
         }
+    }
+
+    /// The box on the ground round some cells.
+    pub(crate) fn ground_of(self, cells: IRect) -> Rect {
+        Rect::from_corners(self.centre(cells.min), self.centre(cells.max)).inflate(0.5)
     }
 
     /// The steps to the tiles that share an edge with one. The second half undoes the first.

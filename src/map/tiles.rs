@@ -10,6 +10,15 @@ pub(crate) enum Tile<'a> {
     Floor { cost: f32, terrain: Option<&'a str> },
 }
 
+/// What a tile is made of, as one profile sees it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Material<'a> {
+    Walkable,
+    /// A terrain, or plain floor, that the profile does not cross.
+    Forbidden(Option<&'a str>),
+    Solid,
+}
+
 /// They are kept as the chart of the default kind of agent, to which a terrain is a wall.
 #[derive(Debug, Clone)]
 pub(super) struct Tiles {
@@ -39,6 +48,24 @@ impl Tiles {
     pub(super) fn cost_for(&self, at: IVec2, profile: &NavProfile) -> Option<f32> {
         let Tile::Floor { cost, terrain } = self.get(at) else { return None };
         Some(cost * profile.cost(terrain)?)
+    }
+
+    pub(super) fn material(&self, at: IVec2, profile: &NavProfile) -> Material<'_> {
+        match self.get(at) {
+            Tile::Wall => Material::Solid,
+            Tile::Floor { terrain, .. } if profile.cost(terrain).is_some() => Material::Walkable,
+            Tile::Floor { terrain, .. } => Material::Forbidden(terrain),
+        }
+    }
+
+    /// Whether `tile` puts a wall or another terrain on the floor at `at`.
+    #[inline]
+    pub(super) fn is_built_on(&self, at: IVec2, tile: Tile) -> bool {
+        match (self.get(at), tile) {
+            (Tile::Wall, _) => false,
+            (Tile::Floor { terrain: old, .. }, Tile::Floor { terrain, .. }) => old != terrain,
+            (Tile::Floor { .. }, Tile::Wall) => true,
+        }
     }
 
     /// Returns whether anything changed.

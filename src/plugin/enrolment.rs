@@ -8,8 +8,8 @@ use bevy::{
 };
 
 use super::{
-    AgentRoute, AgentVelocity, CrossingLink, InvalidValue, PathAgent, PathGoal, PathRequest,
-    PathStatus, request::Destination,
+    AgentRoute, AgentVelocity, CrossingLink, InvalidValue, PathAgent, PathRequest, PathStatus,
+    cadence::{Beat, Cadence},
 };
 use crate::{
     agent::{Errand, HoldUp, SceneId},
@@ -42,7 +42,7 @@ pub(super) struct Enrolment {
     pub(super) route_shown: Option<u32>,
     /// When its request was last read.
     pub(super) request: Option<SeenRequest>,
-    /// That was for one place, which can't move.
+    /// That was for places, which can't move.
     pub(super) is_goal_fixed: bool,
     pub(super) given_grid: Option<OnGrid>,
     /// The tilemap that was taken from under it, while it waits there for another.
@@ -66,8 +66,8 @@ pub(super) struct LastRequest(Option<PathRequest>);
 pub(super) struct SeenRequest {
     /// Change detection alone would miss a request that is inserted while the agent is disabled.
     changed: Tick,
-    /// The reading that first saw that change.
-    reading: u32,
+    /// When that change was first seen.
+    beat: Beat,
 }
 
 impl Enrolment {
@@ -76,7 +76,7 @@ impl Enrolment {
         &mut self,
         request: Option<&Ref<PathRequest>>,
         last: &mut LastRequest,
-        reading: u32,
+        (cadence, now): (&Cadence, Tick),
     ) -> bool {
         let Some(request) = request else { return self.request.take().is_some() };
         if self.request.as_ref().is_some_and(|seen| {
@@ -84,11 +84,14 @@ impl Enrolment {
         }) {
             return false;
         }
-        let seen = self.request.replace(SeenRequest { changed: request.last_changed(), reading });
+        let seen = self
+            .request
+            .replace(SeenRequest { changed: request.last_changed(), beat: cadence.beat() });
         let last = last.0.replace(PathRequest::clone(request));
-        let is_repeat = seen.is_some_and(|seen| seen.reading.wrapping_add(1) == reading)
+        let is_repeat = seen
+            .is_some_and(|seen| cadence.follows(seen.beat, request.last_changed(), now))
             && last.as_ref() == Some(&**request);
-        self.is_goal_fixed = matches!(request.destination, Destination::One(goal) if !matches!(goal, PathGoal::Entity(_)));
+        self.is_goal_fixed = request.destination.is_fixed();
         !is_repeat || matches!(self.halted, Some(PathStatus::Failed(_)))
     }
 
@@ -132,9 +135,22 @@ impl Enrolment {
 }
 
 pub(super) fn add_observers(app: &mut App) {
-    app.add_observer(withdraw::<Remove, (PathAgent, Transform, Enrolment)>)
+    app.add_observer(withdraw::<Remove, (PathAgent, Transform, Enrolment, PathStatus, AgentRoute, AgentVelocity)>)
+        .add_observer(restore_outputs)
         .add_observer(withdraw::<Add, (Disabled, CrossingLink)>)
         .add_observer(clamp_ticks);
+}
+
+/// Gives an agent back the components that the plugin writes, if the game has removed any.
+fn restore_outputs(
+    removed: On<Remove, (PathStatus, AgentRoute, AgentVelocity)>,
+    mut commands: Commands,
+) {
+    commands.entity(removed.entity).queue_silenced(|mut agent: EntityWorldMut| {
+        if agent.contains::<PathAgent>() {
+            agent.insert_if_new(<(PathStatus, AgentRoute, AgentVelocity)>::default());
+        }
+    });
 }
 
 /// Treats the disabling components that the game has registered as it does `Disabled`.

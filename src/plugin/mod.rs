@@ -2,14 +2,17 @@
 
 mod agent;
 mod budget;
+mod cadence;
 mod enrolment;
 mod events;
+mod goal_list;
 mod link;
 mod obstacle;
 mod output;
 mod patrol_progress;
 mod query;
 mod request;
+mod saving;
 mod schedule;
 mod status;
 mod systems;
@@ -22,6 +25,7 @@ pub use obstacle::NavObstacle;
 pub use output::{AgentRoute, AgentVelocity};
 pub use query::{GridQuery, GridRange, NavPlace, NavQuery};
 pub use request::{PathGoal, PathRequest};
-pub use schedule::{GbfsPathingPlugin, PathingSystems, ScheduledPathingPlugin};
+pub use saving::{detach_from_unsaved_parents, pathing_save_filter};
+pub use schedule::{AllPathingSystems, GbfsPathingPlugin, PathingSystems, ScheduledPathingPlugin};
 pub use status::{FailReason, InvalidValue, PathStatus, WaitReason};
 pub(crate) use {schedule::PathingSchedule, systems::Planning};

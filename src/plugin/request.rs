@@ -1,7 +1,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use bevy_ecs_tilemap::tiles::TilePos;
 
-use super::{PathAgent, patrol_progress::PatrolProgress};
+use super::{PathAgent, goal_list::GoalList, patrol_progress::PatrolProgress};
 use crate::{agent::Manner, map::Heuristic, route::Method, search::Strategy};
 
 /// A standing order to go somewhere. Insert another to replace it, and remove it to stop the agent.
@@ -39,7 +39,7 @@ pub struct PathRequest {
 #[derive(Reflect, MapEntities, Debug, Clone, PartialEq)]
 pub(super) enum Destination {
     One(#[entities] PathGoal),
-    Errand(#[entities] Vec<PathGoal>, Manner),
+    Errand(#[entities] GoalList, Manner),
 }
 
 /// Somewhere to go. A `Vec2`, a `TilePos` and an `Entity` each convert into one.
@@ -55,6 +55,22 @@ pub enum PathGoal {
     TileOf(#[entities] Entity, UVec2),
     /// As for [`PathRequest::chase`].
     Entity(#[entities] Entity),
+}
+
+impl Destination {
+    /// Whether no goal is an entity that may move.
+    pub(super) fn is_fixed(&self) -> bool {
+        match self {
+            Self::One(goal) => goal.is_fixed(),
+            Self::Errand(goals, _) => goals.is_fixed(),
+        }
+    }
+}
+
+impl PathGoal {
+    pub(super) fn is_fixed(&self) -> bool {
+        !matches!(self, Self::Entity(_))
+    }
 }
 
 impl From<Vec2> for PathGoal {
@@ -107,7 +123,7 @@ impl PathRequest {
     ///
     /// [`AgentRoute::chosen`](super::AgentRoute::chosen) and [`PathArrived`](super::PathArrived) tell
     /// which that is. On its way the agent thinks again twice a second, if goals or walls have changed.
-    /// It leaves out entities that are gone, and fails when all are.
+    /// It leaves out entities that are gone, and fails when all are. Clones of the request share the goals.
     pub fn to_nearest(goals: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
         Self::errand(goals, Manner::Nearest)
     }
@@ -185,7 +201,10 @@ impl PathRequest {
     }
 
     fn errand(goals: impl IntoIterator<Item = impl Into<PathGoal>>, manner: Manner) -> Self {
-        Self::new(Destination::Errand(goals.into_iter().map(Into::into).collect(), manner))
+        Self::new(Destination::Errand(
+            GoalList::new(goals.into_iter().map(Into::into).collect()),
+            manner,
+        ))
     }
 
     fn new(destination: Destination) -> Self {

@@ -4,15 +4,13 @@ use bevy::{
 };
 
 use super::{
-    AgentRoute, AgentVelocity, CrossingLink, LinkEntered, NavLink, NavObstacle, PathAgent,
-    PathArrived, PathBlocked, PathBudget, PathFailed, PathRequest, PathStatus, TurnBased,
-    enrolment, events::Outbox, patrol_progress, systems,
+    AgentRoute, AgentVelocity, LinkEntered, PathAgent, PathArrived, PathBlocked, PathBudget,
+    PathFailed, PathStatus, cadence, enrolment, events::Outbox, patrol_progress, saving, systems,
 };
-use crate::tilemap::{
-    self, Grids, NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
-};
+use crate::tilemap::{self, Grids};
 
-/// Moves every entity with a [`PathRequest`] over the tilemaps of a [`NavGrid`], in `Update`.
+/// Moves every entity with a [`PathRequest`](super::PathRequest) over the tilemaps of a
+/// [`NavGrid`](crate::NavGrid), in `Update`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct GbfsPathingPlugin;
 
@@ -43,6 +41,18 @@ pub struct ScheduledPathingPlugin(InternedScheduleLabel);
 #[derive(Resource, Debug)]
 pub(crate) struct PathingSchedule(pub(crate) InternedScheduleLabel);
 
+/// The set that holds all the [`PathingSystems`]. Give it a run condition to pause the plugin.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gbfs_pathing::prelude::*;
+/// # #[derive(States, Debug, Clone, PartialEq, Eq, Hash)]
+/// # enum GameState { Playing }
+/// App::new().configure_sets(Update, AllPathingSystems.run_if(in_state(GameState::Playing)));
+/// ```
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct AllPathingSystems;
+
 /// The plugin's stages, which run in this order.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PathingSystems {
@@ -63,12 +73,12 @@ impl Plugin for ScheduledPathingPlugin {
         use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
         #[cfg(any(feature = "tiled", feature = "ldtk"))]
         app.add_plugins(tilemap::loaders::add_observers);
-        app.register_type::<(NavGrid, NavLayer, NavTextures, NavWall, NavCost, NavTerrain)>()
-            .register_type::<(NavBlocker, NavLink, CrossingLink, NavObstacle, OnGrid, PathBudget)>()
-            .register_type::<(PathRequest, PathAgent, PathStatus, AgentRoute, AgentVelocity, TurnBased)>()
+        app.register_type::<(PathStatus, AgentRoute, AgentVelocity)>()
             .init_resource::<Grids>()
             .insert_resource(PathingSchedule(self.0))
             .init_resource::<systems::Planning>()
+            .init_resource::<systems::Stages>()
+            .init_resource::<systems::Landings>()
             .init_resource::<Outbox>()
             .init_resource::<PathBudget>()
             .add_message::<PathArrived>()
@@ -77,19 +87,29 @@ impl Plugin for ScheduledPathingPlugin {
             .add_message::<LinkEntered>()
             .add_observer(systems::leave_link)
             .add_plugins((tilemap::add_observers, enrolment::add_observers))
-            .configure_sets(self.0, (ReadMap, ReadAgents, Plan, Steer, Apply).chain().before(TransformSystems::Propagate))
+            .add_plugins((cadence::add_systems, saving::register_types));
+
+        let read_map = (tilemap::read_map::<PathAgent>(), systems::read_links);
+        let read_agents = (
+            // Events are left over only while `Apply` is paused.
+            systems::send_events,
+            systems::cross_links,
+            systems::read_agents,
+            systems::read_obstacles,
+            systems::warn_of_missing_grid,
+        );
+        let apply = (systems::write_agents, patrol_progress::note_stops, systems::send_events);
+        let stages = (ReadMap, ReadAgents, Plan, Steer, Apply).chain().in_set(AllPathingSystems);
+        app.configure_sets(self.0, (stages, AllPathingSystems.before(TransformSystems::Propagate)))
             .add_systems(
                 self.0,
                 (
-                    (tilemap::read_map::<PathAgent>(), systems::read_links).chain().in_set(ReadMap),
-                    (systems::cross_links, systems::read_agents, systems::read_obstacles, systems::warn_of_missing_grid)
-                        .chain()
-                        .in_set(ReadAgents),
+                    read_map.chain().in_set(ReadMap),
+                    read_agents.chain().in_set(ReadAgents),
                     systems::plan.in_set(Plan),
                     systems::steer.in_set(Steer),
-                    (systems::write_agents, patrol_progress::note_stops, systems::send_events)
-                        .chain()
-                        .in_set(Apply),
+                    apply.chain().in_set(Apply),
+                    systems::stop_if_paused.after(AllPathingSystems),
                 ),
             );
     }

@@ -2,9 +2,12 @@ use std::task::Poll;
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Ask, Found, PathError, Scratch, Tour, choice::Refuge, trip::Trip};
+use super::{
+    Ask, Found, Obstacles, PathError, Scratch, Tour, choice::Refuge, escape::EscapeSearch,
+    trip::Trip,
+};
 use crate::{
-    map::{Cells, Chart, Sector},
+    map::{Cells, Chart, Margin, Sector},
     search::{Budget, Frontier},
 };
 
@@ -19,6 +22,7 @@ pub struct SearchArena {
     trips: [Trip; 2],
     is_marked: bool,
     refuge: Refuge,
+    escape: EscapeSearch,
     pub(crate) tour: Tour,
     /// Lent to each question on a [`NavMap`](crate::NavMap).
     pub(super) scratch: Option<Box<Scratch>>,
@@ -77,6 +81,20 @@ impl SearchArena {
         budget: &mut Budget,
     ) -> Poll<Option<IVec2>> {
         self.refuge.advance(cells, &mut self.frontier, budget)
+    }
+
+    /// Forgets the current trip, and looks for a way out of the obstacle at `start`.
+    pub(crate) fn begin_escape(&mut self, start: Vec2, margin: Margin, obstacles: Obstacles) {
+        self.escape.begin(start, margin, obstacles, &mut self.frontier);
+    }
+
+    /// Ready with the corners of the way out, if there is one.
+    pub(crate) fn advance_escape(
+        &mut self,
+        obstacles: Obstacles,
+        budget: &mut Budget,
+    ) -> Poll<Option<&[Vec2]>> {
+        self.escape.advance(obstacles, &mut self.frontier, budget)
     }
 
     /// Works on the tour, which leaves the path of the current trip alone.

@@ -52,7 +52,7 @@ pub(crate) struct Ask {
     /// The cost of a way that is known. A trip that can't do much better ends with no path.
     pub(crate) to_beat: Option<f32>,
     pub(crate) method: Method,
-    /// For a question: the goal is known to be in reach, and the index, which lags, is not to be asked.
+    /// Whether the index lags, so that only the tiles are to be searched.
     pub(crate) shuns_index: bool,
 }
 

@@ -7,6 +7,7 @@
 mod arena;
 mod ask;
 mod choice;
+mod escape;
 mod field;
 mod follow;
 mod keep_off;
@@ -17,6 +18,7 @@ mod trip;
 pub use arena::SearchArena;
 pub(crate) use ask::{Ask, Effort, Found, Method, Purpose};
 pub(crate) use choice::Contest;
+pub(crate) use escape::Obstacles;
 pub(crate) use field::{Field, Lead, Way};
 pub(crate) use follow::{Review, Route, corners_ahead, grazing};
 pub(crate) use keep_off::KeepOff;

@@ -293,3 +293,53 @@ fn a_wanderer_finds_its_way_where_nearly_all_its_ground_is_wall() {
         assert_eq!(game.heard(agent), [Heard::Arrived; 5]);
     }
 }
+
+#[test]
+fn a_wanderer_roams_what_it_can_reach_of_a_radius_that_is_far_larger() {
+    let is_in_room = |tile: UVec2| tile.cmplt(uvec2(24, 12)).all();
+    let is_wall = |tile: UVec2| !is_in_room(tile) && tile.cmple(uvec2(24, 12)).all();
+    for size in [uvec2(24, 12), uvec2(200, 200)] {
+        let mut game = Game::new(Level::from_fn(size.x, size.y, |tile| !is_wall(tile)));
+        let agent = game.spawn(Vec2::ONE, PathRequest::wander(world(Vec2::ONE), 1000.0, 3));
+        let mut visited = Rect::EMPTY;
+        for _ in 0..60 {
+            game.run(1.0);
+            visited = visited.union_point(game.position(agent));
+        }
+        assert!(game.heard(agent).iter().all(|&heard| heard == Heard::Arrived));
+        assert!(visited.size().cmpgt(vec2(16.0, 8.0)).all(), "it kept to {visited:?}");
+    }
+}
+
+#[test]
+fn a_patrol_whose_stops_are_all_in_one_place_arrives_once() {
+    for movement in [Movement::Free, Movement::TileLocked(Neighbours::Four)] {
+        for (apart, stopping_distance) in [(0.0, 0.0), (-0.9, 2.0)] {
+            let mut game = Game::drawn("S.....G");
+            let stops = [0.0, apart].map(|x| world(game.mark('G') + vec2(x, 0.0)));
+            let request = PathRequest::patrol(stops).with_stopping_distance(stopping_distance);
+            let agent = game.spawn(game.mark('S'), (PathAgent { movement, ..default() }, request));
+            game.run(4.0);
+            assert_eq!(game.heard(agent), [Heard::Arrived]);
+        }
+    }
+}
+
+#[test]
+fn clones_of_a_request_share_its_fixed_goals() {
+    let mut game = Game::new(Level::open(100, 110));
+    game.watches_walls = false;
+    game.run(0.2);
+    let points = Level::open(100, 100).tiles().map(|tile| world(tile.as_vec2()));
+    let (request, ghost) =
+        (PathRequest::to_nearest(points), PathAgent { groups: AvoidanceGroups::NONE, ..default() });
+    let measured = allocation_counter::measure(|| {
+        for x in 0..100 {
+            game.spawn(vec2(x as f32, 103.0), (ghost.clone(), request.clone()));
+        }
+        game.run(2.0);
+    });
+    assert_eq!(game.all_heard().iter().filter(|heard| heard.1 == Heard::Arrived).count(), 100);
+    // A copy for each agent would take at least 8 MB.
+    assert!(measured.bytes_max < 3_000_000, "they took {} bytes", measured.bytes_max);
+}

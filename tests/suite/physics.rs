@@ -3,7 +3,7 @@
 #[path = "../../examples/physics/bodies.rs"]
 mod bodies;
 
-use avian2d::prelude::{LinearVelocity, Position};
+use avian2d::prelude::{LinearVelocity, Position, TransformInterpolation};
 
 use crate::support::*;
 
@@ -74,4 +74,32 @@ fn a_body_that_is_thrown_off_its_way_or_its_goal_comes_back() {
     }
     game.run(4.0);
     assert_rests_at(&game, agent, 'G');
+}
+
+#[test]
+fn a_body_that_is_too_slow_to_stay_awake_still_arrives() {
+    let mut game = start();
+    let (start, slow) = (game.mark('S'), PathAgent { speed: 0.12, ..default() });
+    let request = PathRequest::to(world(start + Vec2::X));
+    let agent = game.spawn(start, (bodies::walker(slow, TILE), request));
+    game.trail_until(agent, PathStatus::Arrived, 9.0);
+}
+
+#[test]
+fn an_interpolated_body_gets_over_a_link_that_the_game_ends_in_update() {
+    for frame_rate in [30.0, 60.0, 144.0] {
+        let mut game = start();
+        game.set_frame_rate(frame_rate);
+        game.app.add_systems(
+            Update,
+            |on: Query<Entity, With<CrossingLink>>, mut commands: Commands| {
+                on.iter().for_each(|agent| _ = commands.entity(agent).remove::<CrossingLink>());
+            },
+        );
+        let link = NavLink::one_way(world(game.mark('B')), world(game.mark('b')));
+        game.app.world_mut().spawn(link.with_traversal(Traversal::Game));
+        let agent = send(&mut game, 'A', 'a');
+        game.entity(agent).insert(TransformInterpolation);
+        game.trail_until(agent, PathStatus::Arrived, 2.0);
+    }
 }

@@ -69,3 +69,28 @@ fn a_profile_with_a_bad_cost_fails_its_order() {
     game.run(0.2);
     assert_eq!(game.heard(agent), [Heard::Failed(InvalidValue::Profile.into())]);
 }
+
+#[test]
+fn agents_of_too_many_kinds_fail_once_and_are_then_left_alone() {
+    let mut game = Game::new(Level::open(8, 8));
+    for kind in 0..40 {
+        let profile = NavProfile::default().crossing("water", 1.0 + kind as f32);
+        game.send(
+            Vec2::ONE,
+            Vec2::ONE,
+            PathAgent { profile, groups: AvoidanceGroups::NONE, ..default() },
+        );
+    }
+    game.run(2.0);
+    let failed = Heard::Failed(InvalidValue::Kind.into());
+    let failures: Vec<_> = game.all_heard().iter().filter(|heard| heard.1 == failed).collect();
+    assert_eq!(failures.len(), 8);
+
+    // Reading an agent is the work that a failed one must not cause, and marks what the plugin keeps on it.
+    let (agent, since) = (failures[0].0, game.app.world_mut().increment_change_tick());
+    game.run(1.0);
+    let (now, agent) = (game.app.world().read_change_tick(), game.app.world().entity(agent));
+    let mut ticks =
+        agent.archetype().iter_components().filter_map(|id| agent.get_change_ticks_by_id(id));
+    assert!(!ticks.any(|ticks| ticks.is_changed(since, now)));
+}

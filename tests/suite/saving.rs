@@ -1,6 +1,7 @@
 //! Games that are saved through Bevy's reflection, and loaded into a new `World`.
 
 use bevy::{
+    camera::visibility::VisibilityClass,
     ecs::entity::{EntityHashMap, MapEntities},
     world_serialization::serde::WorldDeserializer,
 };
@@ -295,4 +296,62 @@ fn the_rules_for_editors_levels_are_saved() {
         let level = named(&mut game, "level");
         assert_eq!((game.get(level), game.get(level)), (&tiled, &ldtk));
     }
+}
+
+#[test]
+fn a_save_that_is_loaded_onto_live_entities_replaces_their_lists() {
+    let mut game = drawn("A.B.C.D");
+    let stops = ['A', 'B', 'C', 'D'].map(|it| world(game.mark(it)));
+    let settings = |count: usize| {
+        let terrains = ["lava", "water"].into_iter().take(count - 2);
+        let profile = terrains.fold(NavProfile::default(), |all, name| all.crossing(name, 1.0));
+        let corners = (0..=count).map(|corner| Vec2::splat(corner as f32));
+        let request = PathRequest::patrol(stops[..count].iter().copied());
+        (request, PathAgent { profile, ..default() }, NavBlocker::polygon(corners))
+    };
+    let guard = game.spawn(game.mark('A'), settings(2));
+    let text = save(&mut game, [guard]);
+    game.entity(guard).insert(settings(4));
+    load_into(&mut game, &text, &mut EntityHashMap::from_iter([(guard, guard)]));
+    let (request, agent, blocker) = settings(2);
+    assert_eq!((game.get(guard), game.get(guard), game.get(guard)), (&request, &agent, &blocker));
+}
+
+#[test]
+fn an_agent_with_a_sprite_and_a_parent_is_saved_where_it_stands() {
+    let mut game = drawn("S.#... ..#.#. ....#G");
+    game.app.register_type::<(Sprite, Visibility, VisibilityClass, GlobalTransform)>();
+    let layer = game.spawn(vec2(-30.0, 7.0), ());
+    let request = PathRequest::to(world(game.mark('G')));
+    let agent =
+        game.spawn(game.mark('S') - vec2(-30.0, 7.0), (request, Sprite::default(), ChildOf(layer)));
+    game.watches_walls = false;
+    game.run(1.0);
+    let before = game.position(agent) + game.position(layer);
+
+    let types = game.app.world().resource::<AppTypeRegistry>().clone();
+    let mut saved = DynamicWorldBuilder::from_world(game.app.world(), &types.read())
+        .with_component_filter(pathing_save_filter().allow::<ChildOf>())
+        .extract_entity(agent)
+        .build();
+    detach_from_unsaved_parents(&mut saved, game.app.world_mut());
+    let text = saved.serialize(&types.read()).unwrap();
+
+    let (mut game, mut entities) = (drawn("S.#... ..#.#. ....#G"), EntityHashMap::default());
+    load_into(&mut game, &text, &mut entities);
+    let agent = entities[&agent];
+    assert_near(game.position(agent), before, 1e-4);
+    game.arrive(agent, game.mark('G'), 4.0);
+    assert_eq!(game.get::<GlobalTransform>(agent).translation().xy(), world(game.mark('G')));
+}
+
+#[test]
+fn the_filter_allows_every_component_that_the_plugin_can_save() {
+    let game = new_game();
+    let types = game.app.world().resource::<AppTypeRegistry>().read();
+    let left_out: Vec<_> = (types.iter_with_data::<ReflectComponent>())
+        .filter(|(it, _)| !pathing_save_filter().is_allowed_by_id(it.type_id()))
+        .filter_map(|(it, _)| it.type_info().type_path().strip_prefix("bevy_gbfs_pathing::"))
+        .collect();
+    assert_eq!(left_out, ["PathBudget"]);
 }

@@ -3,7 +3,12 @@
 mod flight;
 mod patrol;
 
-use bevy::{math::Vec2, reflect::Reflect};
+use std::sync::Arc;
+
+use bevy::{
+    math::{Rect, Vec2},
+    reflect::Reflect,
+};
 use fastrand::Rng;
 
 use patrol::Legs;
@@ -19,6 +24,9 @@ const RETHINK_EVERY: f32 = 0.5;
 const WAIT_IF_BLOCKED: f32 = 1.0;
 /// It passes over a stop that bodies keep it from, once it is this near.
 const NEAR_STOP: f32 = 3.0;
+
+/// The orders for going to some goals. Agents with the same fixed goals share them.
+pub(crate) type Stops = Arc<[Option<Order>]>;
 
 /// What an errand does with its stops.
 #[derive(Debug, Clone, Copy, PartialEq, Reflect)]
@@ -42,7 +50,7 @@ pub(crate) enum Manner {
 pub(crate) struct Errand {
     pub(super) manner: Manner,
     /// The order for going to each. `None` for an entity that is gone.
-    pub(super) stops: Vec<Option<Order>>,
+    pub(super) stops: Stops,
     /// The one that the agent's order is for.
     pub(super) current: Option<usize>,
     /// The one that it arrived at last.
@@ -69,10 +77,10 @@ pub(crate) struct Errand {
 }
 
 impl Errand {
-    pub(crate) fn new(manner: Manner, stops: usize, pause: f32) -> Self {
+    pub(crate) fn new(manner: Manner, stops: Stops, pause: f32) -> Self {
         Self {
             manner,
-            stops: vec![None; stops],
+            stops,
             current: None,
             reached: None,
             pause,
@@ -98,7 +106,18 @@ impl Errand {
     }
 
     pub(crate) fn set_stop(&mut self, number: usize, stop: Option<Order>) {
-        self.has_changed |= std::mem::replace(&mut self.stops[number], stop) != stop;
+        if self.stops[number] != stop {
+            (Arc::make_mut(&mut self.stops)[number], self.has_changed) = (stop, true);
+        }
+    }
+
+    pub(crate) fn set_stops(&mut self, stops: Stops) {
+        self.has_changed |= !Arc::ptr_eq(&self.stops, &stops);
+        self.stops = stops;
+    }
+
+    pub(crate) fn shared_stops(&self) -> Stops {
+        self.stops.clone()
     }
 
     /// The stops that are there.
@@ -119,15 +138,8 @@ impl Errand {
         })
     }
 
-    /// A point of the disc that it wanders in.
-    pub(super) fn any_point(&mut self, centre: Vec2, radius: f32) -> Vec2 {
-        // Sines differ between platforms.
-        loop {
-            let offset = 2.0 * Vec2::new(self.rng.f32(), self.rng.f32()) - 1.0;
-            if offset.length_squared() <= 1.0 {
-                return centre + radius * offset;
-            }
-        }
+    pub(super) fn any_point(&mut self, area: Rect) -> Vec2 {
+        area.min + area.size() * Vec2::new(self.rng.f32(), self.rng.f32())
     }
 
     pub(super) fn begin_choice(&mut self, revision: u64) {
@@ -267,7 +279,9 @@ impl Walker {
             Manner::Patrol { .. } => {
                 // A route to a siding, or none, does not tell how far the stop is.
                 let is_near = || self.is_under_way() && self.way_left() < NEAR_STOP + self.girth();
-                if (is_rested || is_jammed && is_near()) && errand.stops().nth(1).is_some() {
+                if (is_rested || is_jammed && is_near())
+                    && self.has_another_stop(&errand, step.cells(self))
+                {
                     self.go_to_next_stop(&mut errand, step.gatherings);
                 }
             }

@@ -3,10 +3,15 @@
 use bevy::{math::Vec2, platform::collections::HashMap};
 
 use super::{Errand, Manner};
-use crate::agent::{Walker, gatherings::Gatherings, replanning::Basis};
+use crate::{
+    agent::{Walker, gatherings::Gatherings, replanning::Basis},
+    map::{Cells, Margin},
+};
 
 /// A leg serves an agent that sets off within this distance of where it begins.
 const NEAR_START: f32 = 1.0;
+/// Stops that are fewer tiles apart than this are one place.
+const SAME_PLACE: f32 = 0.05;
 
 #[derive(Debug, Default)]
 struct Leg {
@@ -53,6 +58,18 @@ impl Errand {
 }
 
 impl Walker {
+    /// Whether any stop of its patrol is somewhere else. Going round the others would take no step.
+    pub(super) fn has_another_stop(&self, errand: &Errand, cells: &Cells) -> bool {
+        errand.stops().any(|(_, stop)| {
+            let point = self.snapped(stop).point;
+            let is_within_reach = self.footing().distance(point)
+                <= stop.stopping_distance + SAME_PLACE
+                && cells.sees(self.footing(), point, Margin::for_radius(0.0));
+            stop.elsewhere != self.order.elsewhere
+                || point.distance(self.order.point) > SAME_PLACE && !is_within_reach
+        })
+    }
+
     pub(super) fn go_to_next_stop(&mut self, errand: &mut Errand, gatherings: &mut Gatherings) {
         errand.current = errand.next_stop();
         let Some(stop) = errand.current_stop() else { return };

@@ -2,7 +2,7 @@
 
 use std::task::{Poll, ready};
 
-use bevy::math::Vec2;
+use bevy::math::{Rect, Vec2};
 
 use super::{Tools, fields::Topic};
 use crate::{
@@ -236,9 +236,17 @@ impl Choice {
                     return Poll::Ready(());
                 }
             }
+            // Most of a large disc may be off the map or walled off, so each try looks nearer the agent.
+            let ground = Rect::from_center_half_size(home.point, Vec2::splat(radius))
+                .intersect(chart.cells.lattice.shape().ground_of(chart.cells.bounds()));
+            let range = ground.size().max_element() / f32::from(1_u16 << (tries / 2));
+            let area = ground.intersect(Rect::from_center_half_size(
+                walker.footing(),
+                Vec2::splat(range.max(2.5)),
+            ));
             let goal = (0..DRAWS_PER_TRY)
                 .inspect(|_| budget.spend(DRAW_WORK))
-                .map(|_| walker.lattice.snap(errand.any_point(home.point, radius)))
+                .map(|_| walker.lattice.snap(errand.any_point(area)))
                 .find(|goal| {
                     is_inside(goal)
                         && chart.cells.is_floor_at(*goal)

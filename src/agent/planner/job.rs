@@ -1,8 +1,10 @@
 use std::task::{Poll, ready};
 
-use super::{Tools, choice::Choice, detour::Detour, plan::Plan, siding::SidingSearch};
+use super::{
+    Tools, choice::Choice, detour::Detour, escape::Escape, plan::Plan, siding::SidingSearch,
+};
 use crate::{
-    agent::{SceneId, Scenes, queue::Lane},
+    agent::{SceneId, Scenes, queue::Lane, walker::Phase},
     search::Budget,
 };
 
@@ -25,6 +27,7 @@ enum Work {
     Choice(Choice),
     Plan(Plan),
     Detour(Detour),
+    Escape(Escape),
     Siding(SidingSearch),
 }
 
@@ -75,6 +78,10 @@ impl Job {
             _ if scene.walkers[agent].waits_for_choice() => {
                 Choice::begin(self.scene, agent, scene, tools).map(Work::Choice)
             }
+            _ if scene.walkers[agent].phase == Phase::Escaping => {
+                scene.walkers[agent].need(scene.edits.revision)?;
+                Some(Work::Escape(Escape::begin(&scene.walkers[agent], &mut tools.arena)))
+            }
             _ => Plan::begin(self.scene, agent, scenes, budget).map(Work::Plan),
         }
     }
@@ -95,6 +102,9 @@ impl Job {
             Some((_, Work::Plan(plan))) => plan.advance(scenes, tools, budget),
             Some((_, Work::Detour(detour))) => {
                 detour.advance(agent, scene, &mut tools.arena, budget)
+            }
+            Some((_, Work::Escape(escape))) => {
+                escape.advance(agent, scene, &mut tools.arena, budget)
             }
             Some((_, Work::Siding(siding))) => siding.advance(scene, &mut tools.arena, budget),
             None => Poll::Ready(()),

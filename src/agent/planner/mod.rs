@@ -2,6 +2,7 @@
 
 mod choice;
 mod detour;
+mod escape;
 mod fields;
 mod floors;
 mod job;
@@ -63,6 +64,7 @@ impl Planner {
         self.tools.fields.now += f64::from(seconds);
         self.tools.record.begin_run();
         share_edits(scenes);
+        scenes.values_mut().for_each(|scene| scene.gatherings.commit());
         self.scenes.clear();
         self.scenes.extend(scenes.keys());
         let mut budget = Budget::new(units);

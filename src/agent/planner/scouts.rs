@@ -117,6 +117,7 @@ impl Scout {
             let plans_alone = chart.index.is_built()
                 && walker.need(scene.edits.revision).is_some()
                 && !walker.waits_for_choice()
+                && walker.is_in_crowd
                 && !fields.has(Topic::of(walker, id))
                 && matches!(concern(walker, scene, budget), Concern::Sure);
             if plans_alone {

@@ -4,7 +4,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::Scene;
 use crate::{
-    agent::{Traits, Walker},
+    agent::{Traits, Walker, edits::Edit},
     map::{ChartId, Lattice, Link, MapError, NavProfile, Tile},
 };
 
@@ -15,8 +15,13 @@ pub(crate) struct TooManyKinds;
 impl Scene {
     #[inline]
     pub(crate) fn set_tile(&mut self, at: IVec2, tile: Tile) -> Result<(), MapError> {
+        let edit = match tile {
+            Tile::Wall => Edit::Wall,
+            _ if self.map.is_opened_by(at, tile) => Edit::Opening,
+            _ => Edit::Cost,
+        };
         if self.map.edit(at, tile)? {
-            self.edits.note(at, tile != Tile::Wall);
+            self.edits.note(at, edit);
             // The square round a wide body reaches farther than the body.
             let (place, range) = (self.map.shape().centre(at), 0.75 + 0.5 * self.widest_core);
             self.crowd.bodies_near(place, range, |body| self.listed.extend(body.id.agent()));
@@ -55,6 +60,8 @@ impl Scene {
         }
         (walker.traits, walker.chart, walker.lattice) = (traits, chart, lattice);
         walker.pace = walker.velocity.length().min(walker.pace.max(old.speed));
+        self.chart_users[old_chart.index()] -= 1;
+        self.chart_users[chart.index()] += 1;
         walker.forget_legs();
         self.widest_core = self.widest_core.max(lattice.core());
         if starts_afresh {
@@ -96,8 +103,7 @@ impl Scene {
         if let Some(chart) = self.map.chart_for(profile, lattice, false) {
             return Ok(chart);
         }
-        let is_unused =
-            |chart: &ChartId| self.walkers.iter().all(|(_, walker)| walker.chart != *chart);
+        let is_unused = |chart: &ChartId| self.chart_users[chart.index()] == 0;
         let unused = self.map.charts().skip(1).find(is_unused).ok_or(TooManyKinds)?;
         self.map.drop_chart(unused);
         // Shared searches must not take the next chart in its place for the old.

@@ -60,6 +60,8 @@ pub(crate) struct Scene {
     pub(super) edits: Edits,
     /// Whether any of its links leads to another scene.
     pub(super) has_stairs: bool,
+    /// How many agents use each chart.
+    chart_users: [u32; NavMap::MAX_KINDS + 1],
     /// Of any agent that it has had.
     widest_core: f32,
     last_step_revision: u64,
@@ -93,6 +95,7 @@ impl Scene {
             gatherings: Gatherings::default(),
             edits: Edits::default(),
             has_stairs: false,
+            chart_users: [0; _],
             widest_core: 0.0,
             last_step_revision: 0,
             last_step_seconds: 0.0,
@@ -126,6 +129,7 @@ impl Scene {
                 (agent + 1).next_power_of_two().min((agent + 1).next_multiple_of(BATCH)),
             );
         }
+        self.chart_users[self.walkers[agent].chart.index()] += 1;
         self.awake.insert(agent);
         self.give_order(agent, None);
         agent
@@ -150,6 +154,7 @@ impl Scene {
         self.wake(agent);
         self.awake.remove(agent);
         let mut walker = self.walkers.remove(agent);
+        self.chart_users[walker.chart.index()] -= 1;
         walker.get_up(&mut self.gatherings);
         self.traffic.release(agent, &mut walker);
         walker.errand

@@ -26,6 +26,7 @@ impl Scene {
     /// Moves everyone on by `seconds`, which is more than zero.
     pub(crate) fn step(&mut self, seconds: f32) {
         self.steps = self.steps.wrapping_add(1);
+        self.map.count_step();
         self.crowd.make_room(self.room);
         self.wake_for_openings();
         self.gatherings.commit();

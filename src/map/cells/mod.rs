@@ -35,6 +35,8 @@ pub(crate) struct Cells {
     lowest_cost: f32,
     /// By page: the number of each tile's terrain, or zero. Empty for a page with none.
     terrains: Vec<Vec<u8>>,
+    /// By page: the step in which each tile was last built on, or zero. Empty for a page with none.
+    build_steps: Vec<Vec<u32>>,
     /// By page: how many floors, costs and terrains it holds.
     contents: Vec<u32>,
     /// Pages that have come to hold nothing.
@@ -57,6 +59,7 @@ impl Cells {
             cost_counts: BTreeMap::new(),
             lowest_cost: 1.0,
             terrains: vec![Vec::new()],
+            build_steps: vec![Vec::new()],
             contents: vec![0],
             emptied: Vec::new(),
         }
@@ -138,6 +141,17 @@ impl Cells {
             self.count(page, old != 0, terrain != 0);
         }
         changes
+    }
+
+    /// The step in which `tile` was last built on, if it ever was.
+    pub(super) fn build_step(&self, tile: IVec2) -> Option<u32> {
+        self.build_steps[self.page_of(tile)].get(bit(0, tile)).copied().filter(|&step| step != 0)
+    }
+
+    pub(super) fn set_build_step(&mut self, tile: IVec2, step: u32) {
+        let page = self.claim(tile);
+        self.build_steps[page].resize(PAGE_TILES, 0);
+        self.build_steps[page][bit(0, tile)] = step;
     }
 
     #[inline]
@@ -251,7 +265,7 @@ impl Cells {
     pub(super) fn release_empty_pages(&mut self) {
         for page in self.emptied.drain(..).filter(|&page| self.contents[page] == 0) {
             self.pages.release(page);
-            (self.costs[page], self.terrains[page]) = (Vec::new(), Vec::new());
+            (self.costs[page], self.terrains[page], self.build_steps[page]) = Default::default();
         }
     }
 
@@ -286,6 +300,7 @@ impl Cells {
             }
             self.costs.resize(self.pages.len(), Vec::new());
             self.terrains.resize(self.pages.len(), Vec::new());
+            self.build_steps.resize(self.pages.len(), Vec::new());
             self.contents.resize(self.pages.len(), 0);
         }
         self.page_of(tile)

@@ -170,8 +170,9 @@ impl Landmarks {
         }
     }
 
-    pub(super) fn is_settled(&self) -> bool {
-        self.shortcuts.0.is_empty()
+    /// How many lowered distances are still to be passed on.
+    pub(super) fn unsettled(&self) -> usize {
+        self.shortcuts.0.len()
     }
 
     /// Passes on what edits have lowered, after which every bound holds again.

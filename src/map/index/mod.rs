@@ -27,6 +27,9 @@ use landmarks::Landmarks;
 use super::{Cells, STEPS, Sector};
 use crate::search::{Budget, Frontier};
 
+/// After so many repairs in a row that ran out of budget, edits outpace the repairs.
+const OVERDUE_AFTER: u8 = 12;
+
 /// It starts empty, to be built by [`repair`](Self::repair).
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Index {
@@ -39,6 +42,8 @@ pub(crate) struct Index {
     changes: Changes,
     /// The landmarks hear of those once the components that they join are one.
     is_joining: bool,
+    /// The repairs that have run out of budget since it was last current.
+    unfinished_repairs: u8,
     /// For sectors of uneven cost. An edit with no `App` has no arena to borrow.
     frontier: Frontier,
 }
@@ -54,7 +59,12 @@ impl Index {
         self.is_built()
             && self.edited.is_empty()
             && self.components.is_settled()
-            && self.landmarks.is_settled()
+            && self.landmarks.unsettled() == 0
+    }
+
+    /// Whether it has lagged for so long that it may never catch up.
+    pub(crate) fn is_overdue(&self) -> bool {
+        self.unfinished_repairs > OVERDUE_AFTER
     }
 
     /// The component of a floor tile, or `None` if its region has no gate.
@@ -82,6 +92,13 @@ impl Index {
     /// Builds it, and brings it up to date with the cells. No search may be paused on it.
     pub(super) fn repair(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
         ready!(self.build(cells, budget));
+        let poll = self.catch_up(cells, budget);
+        self.unfinished_repairs =
+            if self.is_current() { 0 } else { self.unfinished_repairs.saturating_add(1) };
+        poll
+    }
+
+    fn catch_up(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
         loop {
             if self.is_joining {
                 let Self { gates, components, landmarks, .. } = self;
@@ -90,9 +107,11 @@ impl Index {
                 self.is_joining = false;
             }
             ready!(self.components.split(&self.gates, budget));
-            let Some(&sector) = self.edited.front() else {
-                return self.landmarks.settle(&self.gates, budget);
-            };
+            // Passing on many edits at once is cheaper, but endless edits must not heap them up.
+            if self.edited.is_empty() || self.landmarks.unsettled() > self.gates.len() {
+                ready!(self.landmarks.settle(&self.gates, budget));
+            }
+            let Some(&sector) = self.edited.front() else { return Poll::Ready(()) };
             ready!(budget.poll());
             self.edited.pop_front();
             self.is_edited.remove(sector.slot(cells));

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::places::Places;
+use super::{places::Places, shared_stops::SharedStops};
 use crate::{
     agent::{Errand, Goal, Manner, Order, SceneId, Traits},
     map::Shape,
@@ -59,6 +59,7 @@ pub(super) struct Goals<'a, 'w, 's> {
     targets: &'a Targets<'w, 's>,
     transforms: &'a WorldTransforms<'w, 's>,
     places: Places<'a, 'w, 's>,
+    pub(super) shared_stops: &'a mut SharedStops,
     /// Chasers of one target come together.
     last_target: Option<(Entity, Result<Target, PathStatus>)>,
 }
@@ -67,8 +68,15 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
     pub(super) fn new(
         targets: &'a Targets<'w, 's>,
         transforms: &'a WorldTransforms<'w, 's>,
+        shared_stops: &'a mut SharedStops,
     ) -> Self {
-        Self { targets, transforms, places: Places::new(transforms), last_target: None }
+        Self {
+            targets,
+            transforms,
+            places: Places::new(transforms),
+            shared_stops,
+            last_target: None,
+        }
     }
 
     pub(super) fn order(
@@ -135,6 +143,10 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
         seen: &mut Sighting,
     ) -> Result<(), PathStatus> {
         let Destination::Errand(goals, _) = &asker.request.destination else { return Ok(()) };
+        if let Some(stops) = self.shared_stops.get(asker) {
+            errand.set_stops(stops);
+            return Ok(());
+        }
         if let Some(current) = errand.current().filter(|_| !reads_all)
             && let Ok(order) = self.order(asker, goals[current], seen)
         {
@@ -161,7 +173,9 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
                 *seen = sighting;
             }
         }
-        excuse.map_or(Ok(()), Err)
+        excuse.map_or(Ok(()), Err)?;
+        self.shared_stops.insert(asker, errand.shared_stops());
+        Ok(())
     }
 
     fn tile_centre(&self, tilemap: Entity, tile: UVec2) -> Option<Vec2> {

@@ -1,12 +1,15 @@
 //! Tells the scenes of their links, and takes agents over them.
 
 use bevy::{
-    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
+    },
     prelude::*,
 };
 use thiserror::Error;
 
-use super::places::Places;
+use super::{Stages, places::Places};
 use crate::{
     agent::{SceneId, name_of, scene_named},
     map::{Link, MapError, check_cost},
@@ -23,6 +26,16 @@ enum LinkError {
     #[error(transparent)]
     Cost(#[from] MapError),
 }
+
+/// An agent is back at the start of a link within this share of the link's length.
+const NEAR_START: f32 = 0.1;
+
+/// The ends of the links that the game has just taken agents over.
+///
+/// It may do that outside the fixed steps, where an interpolating physics engine undoes the move. So the
+/// plugin makes the move again in its own schedule.
+#[derive(Resource, Debug, Default)]
+pub(in crate::plugin) struct Landings(EntityHashMap<[Vec2; 2]>);
 
 /// A link as it was read, with its ends in the world.
 type Placed = (Entity, NavLink);
@@ -129,13 +142,17 @@ pub(super) fn enter(
 
 pub(in crate::plugin) fn cross_links(
     mut agents: Query<(Entity, &PathAgent, &mut CrossingLink)>,
-    time: Res<Time>,
+    (time, stages): (Res<Time>, Res<Stages>),
+    mut landings: ResMut<Landings>,
     mut commands: Commands,
 ) {
+    for (entity, [left_at, end]) in landings.0.drain() {
+        commands.run_system_cached_with(put_feet, (entity, end, Some(left_at)));
+    }
     for (entity, agent, mut crossing) in &mut agents {
         match crossing.traversal {
             Traversal::Game => continue,
-            _ if agent.paused => continue,
+            _ if agent.paused || stages.is_paused => continue,
             Traversal::Jump => crossing.progress = 1.0,
             Traversal::Glide => {
                 crossing.progress += (agent.speed * time.delta_secs() / crossing.cost).max(0.0)
@@ -146,7 +163,7 @@ pub(in crate::plugin) fn cross_links(
         } else {
             commands.run_system_cached_with(
                 put_feet,
-                (entity, crossing.from.lerp(crossing.to, crossing.progress)),
+                (entity, crossing.from.lerp(crossing.to, crossing.progress), None),
             );
         }
     }
@@ -155,21 +172,26 @@ pub(in crate::plugin) fn cross_links(
 pub(in crate::plugin) fn leave_link(
     left: On<Remove, CrossingLink>,
     mut crossings: Query<(&CrossingLink, Option<&mut TurnBased>), Allow<Disabled>>,
+    mut landings: ResMut<Landings>,
     mut commands: Commands,
 ) {
     if let Ok((crossing, turns)) = crossings.get_mut(left.entity) {
+        if crossing.traversal == Traversal::Game {
+            landings.0.insert(left.entity, [crossing.from, crossing.to]);
+        }
         if let Some(mut turns) = turns {
             turns.steps = turns.steps.saturating_sub(1);
         }
-        commands.run_system_cached_with(put_feet, (left.entity, crossing.to));
+        commands.run_system_cached_with(put_feet, (left.entity, crossing.to, None));
         if let Some(grid) = crossing.to_grid {
             commands.entity(left.entity).try_insert(OnGrid(grid));
         }
     }
 }
 
+/// With `only_from`, the agent is moved only if it stands there.
 fn put_feet(
-    In((entity, feet)): In<(Entity, Vec2)>,
+    In((entity, feet, only_from)): In<(Entity, Vec2, Option<Vec2>)>,
     mut world: ParamSet<(
         (WorldTransforms, Query<(&PathAgent, &Transform, Option<&ChildOf>), Allow<Disabled>>),
         Query<&mut Transform, Allow<Disabled>>,
@@ -178,7 +200,11 @@ fn put_feet(
     let (transforms, agents) = world.p0();
     let Ok((agent, transform, parent)) = agents.get(entity) else { return };
     let mut places = Places::new(&transforms);
-    let motion = feet - agent.feet_offset - places.locate(transform, parent);
+    let current = places.locate(transform, parent) + agent.feet_offset;
+    if only_from.is_some_and(|from| current.distance(from) > NEAR_START * from.distance(feet)) {
+        return;
+    }
+    let motion = feet - current;
     let motion = parent.map_or(Mat2::IDENTITY, |parent| places.world_to_local(parent)) * motion;
     if let Ok(mut transform) = world.p1().get_mut(entity)
         && motion.is_finite()

@@ -3,14 +3,17 @@
 mod goals;
 mod links;
 mod orders;
+mod pausing;
 mod places;
 mod read_agents;
 mod read_obstacles;
+mod shared_stops;
 mod write_agents;
 
 use bevy::prelude::*;
 
-pub(super) use links::{cross_links, leave_link, read_links};
+pub(super) use links::{Landings, cross_links, leave_link, read_links};
+pub(super) use pausing::{Stages, stop_if_paused};
 pub(super) use read_agents::read_agents;
 pub(super) use read_obstacles::read_obstacles;
 pub(super) use write_agents::{send_events, write_agents};
@@ -26,16 +29,21 @@ pub(crate) struct Planning(Planner);
 
 pub(super) fn plan(
     mut grids: ResMut<Grids>,
-    mut budget: ResMut<PathBudget>,
+    budget: Option<ResMut<PathBudget>>,
     mut planner: ResMut<Planning>,
     time: Res<Time>,
 ) {
-    let spent = planner.run(&mut grids.scenes, budget.work_per_frame, time.delta_secs());
-    budget.bypass_change_detection().spent = spent;
+    let units = budget.as_deref().unwrap_or(&default()).work_per_frame;
+    let spent = planner.run(&mut grids.scenes, units, time.delta_secs());
+    if let Some(mut budget) = budget {
+        budget.bypass_change_detection().spent = spent;
+    }
 }
 
-pub(super) fn steer(mut grids: ResMut<Grids>, time: Res<Time>) {
-    if time.delta_secs() > 0.0 {
+pub(super) fn steer(mut grids: ResMut<Grids>, mut stages: ResMut<Stages>, time: Res<Time>) {
+    stages.has_steered = !stages.has_unwritten_step && grids.are_agents_placed();
+    if stages.has_steered && time.delta_secs() > 0.0 {
+        stages.has_unwritten_step = true;
         grids.scenes.values_mut().for_each(|scene| scene.step(time.delta_secs()));
     }
 }

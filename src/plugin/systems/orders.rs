@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::goals::{Asker, Goals, check, invalid};
 use crate::{
     agent::{Errand, Goal, Traits},
-    plugin::{PathRequest, PathStatus, enrolment::Enrolment, request::Destination},
+    plugin::{PathRequest, PathStatus, WaitReason, enrolment::Enrolment, request::Destination},
     tilemap::Grids,
 };
 
@@ -39,9 +39,18 @@ pub(super) fn pass_on(
                     enrolment.has_arrived && order.goal == Goal::Place;
             }
         }
+        Destination::Errand(ref stops, _) if stops.is_fixed() && place.is_none() => {
+            return Err(PathStatus::Waiting(WaitReason::NoMap));
+        }
         Destination::Errand(ref stops, manner) => {
             let is_under_way = under_way.is_some();
-            let new = || request.progress.resume(Errand::new(manner, stops.len(), request.pause));
+            let new = || {
+                let stops = goals
+                    .shared_stops
+                    .get(asker)
+                    .unwrap_or_else(|| stops.iter().map(|_| None).collect());
+                request.progress.resume(Errand::new(manner, stops, request.pause))
+            };
             let errand = under_way.or(enrolment.errand.take()).unwrap_or_else(new);
             let errand = enrolment.errand.insert(errand);
             goals.read_stops(asker, errand, reads_all || !is_under_way, &mut enrolment.goal)?;

@@ -1,17 +1,22 @@
 //! Tells the scenes what the game has changed: settings, positions, orders and targets.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, query::QueryData, system::SystemChangeTick},
+    prelude::*,
+};
 
 use super::{
     goals::{Goals, Targets, invalid},
     orders::pass_on,
     places::Places,
+    shared_stops::SharedStops,
 };
 use crate::{
     agent::{Activity, SceneId, Traits},
     plugin::{
         AgentRoute, AgentVelocity, CrossingLink, FailReason, InvalidValue, Movement, PathAgent,
         PathBudget, PathGoal, PathRequest, PathStatus, TurnBased, WaitReason,
+        cadence::Cadence,
         enrolment::{Enrolment, LastRequest},
         events::{Notice, Outbox},
         request::Destination,
@@ -56,6 +61,7 @@ struct Reader<'a, 'w, 's> {
     places: Places<'a, 'w, 's>,
     goals: Goals<'a, 'w, 's>,
     reading: u32,
+    cadence: (&'a Cadence, Tick),
 }
 
 pub(in crate::plugin) fn read_agents(
@@ -64,15 +70,18 @@ pub(in crate::plugin) fn read_agents(
     (targets, transforms): (Targets, WorldTransforms),
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
-    budget: Res<PathBudget>,
-    mut readings: Local<u32>,
+    (budget, mut cadence, ticks): (Option<Res<PathBudget>>, ResMut<Cadence>, SystemChangeTick),
+    (mut readings, mut shared_stops): (Local<u32>, Local<SharedStops>),
 ) {
-    let mut admissions = 0..budget.newcomers_per_frame();
+    let mut admissions = 0..budget.as_deref().unwrap_or(&default()).newcomers_per_frame();
+    cadence.begin_reading();
+    shared_stops.prune(grids.layout);
     *readings = readings.wrapping_add(1);
     let mut reader = Reader {
         grids: &mut grids,
         places: Places::new(&transforms),
-        goals: Goals::new(&targets, &transforms),
+        goals: Goals::new(&targets, &transforms, &mut shared_stops),
+        cadence: (&cadence, ticks.this_run()),
         reading: *readings,
     };
     for mut agent in &mut agents {
@@ -169,7 +178,7 @@ impl Reader<'_, '_, '_> {
             && !agent.turns.as_ref().map_or(enrolment.is_turn_based, Mut::is_changed)
             && enrolment.given_grid == agent.grid.copied()
             && enrolment.layout == self.grids.layout
-            && enrolment.place.is_some()
+            && (enrolment.place.is_some() || enrolment.invalid == Some(InvalidValue::Kind))
     }
 
     #[inline]
@@ -213,7 +222,7 @@ impl Reader<'_, '_, '_> {
             self.grids.scenes.get(id).inspect(|scene| scene.expect_changes_after(number));
         }
         let last = agent.last_request.bypass_change_detection();
-        let is_new_order = enrolment.read_request(agent.request.as_ref(), last, self.reading);
+        let is_new_order = enrolment.read_request(agent.request.as_ref(), last, self.cadence);
         if is_new_order || agent.request.is_none() {
             enrolment.forget_order();
         }
@@ -250,7 +259,8 @@ impl Reader<'_, '_, '_> {
             (Some(status), _) => Err(status),
             (None, None) => Ok(false),
             (None, Some(request)) => {
-                let reads_all = has_grid_moved || self.is_round_due(enrolment);
+                let reads_all =
+                    has_grid_moved || !enrolment.is_goal_fixed && self.is_round_due(enrolment);
                 pass_on(
                     agent.entity,
                     request,

@@ -1,15 +1,18 @@
 use bevy::prelude::*;
+use slotmap::SecondaryMap;
 
 use super::places::Places;
 use crate::{
-    agent::Obstacle,
+    agent::{Obstacle, SceneId},
     crowd::Groups,
     plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
-    tilemap::{Grids, OnGrid, WorldTransforms},
+    tilemap::{GridSpace, Grids, OnGrid, WorldTransforms},
 };
 
 /// An obstacle that moves farther than this many tiles in a frame has jumped, and has no velocity.
 const JUMP: f32 = 4.0;
+/// A move by a smaller share of its coordinates is rounding, from moving along with the grid.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
 type Obstacles<'w, 's> = Query<
     'w,
@@ -30,6 +33,7 @@ pub(in crate::plugin) fn read_obstacles(
     transforms: WorldTransforms,
     time: Res<Time>,
     mut grids: ResMut<Grids>,
+    mut last_spaces: Local<SecondaryMap<SceneId, GridSpace>>,
 ) {
     grids.scenes.values_mut().for_each(|scene| scene.obstacles.clear());
     let mut places = Places::new(&transforms);
@@ -52,18 +56,24 @@ pub(in crate::plugin) fn read_obstacles(
             }
             continue;
         }
-        let motion = feet - track.feet.replace(feet).unwrap_or(feet);
+        let last_feet = track.feet.replace(feet);
         let given = given.map(|&OnGrid(grid)| grids.of(grid));
         let Grids { scenes, spaces, .. } = &mut *grids;
         for (id, scene) in
             scenes.iter_mut().filter(|&(id, _)| given.is_none_or(|given| given == Some(id)))
         {
-            let (position, motion) =
-                (spaces[id].tile_point(feet), spaces[id].to_tiles.transform_vector2(motion));
+            let position = spaces[id].tile_point(feet);
+            // The grid may have moved too.
+            let last =
+                last_feet.zip(last_spaces.get(id)).map(|(feet, space)| space.tile_point(feet));
+            let motion = position - last.unwrap_or(position);
             // Rows of hexagons are less than a tile apart.
             let reach = (1.2 * obstacle.radius) as i32 + 2;
             if scene.map.bounds().inflate(reach).contains(spaces[id].cell_at(feet)) {
-                let has_velocity = time.delta_secs() > 0.0 && motion.length() < JUMP;
+                let coordinates =
+                    spaces[id].to_tiles.transform_vector2(feet).length() + position.length();
+                let has_velocity = time.delta_secs() > 0.0
+                    && (ROUNDING * coordinates..JUMP).contains(&motion.length());
                 scene.obstacles.push(Obstacle {
                     position,
                     velocity: if has_velocity { motion / time.delta_secs() } else { Vec2::ZERO },
@@ -73,4 +83,5 @@ pub(in crate::plugin) fn read_obstacles(
             }
         }
     }
+    last_spaces.extend(&grids.spaces);
 }

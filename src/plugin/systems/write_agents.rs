@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{links, places::Places};
+use super::{Stages, links, places::Places};
 use crate::{
     agent::{News, Scene, SceneId, Summary, Walker},
     crowd::BATCH,
@@ -47,8 +47,10 @@ pub(in crate::plugin) fn write_agents(
     mut world: ParamSet<(Query<Agent>, (WorldTransforms, Query<&ChildOf>))>,
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
+    mut stages: ResMut<Stages>,
     mut backlog: Local<Backlog>,
 ) {
+    (stages.has_unwritten_step, stages.has_written) = (false, true);
     let mut agents = world.p0();
     let (all, awake) = (agents.iter().len(), grids.scenes.values().map(Scene::count_awake).sum());
     backlog.eventful.reserve(all);
@@ -81,6 +83,9 @@ pub(in crate::plugin) fn write_agents(
         if let Ok(mut agent) = agents.get_mut(child) {
             agent.translate(motion);
         }
+    }
+    if !stages.has_steered {
+        agents.iter_mut().for_each(|mut agent| _ = agent.velocity.set_if_neq(default()));
     }
 }
 

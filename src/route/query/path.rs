@@ -115,7 +115,7 @@ impl Inquiry<'_> {
         scratch: &'a mut Scratch,
     ) -> Result<GroundPath<'a>, PathError> {
         let lattice = self.chart.cells.lattice;
-        let walk = self.walk(start, goal, self.ask.purpose, arena, scratch);
+        let walk = self.walk(start, goal, self.ask.purpose, arena);
         let to_beat = match walk {
             Ok(found) if !found.is_partial => Some(found.cost),
             Ok(_) | Err(PathError::Unreachable) => Some(f32::INFINITY),
@@ -186,7 +186,7 @@ impl Inquiry<'_> {
         scratch.corners.clear();
         scratch.links.clear();
         for ([end, next], toll) in hops.iter().copied().chain([([goal; 2], 0.0)]) {
-            let found = match self.walk(from, end, Purpose::Reach, arena, scratch) {
+            let found = match self.walk(from, end, Purpose::Reach, arena) {
                 Err(PathError::OutOfWork) => return Err(PathError::OutOfWork),
                 // The index lags.
                 Err(_) => return Ok(None),
@@ -209,18 +209,11 @@ impl Inquiry<'_> {
         goal: Vec2,
         purpose: Purpose,
         arena: &mut SearchArena,
-        scratch: &mut Scratch,
     ) -> Result<Found, PathError> {
         let lattice = self.chart.cells.lattice;
         let start = self.chart.cells.footing_on(start);
         let start = if self.ask.is_stepped { lattice.snap(start) } else { start };
-        let mut ask = Ask { start, goal, purpose, ..self.ask };
-        let mut falls_short = false;
-        if !self.chart.index.is_current() {
-            (ask.goal, falls_short) = self.end_of_way(start, goal, purpose, scratch)?;
-            (ask.purpose, ask.shuns_index) = (Purpose::Reach, true);
-        }
-        let found = self.run(ask, arena)?;
-        Ok(Found { is_partial: found.is_partial || falls_short, ..found })
+        let shuns_index = !self.chart.index.is_current();
+        self.run(Ask { start, goal, purpose, shuns_index, ..self.ask }, arena)
     }
 }

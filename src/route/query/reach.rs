@@ -4,10 +4,7 @@ use bevy::math::{IVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::{Inquiry, MovementRange, PathError, Scratch, in_time, range::Arrival};
-use crate::{
-    map::{Chart, Margin, Side, own_area},
-    route::Purpose,
-};
+use crate::map::{Chart, Side};
 
 /// A sum of steps that is meant to equal a range's cost may come out this many times as much.
 const ROUNDING: f32 = 1.000_01;
@@ -144,36 +141,6 @@ impl Inquiry<'_> {
             }
         }
         Ok(ends.is_empty())
-    }
-
-    /// Where a path to `goal` ends, and whether that is short of it, for an index that can't tell.
-    pub(super) fn end_of_way(
-        &mut self,
-        start: Vec2,
-        goal: Vec2,
-        purpose: Purpose,
-        scratch: &mut Scratch,
-    ) -> Result<(Vec2, bool), PathError> {
-        let (lattice, start) = (self.chart.cells.lattice, self.footing(start)?);
-        let ends = self.ends(start, goal, scratch)?;
-        if ends.contains(&lattice.cell_at(goal)) {
-            return Ok((goal, false));
-        }
-        let near = ends.iter().map(|&end| lattice.inside(end, goal, Margin::for_radius(0.0)));
-        if let Some(end) = near.min_by(|a, b| a.distance(goal).total_cmp(&b.distance(goal))) {
-            return Ok((end, false));
-        }
-        if purpose != Purpose::Approach {
-            let is_floor = self.chart.cells.floor_covering(goal).next().is_some();
-            return Err(if is_floor { PathError::Unreachable } else { PathError::GoalBlocked });
-        }
-        scratch.flood.reset(None);
-        let all = in_time(scratch.flood.fill(start, &self.chart.cells, &mut self.budget))?;
-        let misses = |&cell: &IVec2| {
-            [lattice.cell_at(goal), start]
-                .map(|to| lattice.shape().distance_squared(to, own_area(cell)))
-        };
-        Ok((lattice.centre(all.min_by_key(misses).unwrap_or(start)), true))
     }
 
     pub(super) fn footing(&self, start: Vec2) -> Result<IVec2, PathError> {

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 
 use buffer::Buffer;
 pub(super) use coarse::Coarse;
-use nearest::Nearest;
+use nearest::{Among, Nearest};
 use smooth::{Path, Smoother};
 pub(super) use tile_search::TileSearch;
 
@@ -61,6 +61,10 @@ enum Doubt {
 enum Stage {
     #[default]
     Start,
+    /// With no index to ask, floods from both ends tell whether the goal is in reach.
+    Race,
+    /// If it is not, the flood from the start goes on, and tells what is.
+    Fill,
     Nearest,
     Coarse,
     AllTiles,
@@ -132,6 +136,21 @@ impl Trip {
                 Stage::Start => {
                     ready!(budget.poll());
                     self.start(chart, frontier, budget)?
+                }
+                Stage::Race => match ready!(self.nearest.flood.resume_race(&chart.cells, budget)) {
+                    None => self.search(chart, frontier, budget),
+                    Some(_)
+                        if self.ask.purpose == Purpose::Approach
+                            || chart.cells.lattice.is_wide() =>
+                    {
+                        Stage::Fill
+                    }
+                    Some(_) => Stage::Done,
+                },
+                Stage::Fill => {
+                    ready!(self.nearest.flood.fill(&chart.cells, budget));
+                    let flooded = Among::Flooded(chart.cells.lattice.cell_at(self.ask.start));
+                    self.head_for_goal(flooded, chart, frontier, budget)?
                 }
                 Stage::Nearest => {
                     self.goals = ready!(self.nearest.advance(chart, frontier, budget)).into();

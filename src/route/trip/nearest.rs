@@ -6,7 +6,7 @@ use bevy::math::{IRect, IVec2};
 use smallvec::SmallVec;
 
 use crate::{
-    map::{Chart, Component, Sector, Shape, own_area},
+    map::{Chart, Component, Flood, Sector, Shape, own_area},
     search::{Budget, Frontier, Graph, Node, Priority, Search},
 };
 
@@ -25,18 +25,21 @@ pub(super) enum Among {
     Component(Component, IVec2),
     /// A region with no gate.
     Pocket(Sector, u64),
+    /// What the trip's flood has filled, from this tile.
+    Flooded(IVec2),
 }
 
 impl Among {
-    pub(super) fn includes(self, tile: IVec2, chart: &Chart) -> bool {
-        Sector::has(self.tiles_of(Sector::of(tile), chart), tile)
+    pub(super) fn includes(self, tile: IVec2, chart: &Chart, flood: &Flood) -> bool {
+        Sector::has(self.tiles_of(Sector::of(tile), chart, flood), tile)
     }
 
-    fn tiles_of(self, sector: Sector, Chart { cells, index }: &Chart) -> u64 {
+    fn tiles_of(self, sector: Sector, Chart { cells, index }: &Chart, flood: &Flood) -> u64 {
         let reachable = match self {
             Self::AllFloor => u64::MAX,
             Self::Pocket(pocket, region) if pocket == sector => region,
             Self::Pocket(..) => 0,
+            Self::Flooded(_) => flood.filled(sector, cells),
             Self::Component(component, _) => (index.gates.ports_in(sector, cells).iter())
                 .filter(|port| index.components.of(port.gate()) == component)
                 .fold(0, |all, &port| all | index.gates.tree(port).region()),
@@ -57,6 +60,7 @@ struct Best {
 /// The sectors in order of their distance from the target, until none can hold a nearer tile.
 struct SectorGraph<'a> {
     chart: &'a Chart,
+    flood: &'a Flood,
     shape: Shape,
     sectors: IRect,
     best: &'a mut Best,
@@ -67,7 +71,7 @@ impl Among {
     fn sectors(self, target: IVec2, chart: &Chart) -> IRect {
         let bounds = chart.cells.bounds();
         let IRect { min, max } = match self {
-            Among::AllFloor => bounds,
+            Among::AllFloor | Among::Flooded(_) => bounds,
             Among::Pocket(sector, _) => own_area(sector.first_tile()),
             // A gate's other tile may be in the next sector.
             Among::Component(component, _) => chart
@@ -83,7 +87,7 @@ impl Among {
             return sectors;
         }
         let known = match self {
-            Among::Component(_, tile) => Some(tile),
+            Among::Component(_, tile) | Among::Flooded(tile) => Some(tile),
             _ => chart
                 .cells
                 .pages()
@@ -94,8 +98,8 @@ impl Among {
 }
 
 impl<'a> SectorGraph<'a> {
-    fn new(chart: &'a Chart, best: &'a mut Best) -> Self {
-        Self { chart, shape: chart.cells.lattice.shape(), sectors: best.sectors, best }
+    fn new(chart: &'a Chart, flood: &'a Flood, best: &'a mut Best) -> Self {
+        Self { chart, flood, shape: chart.cells.lattice.shape(), sectors: best.sectors, best }
     }
 
     fn node(&self, sector: IVec2) -> Node {
@@ -140,7 +144,7 @@ impl Graph for SectorGraph<'_> {
 
     fn is_goal(&mut self, node: Node) -> bool {
         let sector = self.sector(node);
-        for tile in sector.tiles(self.best.among.tiles_of(sector, self.chart)) {
+        for tile in sector.tiles(self.best.among.tiles_of(sector, self.chart, self.flood)) {
             let best = &mut *self.best;
             let distance_squared = self.shape.distance_squared(best.target, own_area(tile));
             if distance_squared < best.distance_squared {
@@ -160,6 +164,8 @@ impl Graph for SectorGraph<'_> {
 pub(super) struct Nearest {
     best: Best,
     search: Search,
+    /// Tells what can be reached where the index can't.
+    pub(super) flood: Flood,
 }
 
 impl Nearest {
@@ -177,7 +183,7 @@ impl Nearest {
             tiles: SmallVec::new(),
             distance_squared: i64::MAX,
         };
-        let graph = SectorGraph::new(chart, &mut self.best);
+        let graph = SectorGraph::new(chart, &self.flood, &mut self.best);
         let start = graph.node(graph.nearest_sector().0);
         self.search = Search::begin(&graph, frontier, Priority::GREEDY, [(start, 0.0)]);
     }
@@ -189,8 +195,11 @@ impl Nearest {
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<&[IVec2]> {
-        let outcome =
-            self.search.advance(&mut SectorGraph::new(chart, &mut self.best), frontier, budget);
+        let outcome = self.search.advance(
+            &mut SectorGraph::new(chart, &self.flood, &mut self.best),
+            frontier,
+            budget,
+        );
         outcome.map(|_| self.best.tiles.as_slice())
     }
 }

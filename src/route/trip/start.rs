@@ -54,12 +54,21 @@ impl Trip {
             return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, chart, frontier));
         }
         if self.ask.shuns_index {
-            return Ok(self.search(chart, frontier, budget));
+            self.nearest.flood.reset(None);
+            self.nearest.flood.pour(&[start, goal][..1 + usize::from(cells.is_floor(goal))], cells);
+            return Ok(if cells.is_floor(goal) { Stage::Race } else { Stage::Fill });
         }
         if self.may_guess(start, goal, chart) && elbow::find(start, goal, cells, &mut self.tiles) {
             return Ok(self.smooth(Doubt::Guessed, chart));
         }
-        self.start_on_index([start, goal], chart, frontier, budget)
+        let reachable = chart.index.component_at(start, cells).map_or_else(
+            || {
+                let tree = Ground::read(Sector::of(start), cells).grow(start, frontier, budget);
+                Among::Pocket(Sector::of(start), tree.region())
+            },
+            |component| Among::Component(component, start),
+        );
+        self.head_for_goal(reachable, chart, frontier, budget)
     }
 
     /// Whether an elbow is worth a try. If it is too long, the gates must then have a way too.
@@ -72,23 +81,16 @@ impl Trip {
             && index.is_current()
     }
 
-    /// Searches for the goal if the index has it in reach, and otherwise for what may stand in for it.
-    fn start_on_index(
+    /// Searches for the goal if it is `reachable`, and otherwise for what may stand in for it.
+    pub(super) fn head_for_goal(
         &mut self,
-        [start, goal]: [IVec2; 2],
+        reachable: Among,
         chart: &Chart,
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Result<Stage, PathError> {
-        let Chart { cells, index } = chart;
-        let reachable = index.component_at(start, cells).map_or_else(
-            || {
-                let tree = Ground::read(Sector::of(start), cells).grow(start, frontier, budget);
-                Among::Pocket(Sector::of(start), tree.region())
-            },
-            |component| Among::Component(component, start),
-        );
-        if reachable.includes(goal, chart) {
+        let goal = self.goals[0];
+        if reachable.includes(goal, chart, &self.nearest.flood) {
             Ok(self.search(chart, frontier, budget))
         } else if let Some((cell, point)) = self.stand_in_for_goal(reachable, chart) {
             (self.goals[0], self.ask.goal) = (cell, point);
@@ -114,7 +116,9 @@ impl Trip {
         let near = |cell| {
             cells.clear_of_walls(cells.lattice.inside(cell, goal, Margin::for_radius(0.0)), margin)
         };
-        let places = self.covering_goal(cells).filter(|&cell| reachable.includes(cell, chart));
+        let places = self
+            .covering_goal(cells)
+            .filter(|&cell| reachable.includes(cell, chart, &self.nearest.flood));
         places
             .map(|cell| (cell, near(cell)))
             .min_by(|a, b| a.1.distance(goal).total_cmp(&b.1.distance(goal)))

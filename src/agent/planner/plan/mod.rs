@@ -19,7 +19,7 @@ use crate::{
         replanning::{Basis, Onward},
         walker::Phase,
     },
-    map::Cells,
+    map::{Cells, Margin},
     route::{Ask, Found, PathError, Purpose, Review, links_may_help},
     search::{Budget, Strategy},
 };
@@ -83,11 +83,8 @@ struct Leg {
 
 /// The trip to an agent's goal, while so many others have no route.
 pub(super) fn first_ask(walker: &Walker, waiting: usize) -> Ask {
-    let purpose = match walker.phase {
-        Phase::Escaping => Purpose::Escape,
-        _ if walker.order.fails_if_unreachable && !walker.has_arrived => Purpose::Reach,
-        _ => Purpose::Approach,
-    };
+    let must_reach = walker.order.fails_if_unreachable && !walker.has_arrived;
+    let purpose = if must_reach { Purpose::Reach } else { Purpose::Approach };
     let is_rushed = waiting > LONG_QUEUE
         && walker.route.unplanned == 0.0
         && walker.phase == Phase::Walking
@@ -106,7 +103,7 @@ impl Plan {
     ) -> Option<Self> {
         let scene = &mut scenes[id];
         let walker = &scene.walkers[agent];
-        walker.need(scene.edits.revision)?;
+        walker.need(scene.edits.revision).filter(|_| walker.phase != Phase::Escaping)?;
         let ask = first_ask(walker, scene.queue.len(Lane::Urgent));
         let revision =
             scene.map.chart(walker.chart).index.is_current().then_some(scene.edits.revision);
@@ -119,7 +116,7 @@ impl Plan {
             basis: Basis { goal: ask.goal, revision },
             leg: None,
             onward: Onward::default(),
-            has_consulted: ask.purpose == Purpose::Escape,
+            has_consulted: false,
             is_rushed: ask.is_head_only,
             work: 0,
             stage: Stage::Consult,
@@ -227,8 +224,7 @@ impl Plan {
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Stage {
-        let is_elsewhere =
-            self.ask.purpose != Purpose::Escape && self.walker(scenes).order.elsewhere.is_some();
+        let is_elsewhere = self.walker(scenes).order.elsewhere.is_some();
         match (self.leg, &mut result) {
             (Some(leg), Ok(found)) => {
                 (found.cost_beyond, found.is_partial) = (leg.cost_beyond, leg.is_partial)
@@ -269,6 +265,23 @@ impl Plan {
 
         let (scene, path) = (&mut scenes[self.scene], tools.arena.corners());
         let walker = &mut scene.walkers[self.agent];
+        let chart = scene.map.chart(walker.chart);
+        if self.basis.revision.is_none() && self.leg.is_none() && chart.index.is_overdue() {
+            // The index can't be waited for, so the tiles settle whatever it may have got wrong.
+            self.basis.revision = Some(scene.edits.revision);
+            let is_open = |leg: &[Vec2]| {
+                budget.spend(chart.cells.sight_work(leg[0], leg[1]));
+                chart.cells.sees(leg[0], leg[1], Margin::for_radius(0.0))
+            };
+            let is_borne_out = match result {
+                Ok(found) => !found.is_partial && path.windows(2).all(is_open),
+                Err(_) => self.ask.to_beat.is_some(),
+            };
+            if !is_borne_out {
+                (self.ask.shuns_index, self.has_consulted) = (true, true);
+                return Stage::Begin;
+            }
+        }
         match result {
             _ if !self.is_worth_taking(whole) => return self.keep_route(walker),
             Ok(found)
@@ -280,14 +293,6 @@ impl Plan {
                 ) =>
             {
                 return Stage::Compare(Review::default(), found);
-            }
-            Ok(_)
-                if self.ask.purpose == Purpose::Escape
-                    && path
-                        .last()
-                        .is_some_and(|&exit| walker.would_pass_wall(exit, &scene.map)) =>
-            {
-                self.fail(self.agent, PathError::Unreachable, scene);
             }
             Ok(found) => self.adopt(self.agent, found, path, scene, budget),
             Err(error) => self.fail(self.agent, error, scene),

@@ -45,9 +45,6 @@ impl Plan {
         walker.update_key();
         walker.progress.reroute(walker.way_left() - before);
         walker.detour_ends_at = None;
-        if walker.phase == Phase::Escaping {
-            return;
-        }
         walker.basis = Some(self.basis);
         walker.remember_leg();
         let stays = match (walker.phase, walker.told) {
@@ -81,8 +78,7 @@ impl Plan {
 
     pub(super) fn fail(&self, agent: usize, error: PathError, scene: &mut Scene) {
         let walker = &mut scene.walkers[agent];
-        let is_sure = self.basis.revision == Some(scene.edits.revision)
-            && self.basis.goal == walker.order.point;
+        let is_sure = self.basis.revision.is_some() && self.basis.goal == walker.order.point;
         // One that stands in a wall finds that out in its own step.
         let is_in_wall = !scene.map.chart(walker.chart).cells.is_floor_at(walker.position);
         if self.ask.purpose == Purpose::Reach
@@ -93,10 +89,6 @@ impl Plan {
             walker.stop(&mut scene.gatherings);
             walker.news = Some(News::GaveUp);
             scene.attend_to(agent);
-        } else if self.ask.purpose == Purpose::Escape && is_in_wall && !walker.traits.is_paused {
-            // It fits nowhere, or only beyond a wall.
-            walker.basis = Some(self.basis);
-            walker.tell(News::Blocked(BlockReason::Unreachable));
         }
     }
 }

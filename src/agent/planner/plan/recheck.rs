@@ -44,7 +44,9 @@ pub(in crate::agent::planner) fn concern(
     }
     if walker.detour_ends_at.is_some() && revision.is_some() {
         by_opening = f32::INFINITY;
-    } else if walker.route.is_partial && (by_opening.is_finite() || scene.has_stairs) {
+    } else if walker.route.is_partial
+        && (revision < Some(scene.edits.last_opening) || scene.has_stairs)
+    {
         // Any opening may lead to the goal, even one on another floor.
         return Concern::Sure;
     }
