@@ -1,11 +1,11 @@
 //! From a request to an order: where its goal is, on the agent's grid.
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
+    ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
 
-use super::places::Places;
+use super::{places::Places, shared_stops::SharedStops};
 use crate::{
     agent::{Errand, Goal, Manner, Order, SceneId, Traits},
     map::Shape,
@@ -13,7 +13,7 @@ use crate::{
         FailReason, InvalidValue, NavObstacle, PathAgent, PathGoal, PathRequest, PathStatus,
         WaitReason, request::Destination,
     },
-    tilemap::{Grids, OnGrid, Tilemap, WorldTransforms},
+    tilemap::{Grids, OnGrid, QueryAll, Tilemap, WorldTransforms},
 };
 
 const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
@@ -21,6 +21,7 @@ const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
 #[derive(SystemParam)]
 pub(in crate::plugin) struct Targets<'w, 's> {
     entities: Query<'w, 's, TargetData>,
+    even_disabled: QueryAll<'w, 's, (), With<Transform>>,
     tilemaps: Query<'w, 's, Tilemap>,
 }
 
@@ -31,7 +32,6 @@ struct TargetData {
     agent: Option<&'static PathAgent>,
     obstacle: Option<&'static NavObstacle>,
     grid: Option<&'static OnGrid>,
-    is_disabled: Has<Disabled>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +59,7 @@ pub(super) struct Goals<'a, 'w, 's> {
     targets: &'a Targets<'w, 's>,
     transforms: &'a WorldTransforms<'w, 's>,
     places: Places<'a, 'w, 's>,
+    pub(super) shared_stops: &'a mut SharedStops,
     /// Chasers of one target come together.
     last_target: Option<(Entity, Result<Target, PathStatus>)>,
 }
@@ -67,8 +68,15 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
     pub(super) fn new(
         targets: &'a Targets<'w, 's>,
         transforms: &'a WorldTransforms<'w, 's>,
+        shared_stops: &'a mut SharedStops,
     ) -> Self {
-        Self { targets, transforms, places: Places::new(transforms), last_target: None }
+        Self {
+            targets,
+            transforms,
+            places: Places::new(transforms),
+            shared_stops,
+            last_target: None,
+        }
     }
 
     pub(super) fn order(
@@ -135,6 +143,10 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
         seen: &mut Sighting,
     ) -> Result<(), PathStatus> {
         let Destination::Errand(goals, _) = &asker.request.destination else { return Ok(()) };
+        if let Some(stops) = self.shared_stops.get(asker) {
+            errand.set_stops(stops);
+            return Ok(());
+        }
         if let Some(current) = errand.current().filter(|_| !reads_all)
             && let Ok(order) = self.order(asker, goals[current], seen)
         {
@@ -161,7 +173,9 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
                 *seen = sighting;
             }
         }
-        excuse.map_or(Ok(()), Err)
+        excuse.map_or(Ok(()), Err)?;
+        self.shared_stops.insert(asker, errand.shared_stops());
+        Ok(())
     }
 
     fn tile_centre(&self, tilemap: Entity, tile: UVec2) -> Option<Vec2> {
@@ -180,14 +194,13 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
     }
 
     fn find_target(&mut self, entity: Entity) -> Result<Target, PathStatus> {
-        let target = self
-            .targets
-            .entities
-            .get(entity)
-            .map_err(|_| PathStatus::Failed(FailReason::TargetGone))?;
-        if target.is_disabled {
-            return Err(PathStatus::Waiting(WaitReason::TargetDisabled));
-        }
+        let target = self.targets.entities.get(entity).map_err(|_| {
+            if self.targets.even_disabled.contains(entity) {
+                PathStatus::Waiting(WaitReason::TargetDisabled)
+            } else {
+                PathStatus::Failed(FailReason::TargetGone)
+            }
+        })?;
         let as_agent = target
             .agent
             .filter(|agent| agent.traits().is_ok())
