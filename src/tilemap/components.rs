@@ -34,7 +34,8 @@ impl NavGrid {
 /// Gives an agent, an obstacle or a blocker its grid: the entity with the [`NavGrid`].
 ///
 /// It is for grids that overlap in the world, such as the floors of a house. Without it, an agent uses
-/// the grid that it stands on, and an obstacle is on every grid under it.
+/// the grid that it stands on, and an obstacle is on every grid under it. A descendant of an LDtk level
+/// has the grid of that level's depth.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
 #[type_path = "bevy_gbfs_pathing"]

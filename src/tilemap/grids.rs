@@ -1,7 +1,10 @@
 use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 use slotmap::SecondaryMap;
 
-use super::{GridSpace, layer::Layer, layout::Extent, stack::Stack, tiling::Tiling};
+use super::{
+    GridSpace, Numbering, aliases::Aliases, layer::Layer, layout::Extent, stack::Stack,
+    tiling::Tiling,
+};
 use crate::{
     agent::{Errand, Scene, SceneId, Scenes},
     map::NavMap,
@@ -14,6 +17,7 @@ pub(crate) struct Grids {
     pub(crate) spaces: SecondaryMap<SceneId, GridSpace>,
     pub(super) grids: SecondaryMap<SceneId, Grid>,
     by_entity: EntityHashMap<SceneId>,
+    pub(super) aliases: Aliases,
     /// Every tilemap that has been read, whether or not it lines up with its grid.
     pub(super) layers: EntityHashMap<Layer>,
     /// Where tilemaps have been taken away since the agents were last read.
@@ -32,8 +36,7 @@ pub(crate) struct Grids {
 pub(super) struct Grid {
     pub(super) entity: Entity,
     pub(super) tiling: Tiling,
-    /// How [`PathRequest::to_tile`](crate::PathRequest::to_tile) numbers the cells.
-    pub(super) numbering: Extent,
+    pub(super) numbering: Numbering,
     /// The box round its tilemaps.
     pub(super) bounds: IRect,
     pub(super) stack: Stack,
@@ -52,8 +55,18 @@ impl Unloaded {
 }
 
 impl Grids {
+    /// The grid that a game means by this entity.
     pub(crate) fn of(&self, grid: Entity) -> Option<SceneId> {
+        self.owned_by(grid).or_else(|| self.owned_by(self.aliases.resolve(grid)))
+    }
+
+    pub(super) fn owned_by(&self, grid: Entity) -> Option<SceneId> {
         self.by_entity.get(&grid).copied()
+    }
+
+    /// The grids that can be meant where none is named.
+    pub(crate) fn foreground(&self) -> impl Iterator<Item = SceneId> {
+        self.grids.keys().filter(|&id| !self.aliases.is_background(self.entity_of(id)))
     }
 
     /// The entity of the grid that `tilemap` is part of.
@@ -76,7 +89,9 @@ impl Grids {
             let (grid, cell) = (&self.grids[id], self.spaces[id].cell_at(point));
             let outside = cell - cell.clamp(grid.bounds.min, grid.bounds.max);
             let is_solid = self.scenes[id].map.is_solid(cell);
-            (outside.as_i64vec2().length_squared(), !grid.stack.covers(cell), is_solid)
+            let rank =
+                (!grid.stack.covers(cell), self.aliases.is_background(grid.entity), is_solid);
+            (outside.as_i64vec2().length_squared(), rank)
         };
         self.scenes.keys().min_by_key(distance)
     }

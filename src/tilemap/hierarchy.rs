@@ -12,6 +12,12 @@ use bevy::{
 /// The most ancestors that an entity may have. A longer chain is taken for a cycle of `ChildOf`.
 pub(super) const MAX_DEPTH: usize = 256;
 
+/// The entity, and then its ancestors.
+pub(super) fn upwards(entity: Entity, parents: &Query<&ChildOf>) -> impl Iterator<Item = Entity> {
+    let parent = |&child: &Entity| parents.get(child).ok().map(ChildOf::parent);
+    std::iter::successors(Some(entity), parent).take(MAX_DEPTH + 1)
+}
+
 /// A query that also matches disabled entities, whichever component disables them.
 ///
 /// `Allow` names one component at compile time, but a game can register more. Bevy adds its default

@@ -105,7 +105,7 @@ pub(super) struct Layer {
 
 impl Layer {
     pub(super) fn z(&self) -> f32 {
-        self.lineage.transform.map_or(0.0, |transform| transform.translation().z)
+        self.lineage.z()
     }
 
     pub(super) fn has_tiles(&self) -> bool {

@@ -3,6 +3,9 @@ use bevy_ecs_tilemap::prelude::*;
 
 use crate::map::Shape;
 
+/// A tile this far out is off every map, and one much farther would overflow.
+const FARTHEST_TILE: IVec2 = IVec2::splat(1 << 22);
+
 /// How a tilemap's tiles lie on the lattice that paths are found on. Nothing else looks into
 /// `TilemapType`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -32,7 +35,7 @@ impl Layout {
     }
 
     #[inline]
-    fn tile(self, cell: IVec2) -> IVec2 {
+    pub(super) fn tile(self, cell: IVec2) -> IVec2 {
         let cell = self.transposed(cell);
         cell - self.stagger(cell)
     }
@@ -73,15 +76,25 @@ pub(super) struct Extent {
 }
 
 impl Extent {
-    /// The tile may be beyond the size. One that is too far out for an `i32` is off the map either way.
+    /// The tile may be beyond the size.
     #[inline]
     pub(super) fn cell(self, tile: UVec2) -> IVec2 {
-        self.origin + self.layout.cell(tile.min(UVec2::splat(1 << 22)).as_ivec2())
+        self.signed_cell(tile.min(FARTHEST_TILE.as_uvec2()).as_ivec2())
+    }
+
+    #[inline]
+    pub(super) fn signed_cell(self, tile: IVec2) -> IVec2 {
+        self.origin + self.layout.cell(tile.clamp(-FARTHEST_TILE, FARTHEST_TILE))
+    }
+
+    #[inline]
+    pub(super) fn signed_tile(self, cell: IVec2) -> IVec2 {
+        self.layout.tile(cell - self.origin)
     }
 
     #[inline]
     pub(super) fn tile(self, cell: IVec2) -> Option<UVec2> {
-        let tile = self.layout.tile(cell - self.origin).as_uvec2();
+        let tile = self.signed_tile(cell).as_uvec2();
         tile.cmplt(self.size).all().then_some(tile)
     }
 

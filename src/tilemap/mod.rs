@@ -1,9 +1,11 @@
 //! From tile entities to a [`NavMap`](crate::NavMap), and between world and tile coordinates.
 
+mod aliases;
 mod blocker;
 mod components;
 mod grids;
 mod hierarchy;
+mod hints;
 mod layer;
 mod layout;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
@@ -16,6 +18,7 @@ mod sync;
 mod textures;
 mod tiling;
 
+pub(crate) use aliases::GridFinder;
 pub use blocker::NavBlocker;
 pub use components::{NavCost, NavGrid, NavLayer, NavTerrain, NavWall, OnGrid};
 pub(crate) use grids::{Grids, Unloaded};

@@ -24,8 +24,8 @@ const BLOCK_SHIFT: u32 = 5;
 pub(super) struct Stack {
     /// The tilemaps that reach into each block, lowest first.
     blocks: HashMap<IVec2, SmallVec<[(Entity, Extent); 2]>>,
-    /// How many blockers are on each cell that has any.
-    blockers: HashMap<IVec2, u32>,
+    /// How many blockers are on each cell that has any, by the layer that they are in, if any.
+    blockers: HashMap<IVec2, SmallVec<[(Option<Entity>, u32); 1]>>,
     /// What the scene has yet to be told about.
     stale_extents: Vec<Extent>,
     stale_cells: Vec<IVec2>,
@@ -60,18 +60,25 @@ impl Stack {
         self.touch_all(extent);
     }
 
-    pub(super) fn block(&mut self, cell: IVec2) {
-        *self.blockers.entry(cell).or_default() += 1;
+    pub(super) fn block(&mut self, cell: IVec2, layer: Option<Entity>) {
+        let counts = self.blockers.entry(cell).or_default();
+        match counts.iter_mut().find(|(other, _)| *other == layer) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((layer, 1)),
+        }
         self.touch(cell);
     }
 
-    pub(super) fn unblock(&mut self, cell: IVec2) {
-        if let Entry::Occupied(mut count) = self.blockers.entry(cell) {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
-                self.touch(cell);
+    pub(super) fn unblock(&mut self, cell: IVec2, layer: Option<Entity>) {
+        if let Entry::Occupied(mut counts) = self.blockers.entry(cell) {
+            counts.get_mut().retain(|(other, count)| {
+                *count -= u32::from(*other == layer);
+                *count > 0
+            });
+            if counts.get().is_empty() {
+                counts.remove();
             }
+            self.touch(cell);
         }
     }
 
@@ -92,9 +99,11 @@ impl Stack {
     }
 
     /// Tells `scene` of every cell that may have changed. One that it refuses becomes a wall.
+    /// `is_over` tells whether a bridge's tilemap is over a blocker's layer.
     pub(super) fn flush(
         &mut self,
         layers: &EntityHashMap<Layer>,
+        is_over: impl Fn(Entity, Entity) -> bool,
         scene: &mut Scene,
     ) -> Result<(), MapError> {
         let (mut result, bounds) = (Ok(()), scene.map.bounds());
@@ -103,7 +112,7 @@ impl Stack {
         let whole = self.stale_extents.iter().flat_map(|extent| extent.cells());
         let stale = whole.chain(self.stale_cells.iter().copied());
         stale.filter(|&cell| bounds.contains(cell)).for_each(|cell| {
-            if let Err(error) = scene.set_tile(cell, self.tile(cell, layers)) {
+            if let Err(error) = scene.set_tile(cell, self.tile(cell, layers, &is_over)) {
                 result = scene.set_tile(cell, Tile::Wall).and(Err(error));
             }
         });
@@ -112,20 +121,31 @@ impl Stack {
         result
     }
 
-    fn tile<'a>(&self, cell: IVec2, layers: &'a EntityHashMap<Layer>) -> Tile<'a> {
-        let mut sum = None;
+    fn tile<'a>(
+        &self,
+        cell: IVec2,
+        layers: &'a EntityHashMap<Layer>,
+        is_over: impl Fn(Entity, Entity) -> bool,
+    ) -> Tile<'a> {
+        let (mut sum, mut bridge) = (None, None);
         for (tilemap, tile) in self.tiles_at(cell) {
             let layer = &layers[&tilemap];
             sum = match (layer.statements.get(tile), layer.lineage.role) {
                 (None, _) => sum.or(layer.lineage.has_empty_floor.then_some(Statement::FLOOR)),
                 (Some(_), Some(NavLayer::Walls)) => Some(Statement::WALL),
-                (Some(own), Some(NavLayer::Bridge)) => Some(own),
+                (Some(own), Some(NavLayer::Bridge)) => {
+                    bridge = Some(tilemap);
+                    Some(own)
+                }
                 (Some(own), _) => Some(own.over(sum.unwrap_or(Statement::FLOOR))),
             };
         }
+        let is_bridged = |&(layer, _): &(Option<Entity>, u32)| {
+            bridge.zip(layer).is_some_and(|(bridge, layer)| is_over(bridge, layer))
+        };
         match sum {
             Some(Statement { is_wall: false, cost, terrain })
-                if !self.blockers.contains_key(&cell) =>
+                if self.blockers.get(&cell).is_none_or(|counts| counts.iter().all(is_bridged)) =>
             {
                 Tile::Floor { cost: cost.unwrap_or(1.0), terrain }
             }

@@ -11,7 +11,8 @@ use thiserror::Error;
 
 use super::{
     NavGrid, NavLayer, NavTextures, QueryAll,
-    hierarchy::MAX_DEPTH,
+    hierarchy::upwards,
+    hints::{FirstTile, GridAlias},
     layout::{Extent, Layout},
     space::in_plane,
     tiling::{Tiling, is_invertible},
@@ -98,8 +99,16 @@ pub(super) struct Lineage {
     pub(super) role: Option<NavLayer>,
     /// The entity with its [`NavTextures`], and when that was inserted.
     pub(super) rule: Option<(Entity, Tick)>,
+    /// The centre of tile (0, 0) in the grid's space, if the entity is in a level from an editor.
+    pub(super) first_tile: Option<Vec2>,
     /// Into the grid's space. `None` if an entity on the way has no `Transform`.
     pub(super) transform: Option<GlobalTransform>,
+}
+
+impl Lineage {
+    pub(super) fn z(&self) -> f32 {
+        self.transform.map_or(0.0, |transform| transform.translation().z)
+    }
 }
 
 #[derive(QueryData)]
@@ -108,6 +117,8 @@ struct Member {
     grid: Option<&'static NavGrid>,
     role: Option<&'static NavLayer>,
     rule: Option<Ref<'static, NavTextures>>,
+    alias: Option<&'static GridAlias>,
+    first_tile: Option<&'static FirstTile>,
 }
 
 #[derive(SystemParam)]
@@ -122,34 +133,41 @@ pub(super) struct Hierarchy<'w, 's> {
 impl Hierarchy<'_, '_> {
     /// The entity, and then its ancestors.
     pub(super) fn upwards(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        std::iter::once(entity).chain(self.parents.iter_ancestors(entity).take(MAX_DEPTH))
+        upwards(entity, &self.parents)
     }
 
     /// `None` unless the entity is in a grid that is not disabled.
     pub(super) fn lineage(&self, entity: Entity) -> Option<Lineage> {
         let (mut role, mut rule, mut transform) = (None, None, Some(GlobalTransform::IDENTITY));
+        let (mut alias, mut first_tile) = (None, None);
         for member in self.upwards(entity) {
             let own = self.members.get(member).ok()?;
             role = role.or(own.role.copied());
             rule = rule.or(own.rule.map(|rule| (member, rule.last_changed())));
+            alias = alias.or(own.alias.map(|alias| alias.0));
             if let Some(grid) = own.grid {
-                let has_empty_floor = grid.has_empty_floor();
-                let lineage = Lineage { grid: member, has_empty_floor, role, rule, transform };
-                return self.enabled_grids.contains(member).then_some(lineage);
+                return self.enabled_grids.contains(member).then_some(Lineage {
+                    grid: alias.unwrap_or(member),
+                    has_empty_floor: grid.has_empty_floor(),
+                    role,
+                    rule,
+                    first_tile: first_tile.or(own.first_tile.map(|first| first.of_level)),
+                    transform,
+                });
             }
+            first_tile = first_tile.or(own.first_tile.map(|first| first.of_world));
             transform = own.transform.zip(transform).map(|(&own, below)| own * below);
         }
         None
     }
 
-    /// The nearest entity with a [`NavGrid`], from this one up.
-    pub(super) fn grid_of(&self, entity: Entity) -> Option<Entity> {
-        let is_grid = |&entity: &Entity| self.members.get(entity).is_ok_and(|it| it.grid.is_some());
-        self.upwards(entity).find(is_grid)
+    /// Whether one layer is over another. Each comes with its z in the grid.
+    pub(super) fn is_over(&self, (a, a_z): (Entity, f32), (b, b_z): (Entity, f32)) -> bool {
+        a_z > b_z || a_z == b_z && self.place_in_outline(a) > self.place_in_outline(b)
     }
 
     /// Sorts as the entity would be listed in an outline of the hierarchy.
-    pub(super) fn place_in_outline(&self, entity: Entity) -> SmallVec<[usize; 8]> {
+    fn place_in_outline(&self, entity: Entity) -> SmallVec<[usize; 8]> {
         let place_among_siblings = |member| {
             let siblings = self.children.get(self.parents.get(member).ok()?.parent()).ok()?;
             siblings.iter().position(|child| child == member)

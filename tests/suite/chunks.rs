@@ -1,5 +1,7 @@
 //! Tilemaps side by side, which come and go while agents walk.
 
+use bevy::ecs::system::RunSystemOnce;
+
 use crate::support::*;
 
 const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
@@ -192,4 +194,24 @@ fn a_distant_chunk_is_walked_and_one_past_the_limit_is_named() {
     assert!(trail.iter().any(|at| at.y > far.y + 0.7));
     game.arrive(agent, vec2(11.0, 1.0), 2.0);
     logs::assert_one_line_with(&["ERROR", &too_far.to_string(), "tiles away"]);
+}
+
+#[test]
+fn tiles_left_of_and_below_the_origin_have_signed_numbers() {
+    for kind in LAYOUTS {
+        let (mut game, grid) = Game::with_grid(default());
+        let (size, grid_size) = (TilemapSize::new(9, 9), TilemapGridSize::new(TILE, TILE));
+        let stride =
+            TilePos::new(8, 4).center_in_world(&size, &grid_size, &default(), &kind, &default());
+        let chunk =
+            game.add_tilemap(grid, CHUNK, (kind, Transform::from_translation(-stride.extend(0.0))));
+        game.step();
+        let (point, tile) = (game.drawn_centre(chunk, uvec2(1, 3)), ivec2(-7, -1));
+        let ask = move |nav: NavQuery| {
+            assert_eq!((nav.tile_at(point), nav.signed_tile_at(point)), (None, Some(tile)));
+            assert_near(nav.tile_centre(tile).unwrap(), point, 0.01);
+            assert!(nav.tile_centre(IVec2::MIN).is_some_and(Vec2::is_finite));
+        };
+        game.app.world_mut().run_system_once(ask).unwrap();
+    }
 }

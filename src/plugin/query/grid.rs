@@ -46,9 +46,21 @@ impl GridQuery<'_> {
     /// The tile under `point`, numbered as for [`PathRequest::to_tile`](crate::PathRequest::to_tile).
     /// `None` if it is outside the box round the grid's tilemaps, or would need a negative number.
     pub fn tile_at(&self, point: Vec2) -> Option<TilePos> {
+        UVec2::try_from(self.signed_tile_at(point)?).ok().map(TilePos::from)
+    }
+
+    /// As [`tile_at`](Self::tile_at), with negative numbers left of and below tile (0, 0).
+    pub fn signed_tile_at(&self, point: Vec2) -> Option<IVec2> {
         let (scene, places) = self.grid.ok()?;
         let cell = places.space.shape.tile_at(places.ground(point).ok()?);
-        places.tile(cell).filter(|_| scene.map.bounds().contains(cell))
+        scene.map.bounds().contains(cell).then(|| places.numbering.signed_tile(cell))
+    }
+
+    /// The point in the world at the centre of a tile, which is numbered as by
+    /// [`signed_tile_at`](Self::signed_tile_at) and need not be loaded. `None` if the grid is not ready.
+    pub fn tile_centre(&self, tile: IVec2) -> Option<Vec2> {
+        let (_, places) = self.grid.ok()?;
+        Some(places.point(places.space.shape.centre(places.numbering.signed_cell(tile))))
     }
 
     /// A path as corners, or as tiles with [`PathOptions::by_steps`]. It heeds walls, but not bodies.

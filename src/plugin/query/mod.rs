@@ -17,7 +17,7 @@ pub use range::GridRange;
 use crate::{
     agent::SceneId,
     route::{NavPath, PathError, PathOptions, Scratch, SearchArena},
-    tilemap::{Grids, NavGrid},
+    tilemap::{GridFinder, Grids, NavGrid},
 };
 
 type Memory = (SearchArena, Scratch);
@@ -43,13 +43,15 @@ type Memory = (SearchArena, Scratch);
 pub struct NavQuery<'w, 's> {
     grids: Res<'w, Grids>,
     roots: Query<'w, 's, (), With<NavGrid>>,
+    finder: GridFinder<'w, 's>,
     memory: Local<'s, Mutex<Memory>>,
 }
 
 impl NavQuery<'_, '_> {
-    /// Asks about the entity with a [`NavGrid`]. The other methods ask about the grid under their
-    /// start, or about the only grid if that is a tile.
-    pub fn on(&self, grid: Entity) -> GridQuery<'_> {
+    /// Asks about the entity with a [`NavGrid`], or about the grid that `entity` is a descendant of.
+    /// The other methods ask about the grid under their start, or about the only grid if that is a tile.
+    pub fn on(&self, entity: Entity) -> GridQuery<'_> {
+        let grid = self.finder.above(entity).unwrap_or(entity);
         self.grid(self.grids.of(grid).ok_or_else(|| absence(self.roots.contains(grid))))
     }
 
@@ -66,6 +68,16 @@ impl NavQuery<'_, '_> {
     /// See [`GridQuery::tile_at`].
     pub fn tile_at(&self, point: Vec2) -> Option<TilePos> {
         self.under(point.into()).tile_at(point)
+    }
+
+    /// See [`GridQuery::signed_tile_at`].
+    pub fn signed_tile_at(&self, point: Vec2) -> Option<IVec2> {
+        self.under(point.into()).signed_tile_at(point)
+    }
+
+    /// See [`GridQuery::tile_centre`]. `None` also if there are several grids.
+    pub fn tile_centre(&self, tile: IVec2) -> Option<Vec2> {
+        self.only_grid().tile_centre(tile)
     }
 
     /// See [`GridQuery::find_path`].
@@ -135,13 +147,21 @@ impl NavQuery<'_, '_> {
     }
 
     fn under(&self, place: NavPlace) -> GridQuery<'_> {
-        let id = match place {
-            NavPlace::Point(point) => self.grids.nearest(point),
-            NavPlace::Tile(_) if self.grids.scenes.len() > 1 => {
-                return self.grid(Err(PathError::SeveralGrids));
-            }
-            NavPlace::Tile(_) => self.grids.scenes.keys().next(),
-        };
+        match place {
+            NavPlace::Point(point) => self.grid_if_any(self.grids.nearest(point)),
+            NavPlace::Tile(_) => self.only_grid(),
+        }
+    }
+
+    fn only_grid(&self) -> GridQuery<'_> {
+        let mut grids = self.grids.foreground();
+        match (grids.next(), grids.next()) {
+            (id, None) => self.grid_if_any(id),
+            _ => self.grid(Err(PathError::SeveralGrids)),
+        }
+    }
+
+    fn grid_if_any(&self, id: Option<SceneId>) -> GridQuery<'_> {
         self.grid(id.ok_or_else(|| absence(!self.roots.is_empty())))
     }
 

@@ -15,7 +15,8 @@ pub struct GridRange {
 
 impl GridRange {
     /// Each tile with the least that it costs to get there. The start costs nothing. Tiles in chunks
-    /// that would need a negative number are only among the [`points`](Self::points).
+    /// that would need a negative number are only among the [`points`](Self::points), which
+    /// [`GridQuery::signed_tile_at`](super::GridQuery::signed_tile_at) numbers.
     pub fn tiles(&self) -> impl Iterator<Item = (TilePos, f32)> {
         self.range.cells().filter_map(|(cell, cost)| Some((self.places.tile(cell)?, cost)))
     }

@@ -7,7 +7,7 @@ use super::Unsettled;
 use crate::{
     agent::SceneId,
     tilemap::{
-        GridSpace, Grids, NavGrid, WorldTransforms,
+        GridSpace, Grids, NavGrid, Numbering, WorldTransforms,
         layer::Layer,
         layout::{Extent, overlap},
         survey::Hierarchy,
@@ -38,7 +38,7 @@ pub(super) fn arrange_grids(
         if unsettled.contains(&root) || refused.contains(&root) && space(default()).is_ok() {
             Arrangement::new(root, &mut grids, &mut tilemaps).settle(&hierarchy);
         }
-        let Some(id) = grids.of(root) else { continue };
+        let Some(id) = grids.owned_by(root) else { continue };
         match space(grids.grids[id].tiling) {
             Ok(space) => {
                 refused.remove(&root);
@@ -93,6 +93,7 @@ impl<'a> Arrangement<'a> {
         if !misfits.is_empty() {
             self.report(&misfits, hierarchy);
         }
+        self.follow_editor_numbers(id);
         // Cells that are all but flat don't even line up with themselves.
         if self.grids.grids[id].bounds == IRect::EMPTY {
             self.grids.remove(self.root);
@@ -109,7 +110,7 @@ impl<'a> Arrangement<'a> {
         let Some((first, (id, extent))) = laid().next() else { return };
         let moved = first.tiling.with_origin_as(extent.origin);
         if laid().all(|(layer, (_, extent))| layer.has_moved && layer.fit(&moved) == Ok(extent)) {
-            let numbering = numbering(&moved, first);
+            let numbering = Numbering::new(&moved, first);
             self.tilemaps.iter().for_each(|&tilemap| self.grids.note_departure(tilemap));
             let grid = &mut self.grids.grids[id];
             (grid.tiling, grid.numbering) = (moved, numbering);
@@ -118,7 +119,7 @@ impl<'a> Arrangement<'a> {
 
     /// Keeps the grid's scene if it can, and with that the index and everyone's routes.
     fn choose_tiling(&mut self) -> SceneId {
-        let known = self.grids.of(self.root).map(|id| (id, &self.grids.grids[id]));
+        let known = self.grids.owned_by(self.root).map(|id| (id, &self.grids.grids[id]));
         let known = known.filter(|(_, grid)| !self.has_outgrown(&grid.tiling));
         let fit = |layer: &Layer| layer.fit(&known?.1.tiling).ok();
         let has_survivor = self.layers().any(|layer| layer.place.is_some() && fit(layer).is_some());
@@ -136,11 +137,19 @@ impl<'a> Arrangement<'a> {
             .zip(fit(reference));
         let origin = kept.map_or(IVec2::ZERO, |(_, extent)| extent.origin);
         let tiling = reference.tiling.with_origin_as(origin);
-        let numbering = numbering(&tiling, reference);
+        let numbering = Numbering::new(&tiling, reference);
         let id = kept.map_or_else(|| self.grids.found(self.root, tiling), |(id, _)| id);
         let grid = &mut self.grids.grids[id];
         (grid.tiling, grid.numbering) = (tiling, numbering);
         id
+    }
+
+    /// A level from an editor brings its numbers, even if it takes over the scene of an earlier one.
+    fn follow_editor_numbers(&mut self, id: SceneId) {
+        let lowest = self.layers().find(|layer| layer.place.is_some());
+        if let Some(layer) = lowest.filter(|layer| layer.lineage.first_tile.is_some()) {
+            self.grids.grids[id].numbering = Numbering::new(&self.grids.grids[id].tiling, layer);
+        }
     }
 
     /// Whether chunks have come and gone so far one way that cells are better counted from a new origin.
@@ -206,10 +215,7 @@ impl<'a> Arrangement<'a> {
     fn lay(&mut self, tilemap: Entity, id: SceneId, extent: Extent, hierarchy: &Hierarchy) {
         let Grids { grids, layers, .. } = &mut *self.grids;
         grids[id].stack.lay(tilemap, extent, |other| {
-            let (z, other_z) = (layers[&tilemap].z(), layers[&other].z());
-            z > other_z
-                || z == other_z
-                    && hierarchy.place_in_outline(tilemap) > hierarchy.place_in_outline(other)
+            hierarchy.is_over((tilemap, layers[&tilemap].z()), (other, layers[&other].z()))
         });
         self.grids.note_layout_change();
     }
@@ -229,12 +235,4 @@ impl<'a> Arrangement<'a> {
             faults.join("; "),
         );
     }
-}
-
-/// Where a tilemap like `reference` would lie if it were at the grid's own origin. That does not depend
-/// on which chunks are loaded.
-fn numbering(tiling: &Tiling, reference: &Layer) -> Extent {
-    // A tilemap whose corner is at the origin must not lose its first tile to rounding.
-    let point = tiling.ground(reference.geometry.first_centre()) + 0.01;
-    Extent { origin: tiling.shape.tile_at(point), ..reference.geometry.extent }
 }

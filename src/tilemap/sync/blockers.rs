@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use crate::{
     agent::SceneId,
     tilemap::{
-        Grids, NavBlocker, OnGrid, QueryAll, WorldTransforms, blocker::BlockerError, flatten,
-        layout::overlap, stack::Stack, survey::Hierarchy,
+        GridFinder, Grids, NavBlocker, OnGrid, QueryAll, WorldTransforms, blocker::BlockerError,
+        flatten, hints::InLayer, layout::overlap, stack::Stack, survey::Hierarchy,
     },
 };
 
@@ -29,6 +29,7 @@ struct Record {
     seen: u64,
     to_world: Option<Affine2>,
     grid: Option<Entity>,
+    layer: Option<Entity>,
     patches: SmallVec<[Patch; 1]>,
     is_refused: bool,
 }
@@ -36,13 +37,14 @@ struct Record {
 /// What a blocker covers on one grid.
 struct Patch {
     scene: SceneId,
+    layer: Option<Entity>,
     to_ground: Affine2,
     cells: Vec<IVec2>,
 }
 
 pub(super) fn read_blockers<Agent: Component>(
-    blockers: Query<(Entity, Ref<NavBlocker>, Option<&OnGrid>)>,
-    (hierarchy, transforms): (Hierarchy, WorldTransforms),
+    blockers: Query<(Entity, Ref<NavBlocker>, Option<&OnGrid>, Option<&InLayer>)>,
+    (hierarchy, transforms, finder): (Hierarchy, WorldTransforms, GridFinder),
     agents: QueryAll<(), With<Agent>>,
     mut grids: ResMut<Grids>,
     mut memory: Local<Memory>,
@@ -51,18 +53,21 @@ pub(super) fn read_blockers<Agent: Component>(
     *reading += 1;
     let has_layout_changed = std::mem::replace(layout, grids.layout) != grids.layout;
     let mut painter = Painter { grids: &mut grids, spare_cells };
-    for (entity, blocker, given) in &blockers {
+    for (entity, blocker, given, layer) in &blockers {
         if hierarchy.upwards(entity).any(|carrier| agents.contains(carrier)) {
             continue;
         }
         let to_world = transforms.get(entity).as_ref().map(flatten).filter(Affine2::is_finite);
-        let grid = given.map(|given| given.0).or_else(|| hierarchy.grid_of(entity));
+        let grid = finder.given(entity, given).map(|given| painter.grids.aliases.resolve(given.0));
+        let (grid, layer) = (grid.or_else(|| finder.above(entity)), layer.map(|layer| layer.0));
         let record = records.entry(entity).or_default();
-        let is_new = std::mem::replace(&mut record.seen, *reading) == 0 || blocker.is_changed();
+        let is_new = std::mem::replace(&mut record.seen, *reading) == 0
+            || blocker.is_changed()
+            || record.layer != layer;
         if !is_new && !has_layout_changed && (record.to_world, record.grid) == (to_world, grid) {
             continue;
         }
-        (record.to_world, record.grid) = (to_world, grid);
+        (record.to_world, record.grid, record.layer) = (to_world, grid, layer);
         if is_new {
             painter.erase(record);
         }
@@ -123,8 +128,8 @@ impl Painter<'_> {
                 }
                 let mut cells = self.spare_cells.pop().unwrap_or_default();
                 cells.extend(blocker.cells(space.shape, to_ground, within));
-                cells.iter().for_each(|&cell| grid.stack.block(cell));
-                record.patches.push(Patch { scene, to_ground, cells });
+                cells.iter().for_each(|&cell| grid.stack.block(cell, record.layer));
+                record.patches.push(Patch { scene, layer: record.layer, to_ground, cells });
             }
         }
         Ok(())
@@ -142,7 +147,7 @@ impl Painter<'_> {
 impl Patch {
     /// Returns its memory, emptied.
     fn lift(mut self, stack: &mut Stack) -> Vec<IVec2> {
-        self.cells.drain(..).for_each(|cell| stack.unblock(cell));
+        self.cells.drain(..).for_each(|cell| stack.unblock(cell, self.layer));
         self.cells
     }
 }

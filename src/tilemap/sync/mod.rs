@@ -10,7 +10,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Grids, survey::Hierarchy};
+use super::{Grids, aliases, survey::Hierarchy};
 
 /// The entities with a [`NavGrid`](super::NavGrid) whose tilemaps have come, gone or moved.
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -23,6 +23,7 @@ pub(crate) fn add_observers(app: &mut App) {
 /// Entities with the component `Agent` carry no blockers.
 pub(crate) fn read_map<Agent: Component>() -> ScheduleConfigs<ScheduleSystem> {
     (
+        aliases::read_aliases,
         tiles::note_retextured_tiles,
         tiles::read_changed_tiles,
         tilemaps::read_tilemaps,
@@ -35,6 +36,10 @@ pub(crate) fn read_map<Agent: Component>() -> ScheduleConfigs<ScheduleSystem> {
 
 fn write_cells(mut grids: ResMut<Grids>, hierarchy: Hierarchy) {
     let Grids { scenes, grids, layers, .. } = &mut *grids;
+    let is_over = |bridge, layer| {
+        let z = hierarchy.lineage(layer).map_or(0.0, |lineage| lineage.z());
+        hierarchy.is_over((bridge, layers[&bridge].z()), (layer, z))
+    };
     for (id, grid) in grids {
         let (scene, mut result) = (&mut scenes[id], Ok(()));
         // The map must hold the cells that go as well as those that come.
@@ -42,7 +47,7 @@ fn write_cells(mut grids: ResMut<Grids>, hierarchy: Hierarchy) {
             if bounds != scene.map.bounds() {
                 scene.map.set_bounds(bounds);
             }
-            result = result.and(grid.stack.flush(layers, scene));
+            result = result.and(grid.stack.flush(layers, is_over, scene));
         }
         if let Err(error) = result
             && !std::mem::replace(&mut grid.is_reported, true)

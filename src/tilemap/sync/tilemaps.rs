@@ -6,6 +6,7 @@ use bevy_ecs_tilemap::prelude::*;
 use super::{Unsettled, tiles::Tiles};
 use crate::tilemap::{
     Grids, NavLayer, Tilemap,
+    hints::OffGrid,
     layer::Layer,
     survey::{Hierarchy, Lineage},
 };
@@ -28,7 +29,7 @@ pub(super) fn add_observers(app: &mut App) {
 }
 
 pub(super) fn read_tilemaps(
-    tilemaps: Query<(Entity, Tilemap, &TileStorage)>,
+    tilemaps: Query<(Entity, Tilemap, &TileStorage), Without<OffGrid>>,
     (tiles, hierarchy): (Tiles, Hierarchy),
     mut grids: ResMut<Grids>,
     mut unsettled: ResMut<Unsettled>,
