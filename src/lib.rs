@@ -30,10 +30,10 @@ pub use prelude::*;
 pub mod prelude {
     #[cfg(feature = "debug")]
     pub use crate::debug::{PathingDebugPlugin, PathingGizmos, ShowSearch};
-    #[cfg(feature = "ldtk")]
-    pub use crate::tilemap::loaders::LdtkNav;
     #[cfg(feature = "tiled")]
     pub use crate::tilemap::loaders::TiledNav;
+    #[cfg(feature = "ldtk")]
+    pub use crate::tilemap::loaders::{LdtkDepth, LdtkNav};
     pub use crate::{
         agent::BlockReason,
         diagnostics::PathingDiagnosticsPlugin,

@@ -18,6 +18,14 @@ struct Added {
     entities: Vec<Entity>,
 }
 
+/// A copy of a component as a rule has put it on this entity, which shows if the game has changed it.
+#[derive(Component)]
+struct FromRule<C: Component>(C);
+
+fn is_untouched<C: Component + PartialEq>(entity: EntityRef) -> bool {
+    entity.get::<C>() == entity.get().map(|FromRule(copy)| copy)
+}
+
 pub(super) struct Edits<'a> {
     /// The world without the edits.
     pub(super) world: &'a World,
@@ -25,38 +33,38 @@ pub(super) struct Edits<'a> {
     added: Added,
 }
 
-impl<'a> Edits<'a> {
-    pub(super) fn new(world: &'a World, queue: &'a mut CommandQueue) -> Self {
-        Self { world, commands: Commands::new(queue, world), added: default() }
+impl Edits<'_> {
+    /// Applies what `edit` does, and keeps a record on `level` for [`undo`].
+    pub(super) fn make<T>(
+        world: &mut World,
+        level: Entity,
+        edit: impl FnOnce(&mut Edits) -> T,
+    ) -> T {
+        let (mut queue, added) = (CommandQueue::default(), take_record(world, level));
+        let mut edits = Edits { world, commands: Commands::new(&mut queue, world), added };
+        let result = edit(&mut edits);
+        edits.commands.entity(level).try_insert(edits.added);
+        queue.apply(world);
+        result
     }
 
-    /// Leaves alone a component that the game has put there.
-    pub(super) fn insert<C: Component>(&mut self, entity: Entity, component: C) {
-        if self.world.get::<C>(entity).is_none() {
-            self.replace(entity, component);
+    /// Returns `false`, and does nothing, if the game has a component of its own there, or has removed
+    /// the one from an earlier reading.
+    pub(super) fn insert<C: Component + Clone + PartialEq>(
+        &mut self,
+        entity: Entity,
+        component: C,
+    ) -> bool {
+        if !self.world.get_entity(entity).ok().is_none_or(is_untouched::<C>) {
+            return false;
         }
-    }
-
-    pub(super) fn replace<C: Component>(&mut self, entity: Entity, component: C) {
-        self.commands.entity(entity).try_insert(component);
-        self.added.components.push((entity, |entity| _ = entity.remove::<C>()));
-    }
-
-    /// Blocks an entity, unless the game has taken its blocker off, and so opened it.
-    #[cfg(feature = "ldtk")]
-    pub(super) fn shut(&mut self, door: Entity, blocker: crate::NavBlocker) {
-        #[derive(Component)]
-        struct WasShut;
-
-        let has_blocker = self.world.entity(door).contains::<crate::NavBlocker>();
-        if has_blocker == self.world.entity(door).contains::<WasShut>() {
-            self.commands.entity(door).try_insert((blocker, WasShut));
-            self.added.components.push((door, |door| {
-                if door.take::<crate::NavBlocker>().is_some() {
-                    door.remove::<WasShut>();
-                }
-            }));
-        }
+        self.commands.entity(entity).try_insert((FromRule(component.clone()), component));
+        self.added.components.push((entity, |entity| {
+            if is_untouched::<C>(entity.as_readonly()) {
+                entity.remove::<(C, FromRule<C>)>();
+            }
+        }));
+        true
     }
 
     pub(super) fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -70,17 +78,16 @@ impl<'a> Edits<'a> {
             Mark::Wall => self.insert(tile, NavWall),
             Mark::Cost(cost) => self.insert(tile, NavCost(*cost)),
             Mark::Terrain(name) => self.insert(tile, NavTerrain::new(name.clone())),
-        }
-    }
-
-    pub(super) fn keep_on(mut self, level: Entity) {
-        self.commands.entity(level).try_insert(self.added);
+        };
     }
 }
 
+fn take_record(world: &mut World, level: Entity) -> Added {
+    world.get_mut::<Added>(level).map(|mut added| std::mem::take(&mut *added)).unwrap_or_default()
+}
+
 pub(super) fn undo(world: &mut World, level: Entity) {
-    let added = world.get_entity_mut(level).ok().and_then(|mut level| level.take::<Added>());
-    let Added { components, entities } = added.unwrap_or_default();
+    let Added { components, entities } = take_record(world, level);
     for entity in entities {
         _ = world.try_despawn(entity);
     }

@@ -3,48 +3,13 @@
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use super::edits::Edits;
-use crate::tilemap::{NavCost, NavTerrain, NavWall};
+use super::{cells::Cells, edits::Edits, watch::children};
 
-/// How far a tilemap may lie from the grid and still be used as it is, as a share of a cell.
-/// Two that are this far off in opposite ways must still line up with each other.
-const SLACK: f32 = 0.08;
-
-/// The cells of a level that agents walk on.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Cells {
-    pub(super) size: TilemapSize,
-    pub(super) grid_size: TilemapGridSize,
-    pub(super) kind: TilemapType,
-    /// The centre of the first cell, in the level's space.
-    pub(super) origin: Vec2,
-}
-
-impl Cells {
-    /// Where a cell's centre is, from the first one's.
-    pub(super) fn centre(&self, cell: TilePos) -> Vec2 {
-        let Self { size, grid_size, kind, .. } = self;
-        cell.center_in_world(size, grid_size, &default(), kind, &TilemapAnchor::None)
-    }
-
-    /// The cell at a place, which is measured as [`Self::centre`] is.
-    pub(super) fn at(&self, place: Vec2) -> Option<TilePos> {
-        let Self { size, grid_size, kind, .. } = self;
-        TilePos::from_world_pos(&place, size, grid_size, &default(), kind, &TilemapAnchor::None)
-    }
-
-    pub(super) fn is_slight(&self, offset: Vec2) -> bool {
-        (offset / Vec2::from(self.grid_size)).abs().element_sum() < SLACK
-    }
-}
-
-/// The stand-ins of one layer. They take as many tilemaps as there are stand-ins in one cell.
+/// The stand-ins below one parent. They take as many tilemaps as there are stand-ins in one cell.
 pub(super) struct StandIns {
     cells: Cells,
     header: (Name, ChildOf, Transform),
     tilemaps: Vec<(Entity, TileStorage)>,
-    /// The loader's tiles, each with its stand-in.
-    originals: Vec<(Entity, Entity)>,
 }
 
 impl StandIns {
@@ -52,39 +17,50 @@ impl StandIns {
     pub(super) fn new(cells: Cells, name: &str, parent: Entity, offset: Vec2, z: f32) -> Self {
         let transform = Transform::from_translation((cells.origin - offset).extend(z));
         let header = (Name::new(name.to_owned()), ChildOf(parent), transform);
-        Self { cells, header, tilemaps: Vec::new(), originals: Vec::new() }
+        Self { cells, header, tilemaps: Vec::new() }
     }
 
-    /// Spawns a tile. One that stands in for `original` starts with what the game has put on that, and
-    /// is despawned with it.
+    /// Goes on with the tilemaps of stand-ins that the parent has already.
+    pub(super) fn resume(mut self, world: &World) -> Self {
+        for tilemap in children(world, self.header.1.parent()) {
+            let Some(mut storage) = world.get::<TileStorage>(tilemap).cloned() else { continue };
+            storage
+                .iter_mut()
+                .for_each(|slot| _ = slot.take_if(|tile| world.get_entity(*tile).is_err()));
+            self.tilemaps.push((tilemap, storage));
+        }
+        self
+    }
+
+    /// Spawns an empty tilemap, which gives the grid the extent of a level that has no other.
+    pub(super) fn add_extent(cells: Cells, level: Entity, edits: &mut Edits) {
+        let mut extent = Self::new(cells, "Extent", level, Vec2::ZERO, 0.0);
+        extent.add_tilemap(edits);
+        extent.finish(edits);
+    }
+
+    /// Spawns a tile, which is despawned with `owner`.
     pub(super) fn add(
         &mut self,
         cell: TilePos,
-        original: Option<Entity>,
+        owner: Option<Entity>,
         edits: &mut Edits,
     ) -> Entity {
         let free = self.tilemaps.iter().position(|(_, storage)| storage.get(&cell).is_none());
         let index = free.unwrap_or_else(|| self.add_tilemap(edits));
         let (tilemap, storage) = &mut self.tilemaps[index];
-        let tile = edits.spawn((cell, TilemapId(*tilemap), ChildOf(original.unwrap_or(*tilemap))));
-        self.originals.extend(original.map(|original| (original, tile)));
+        let tile = edits.spawn((cell, TilemapId(*tilemap), ChildOf(owner.unwrap_or(*tilemap))));
         storage.set(&cell, tile);
         tile
     }
 
-    /// Adds an empty tilemap, which gives the grid the level's extent, and returns its index.
-    pub(super) fn add_tilemap(&mut self, edits: &mut Edits) -> usize {
+    /// Returns the index of the new tilemap.
+    fn add_tilemap(&mut self, edits: &mut Edits) -> usize {
         self.tilemaps.push((edits.spawn(self.header.clone()), TileStorage::empty(self.cells.size)));
         self.tilemaps.len() - 1
     }
 
     pub(super) fn finish(self, edits: &mut Edits) {
-        for (original, tile) in self.originals {
-            edits
-                .commands
-                .entity(original)
-                .clone_components::<(NavWall, NavCost, NavTerrain)>(tile);
-        }
         let Cells { size, grid_size, kind, .. } = self.cells;
         for (tilemap, storage) in self.tilemaps {
             edits.commands.entity(tilemap).insert((size, grid_size, kind, storage));

@@ -1,20 +1,20 @@
 //! Reads a level whenever it, its rule or its grid changes. Observers do it, so that no system can see
 //! a level whose walls are still to come.
 
-use bevy::{
-    ecs::{entity_disabling::Disabled, world::CommandQueue},
-    prelude::*,
-};
+use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
 use super::{
     edits::{self, Edits},
     faults::Faults,
 };
-use crate::tilemap::{NavGrid, NavLayer};
+use crate::tilemap::{
+    NavGrid, NavLayer, QueryAll,
+    hierarchy::{MAX_DEPTH, upwards},
+};
 
 /// What a game says about the levels of one loader.
-pub(super) trait Rule: Component + Default {
+pub(super) trait Rule: Component + Default + Clone + PartialEq {
     /// Marks the entity that the loader spawns a level's layers under.
     type Level: Component;
 
@@ -22,8 +22,12 @@ pub(super) trait Rule: Component + Default {
     const HAS_EMPTY_FLOOR: bool;
 
     /// `None` if the data that the level was spawned from is not at hand.
-    fn read(&self, level: Entity, grid: &NavGrid, edits: &mut Edits) -> Option<Faults>;
+    fn read(&self, level: Entity, grid: Entity, edits: &mut Edits) -> Option<Faults>;
 }
+
+/// On a level: the rule and the grid that it has been read for.
+#[derive(Component, PartialEq)]
+struct ReadFor<R: Rule>(R, Entity);
 
 pub(super) fn add_observers<R: Rule>(app: &mut App) {
     app.add_observer(read_below::<R, Insert, (R, NavGrid, ChildOf)>)
@@ -32,23 +36,36 @@ pub(super) fn add_observers<R: Rule>(app: &mut App) {
 
 fn read_below<R: Rule, E: EntityEvent, B: Bundle>(
     change: On<E, B>,
-    has_children: Query<(), (With<Children>, Allow<Disabled>)>,
-    levels: Query<Entity, (With<R::Level>, Allow<Disabled>)>,
-    parents: Query<&ChildOf, Allow<Disabled>>,
+    may_hold_levels: QueryAll<(), Or<(With<Children>, With<R::Level>)>>,
+    levels: QueryAll<Entity, With<R::Level>>,
+    parents: QueryAll<&ChildOf>,
     mut commands: Commands,
 ) {
     let top = change.event_target();
-    if !has_children.contains(top) {
+    if !may_hold_levels.contains(top) {
         return;
     }
-    for level in &levels {
-        if level == top || parents.iter_ancestors(level).any(|above| above == top) {
+    for level in levels.iter() {
+        if upwards(level, &parents).any(|member| member == top) {
             commands.queue(move |world: &mut World| read::<R>(world, level));
         }
     }
 }
 
-pub(super) fn read<R: Rule>(world: &mut World, level: Entity) {
+/// Reads a level that the loader has just filled, for the first time or again.
+pub(super) fn read_spawned<R: Rule>(world: &mut World, level: Entity) {
+    forget::<R>(world, level);
+    read::<R>(world, level);
+}
+
+fn forget<R: Rule>(world: &mut World, level: Entity) {
+    edits::undo(world, level);
+    if let Ok(mut level) = world.get_entity_mut(level) {
+        level.remove::<ReadFor<R>>();
+    }
+}
+
+fn read<R: Rule>(world: &mut World, level: Entity) {
     let grid = nearest::<NavGrid>(world, level).map(|(entity, grid)| (entity, grid.clone()));
     if let Some((entity, grid)) = &grid
         && R::HAS_EMPTY_FLOOR
@@ -58,32 +75,43 @@ pub(super) fn read<R: Rule>(world: &mut World, level: Entity) {
         world.entity_mut(*entity).insert(grid.clone().with_empty_floor());
         return;
     }
-    edits::undo(world, level);
-    let Some((grid_entity, grid)) = grid else { return };
-
-    let (mut queue, default) = (CommandQueue::default(), R::default());
-    let (holder, rule) = nearest(world, level).unwrap_or((grid_entity, &default));
-    let mut edits = Edits::new(world, &mut queue);
-    let faults = rule.read(level, &grid, &mut edits);
-    if faults.is_none() {
-        close(level, &mut edits);
+    let Some((grid, _)) = grid else { return forget::<R>(world, level) };
+    let (holder, rule) = nearest::<R>(world, level)
+        .map_or((grid, default()), |(holder, rule)| (holder, rule.clone()));
+    let reading = ReadFor(rule, grid);
+    if world.get(level) == Some(&reading) {
+        return;
     }
-    edits.keep_on(level);
-    queue.apply(world);
+    forget::<R>(world, level);
+
+    let faults = Edits::make(world, level, |edits| {
+        let faults = reading.0.read(level, grid, edits);
+        if faults.is_some() {
+            edits.commands.entity(level).try_insert(reading);
+        } else {
+            close(level, edits);
+        }
+        faults
+    });
     faults.unwrap_or_default().report::<R>(world, holder);
 }
 
 fn nearest<C: Component>(world: &World, from: Entity) -> Option<(Entity, &C)> {
     std::iter::successors(Some(from), |&entity| world.get(entity).map(ChildOf::parent))
+        .take(MAX_DEPTH + 1)
         .find_map(|entity| Some((entity, world.get(entity)?)))
 }
 
-/// Keeps agents off every tilemap below `entity`.
-fn close(entity: Entity, edits: &mut Edits) {
-    if edits.world.get::<TileStorage>(entity).is_some() {
-        edits.insert(entity, NavLayer::Ignored);
-    } else {
-        children(edits.world, entity).for_each(|child| close(child, edits));
+/// Keeps agents off every tilemap below `level`.
+fn close(level: Entity, edits: &mut Edits) {
+    let mut pending = vec![level];
+    while let Some(entity) = pending.pop() {
+        if edits.world.get::<TileStorage>(entity).is_some() {
+            edits.insert(entity, NavLayer::Ignored);
+        } else {
+            // A cycle of `ChildOf` leads back to the level.
+            pending.extend(children(edits.world, entity).filter(|&child| child != level));
+        }
     }
 }
 

@@ -23,6 +23,8 @@ pub(crate) fn add_observers(app: &mut App) {
 /// Entities with the component `Agent` carry no blockers.
 pub(crate) fn read_map<Agent: Component>() -> ScheduleConfigs<ScheduleSystem> {
     (
+        #[cfg(any(feature = "tiled", feature = "ldtk"))]
+        super::loaders::follow_game(),
         aliases::read_aliases,
         tiles::note_retextured_tiles,
         tiles::read_changed_tiles,

@@ -5,13 +5,13 @@ use bevy_ecs_ldtk::{app::LdtkEntity, prelude::*};
 
 use super::*;
 
-const ROOMS: &str = include_str!("../../levels/rooms.ldtk");
+pub const ROOMS: &str = include_str!("../../levels/rooms.ldtk");
 const WALLS: &str = "########## #..#.....# #....##... #....#####";
 const CORNER: Vec2 = vec2(-5.5, 0.5);
 const WEST: Vec2 = vec2(-4.5, 2.5);
 const EAST: Vec2 = vec2(2.5, 2.5);
 
-fn walls() -> LdtkNav {
+pub fn walls() -> LdtkNav {
     LdtkNav::default().with_walls("Ground", ["wall"])
 }
 
@@ -19,8 +19,12 @@ fn open(bundle: impl Bundle) -> Game {
     open_after(|_| {}, bundle)
 }
 
-/// The game in the frame in which the levels are spawned.
 fn open_after(prepare: impl FnOnce(&mut App), bundle: impl Bundle) -> Game {
+    open_project(ROOMS, prepare, bundle)
+}
+
+/// The game in the frame in which the levels are spawned.
+pub fn open_project(project: &str, prepare: impl FnOnce(&mut App), bundle: impl Bundle) -> Game {
     let mut game = game_with(GbfsPathingPlugin, LdtkPlugin);
     game.app.insert_resource(LevelSelection::index(0)).insert_resource(LdtkSettings {
         level_spawn_behavior: LevelSpawnBehavior::UseWorldTranslation {
@@ -29,7 +33,7 @@ fn open_after(prepare: impl FnOnce(&mut App), bundle: impl Bundle) -> Game {
         ..default()
     });
     prepare(&mut game.app);
-    game.write_file("rooms.ldtk", ROOMS);
+    game.write_file("rooms.ldtk", project);
     let project =
         LdtkWorldBundle { ldtk_handle: game.assets().load("rooms.ldtk").into(), ..default() };
     game.tilemap = game.app.world_mut().spawn((project, bundle)).id();
@@ -82,7 +86,7 @@ fn costs_and_terrains_send_an_agent_round() {
 }
 
 #[derive(Bundle, Default)]
-struct Registered<C: Component>(C);
+pub struct Registered<C: Component>(C);
 
 impl<C: Component + Default> LdtkIntCell for Registered<C> {
     fn bundle_int_cell(_: IntGridCell, _: &LayerInstance) -> Self {
@@ -226,4 +230,54 @@ fn a_level_may_have_a_grid_of_its_own_under_the_rule_of_its_project() {
     let agent = game.send(WEST, EAST, default());
     game.run_until(5.0, |game| matches!(game.status(agent), PathStatus::Blocked(_)));
     game.assert_cells(CORNER, WALLS);
+}
+
+#[test]
+fn a_coarse_layer_in_the_rule_does_not_hide_the_walls_of_a_finer_one() {
+    let rule = LdtkNav::default().with_wall_layer("Crates").with_cost("Zones", "pit", 3.0);
+    open(rule).assert_cells(CORNER, ".......... .#........ .......... ....#.....");
+}
+
+#[test]
+fn a_registered_wall_counts_on_a_layer_that_is_drawn_with_smaller_tiles() {
+    let project = ROOMS.replace(
+        r#""__gridSize":16,"__opacity":1,"__pxTotalOffsetX":0,"__pxTotalOffsetY":0,"__tilesetDefUid":null"#,
+        r#""__gridSize":16,"__opacity":1,"__pxTotalOffsetX":0,"__pxTotalOffsetY":0,"__tilesetDefUid":11"#,
+    );
+    let register = |app: &mut App| {
+        _ = app.register_ldtk_int_cell_for_layer::<Registered<NavWall>>("Ground", 1)
+    };
+    open_project(&project, register, NavGrid::default()).assert_cells(CORNER, WALLS);
+}
+
+#[test]
+fn a_wall_that_the_game_puts_on_a_tile_of_any_layer_counts() {
+    for (layer, cells) in [
+        ("Zones", "########## #..#.....# #.##.##... #.##.#####"),
+        ("Crates", "########## ##.#.....# #....##... #...######"),
+        ("Pebbles", "########## ##.#.....# #....##... #....#####"),
+    ] {
+        let mut game = open(walls());
+        for tile in game.all::<TileVisible>() {
+            if game.get::<LayerMetadata>(game.get::<TilemapId>(tile).0).identifier == layer {
+                game.entity(tile).insert(NavWall);
+            }
+        }
+        game.step();
+        game.assert_cells(CORNER, cells);
+    }
+}
+
+#[test]
+fn a_level_with_nothing_spawned_has_its_floor_walls_and_doors() {
+    let all = ["Things", "Canopy", "Pebbles", "Crates", "Zones", "Ground"];
+    for excluded in [&all[..1], &all] {
+        let exclude = |app: &mut App| {
+            let mut settings = app.world_mut().resource_mut::<LdtkSettings>();
+            settings.exclusions.layer_identifiers.extend(excluded.iter().map(|&name| name.into()));
+            settings.level_background = LevelBackground::Nonexistent;
+        };
+        open_after(exclude, walls().with_wall_entities("Door"))
+            .assert_cells(CORNER, "########## #..#...#.# #....###.. #....#####");
+    }
 }

@@ -2,8 +2,14 @@
 
 #[cfg(feature = "ldtk")]
 mod ldtk;
+#[cfg(feature = "ldtk")]
+mod ldtk_worlds;
 #[cfg(feature = "tiled")]
 mod tiled;
+#[cfg(feature = "tiled")]
+mod tiled_changes;
+#[cfg(feature = "tiled")]
+mod tiled_numbers;
 #[cfg(feature = "tiled")]
 mod tiled_shapes;
 #[cfg(feature = "tiled")]
@@ -73,6 +79,16 @@ impl Game {
                 .join(" ")
         };
         self.app.world_mut().run_system_once_with(draw, rows.collect()).unwrap()
+    }
+
+    /// Checks that questions and orders both give the number `tile` to the centre at `point`.
+    #[track_caller]
+    fn assert_number(&mut self, point: Vec2, tile: UVec2) {
+        let ask = move |nav: NavQuery| nav.tile_at(point);
+        assert_eq!(self.app.world_mut().run_system_once(ask).unwrap(), Some(tile.into()));
+        let agent = self.spawn(point / TILE + 0.2, PathRequest::to_tile(tile));
+        self.arrive(agent, point / TILE, 2.0);
+        self.entity(agent).despawn();
     }
 
     /// Checks square cells against `rows`. The bottom left one is at `corner`, in tiles.

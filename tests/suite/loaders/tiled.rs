@@ -183,20 +183,11 @@ fn the_old_map_is_never_open_while_the_next_loads_with_its_own_rule() {
 #[test]
 fn the_maps_of_a_world_join_and_need_not_all_have_the_layer() {
     let mut game = game();
-    game.write_file("west.tmx", &yard("...1 ...1 ...."));
-    game.write_file(
-        "east.tmx",
-        &map(SQUARE, [4, 3], &[&tileset(1, [16, 16], ""), &ground([4, 3])]),
+    let east = map(SQUARE, [4, 3], &[&tileset(1, [16, 16], ""), &ground([4, 3])]);
+    game.open_world(
+        &[(&yard("...1 ...1 ...."), [-64, 0, 64, 48]), (&east, [0, 0, 64, 48])],
+        walls(),
     );
-    game.write_file(
-        "land.world",
-        r#"{"type": "world", "maps": [
-            {"fileName": "west.tmx", "x": -64, "y": 0, "width": 64, "height": 48},
-            {"fileName": "east.tmx", "x": 0, "y": 0, "width": 64, "height": 48}]}"#,
-    );
-    let land = TiledWorld(game.assets().load("land.world"));
-    game.app.world_mut().spawn((land, walls()));
-    game.await_level();
     game.assert_cells(vec2(-3.5, 0.5), "...#....# ...#....# ........#");
     let agent = game.send(vec2(-3.5, 2.5), vec2(3.5, 2.5), default());
     game.arrive(agent, vec2(3.5, 2.5), 5.0);
@@ -213,6 +204,10 @@ fn a_rule_that_does_not_fit_gets_one_error_with_what_the_map_has_and_the_rest_ho
         ),
         (walls().with_wall_property("solid", 1), r#"value "1". The level has: "false", "true""#),
         (walls().with_wall_shapes(), "no tile has a collision shape"),
+        (
+            walls().with_isometric_tileset("Rocks", UVec2::ONE),
+            r#"no tileset "Rocks". The level has: "From 1""#,
+        ),
         (walls().with_cost_property("kind"), r#""water" of "kind" is not a number"#),
         (walls().with_cost_layer("Ground", 0.0), r#"cost 0 of "Ground" is not from"#),
     ] {
@@ -251,4 +246,95 @@ fn layers_with_no_id_get_an_error_that_says_so() {
         .map(|name| layer(0, &format!(r#"name="{name}""#), "11").replace(r#"id="0""#, ""));
     open(&map(SQUARE, [2, 1], &[&tileset(1, [16, 16], ""), &layers.concat()]), NavGrid::default());
     assert_one_complaint("layers with no id");
+}
+
+#[test]
+fn a_property_with_an_empty_value_or_of_any_type_makes_walls() {
+    for (attributes, value) in [
+        (r#"value="""#, ""),
+        ("", ""),
+        (r#"type="file" value="""#, ""),
+        (r#"type="object" value="0""#, "0"),
+        (r##"type="color" value="#ff00a0ff""##, "#ff00a0ff"),
+    ] {
+        let solid = format!(r#"<properties><property name="solid" {attributes}/></properties>"#);
+        let parts = [
+            tileset(1, [16, 16], &format!(r#"<tile id="1">{solid}</tile>"#)),
+            layer(1, "", "1211"),
+            objects(&format!(r#"<object id="1" x="48" width="16" height="16">{solid}</object>"#)),
+        ];
+        let rule = TiledNav::default().with_wall_property("solid", value);
+        open(&map(SQUARE, [4, 1], &[&parts.concat()]), rule).assert_cells(Vec2::ZERO, ".#.#");
+        assert_eq!(complaints(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_hexagon_that_is_rotated_by_120_degrees_counts_as_its_tile() {
+    let (tiles, floor) =
+        (tileset(1, [32, 32], PROPERTIES), layer(1, r#"name="Ground""#, "1q1 1r1"));
+    for more in [String::new(), tileset(5, [32, 32], "")] {
+        let level = map(HEXAGON, [3, 2], &[&tiles, &more, &floor]);
+        let mut game = open(&level, TiledNav::default().with_wall_property("solid", true));
+        let ground = game.tilemap_of("Ground", 0);
+        assert_eq!(game.cells_on(ground), "... .#.");
+        if more.is_empty() {
+            assert_eq!(complaints(), [""; 0]);
+        } else {
+            assert_one_complaint("rotated by 120 degrees");
+        }
+    }
+}
+
+#[test]
+fn tiles_from_images_of_mixed_sizes_count_though_the_loader_spawns_none() {
+    let mixed = r#"<tileset firstgid="5" name="Mixed" tilewidth="16" tileheight="32"
+        tilecount="2" columns="0">
+        <tile id="0"><image source="tiles.png" width="16" height="16"/></tile>
+        <tile id="1"><image source="tiles.png" width="16" height="32"/></tile></tileset>"#;
+    let rocks = layer(2, r#"name="Walls""#, "5.6");
+    let level = map(SQUARE, [3, 1], &[&tileset(1, [16, 16], ""), mixed, &ground([3, 1]), &rocks]);
+    open(&level, walls()).assert_cells(Vec2::ZERO, "#.#");
+}
+
+#[test]
+fn a_bridge_opens_the_objects_under_it_and_no_others() {
+    let river = objects(r#"<object id="1" x="16" width="48" height="16"/>"#);
+    let gate = r#"<objectgroup id="8" name="Gate">
+        <object id="2" x="48" width="16" height="16"/></objectgroup>"#;
+    let bridge = layer(2, r#"name="Bridge""#, "..111");
+    let level =
+        map(SQUARE, [5, 1], &[&tileset(1, [16, 16], ""), &ground([5, 1]), &river, &bridge, gate]);
+    let rule = TiledNav::default().with_wall_layer("Things").with_wall_layer("Gate");
+    for z_step in [100.0, 0.0] {
+        let mut game =
+            open(&level, (rule.clone().with_bridge_layer("Bridge"), TiledMapLayerZOffset(z_step)));
+        game.assert_cells(Vec2::ZERO, ".#.#.");
+        game.app.world_mut().spawn((Transform::from_xyz(64.0, 0.0, -999.0), NavBlocker::default()));
+        game.step();
+        game.assert_cells(Vec2::ZERO, ".#.##");
+        let bridge = game.tilemap_of("Bridge", 0);
+        game.entity(bridge).despawn();
+        game.step();
+        game.assert_cells(Vec2::ZERO, ".####");
+    }
+}
+
+#[test]
+fn one_tile_on_another_layer_does_not_take_the_place_of_the_ground() {
+    for (of_ground, of_rug) in [(0, -32), (0, 32), (0, -16), (32, 0), (-64, 0)] {
+        for anchor in [TilemapAnchor::None, TilemapAnchor::BottomLeft] {
+            let parts = [
+                tileset(1, [64, 64], ""),
+                tileset(5, [64, 32], ""),
+                layer(1, &format!(r#"name="Ground" offsety="{of_ground}""#), "111 111 111"),
+                layer(2, &format!(r#"name="Rug" offsety="{of_rug}""#), "... .5. ..."),
+            ];
+            let level = map(DIAMOND, [3, 3], &[&parts.concat()]);
+            let mut game = open(&level, (TiledNav::default(), anchor));
+            let ground = game.tilemap_of("Ground", 0);
+            assert_eq!(game.cells_on(ground), "... ... ...", "{of_ground}, {of_rug}");
+            game.assert_number(game.centre_on(ground, uvec2(2, 1)), uvec2(2, 1));
+        }
+    }
 }

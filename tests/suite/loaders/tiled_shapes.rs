@@ -2,11 +2,6 @@ use bevy_ecs_tiled::prelude::*;
 
 use super::{tmx::*, *};
 
-/// Gives the second tile of a tileset these collision shapes.
-fn shaped(shapes: &str) -> String {
-    format!(r#"<tile id="1"><objectgroup>{shapes}</objectgroup></tile>"#)
-}
-
 fn shapes() -> TiledNav {
     TiledNav::default().with_wall_shapes()
 }
@@ -129,15 +124,9 @@ fn an_object_with_the_property_blocks_until_it_moves_or_goes() {
     game.assert_cells(vec2(0.0, 3.0), ".....");
 }
 
-/// The cells in the editor's order, at the tilemap's own coordinates.
 fn cells_of(game: &mut Game) -> String {
-    let tilemap = game.all::<TiledTilemap>()[0];
-    let size = *game.get::<TilemapSize>(tilemap);
-    let (grid, kind) = (*game.get(tilemap), *game.get(tilemap));
-    game.picture(size.into(), |at| {
-        let tile = TilePos::new(at.x as u32, size.y - 1 - at.y as u32);
-        tile.center_in_world(&size, &grid, &default(), &kind, &TilemapAnchor::None)
-    })
+    let ground = game.tilemap_of("Ground", 0);
+    game.cells_on(ground)
 }
 
 #[test]
@@ -186,4 +175,104 @@ fn a_tile_object_blocks_where_its_alignment_puts_it_in_the_editor() {
     let level = field("", r#"<object id="1" gid="1" x="16" y="16" width="16" height="16"/>"#);
     let level = level.replace("<tileset", r#"<tileset objectalignment="topleft""#);
     open(&level, things()).assert_cells(Vec2::ZERO, "..... .#... ..... .....");
+}
+
+#[test]
+fn a_tile_that_is_drawn_at_the_size_of_the_grid_has_its_offset_and_shapes_scaled() {
+    let whole = r#"<object width="32" height="32"/>"#;
+    let left_edge = r#"<object width="12" height="32"/>"#;
+    for (attributes, size, offset, shape, cells) in [
+        ("", [32, 32], 12, whole, ".#.."),
+        ("", [32, 32], -32, whole, "#..."),
+        ("", [16, 32], 0, left_edge, ".#.."),
+        (r#"fillmode="preserve-aspect-fit""#, [16, 32], 12, whole, "..#."),
+    ] {
+        let tiles = format!(r#"<tileoffset x="{offset}" y="0"/>{}"#, shaped(shape));
+        let scaled = format!(r#"<tileset tilerendersize="grid" {attributes}"#);
+        let parts = [
+            tileset(1, size, &tiles).replace("<tileset", &scaled),
+            tileset(5, [16, 16], ""),
+            layer(1, "", "5555"),
+            layer(2, "", ".2.."),
+        ];
+        open(&map(SQUARE, [4, 1], &[&parts.concat()]), shapes()).assert_cells(Vec2::ZERO, cells);
+    }
+}
+
+#[test]
+fn the_shapes_of_a_hexagon_rotate_with_it() {
+    // The shape is on the centre of the next hexagon to the right.
+    let tiles = tileset(1, [32, 32], &shaped(r#"<object x="42" y="10" width="12" height="12"/>"#));
+    for (tile, cells) in
+        [('2', "... ..# ... ..."), ('d', "... ... ..# ..."), ('r', "... ... .#. ...")]
+    {
+        let rock = layer(2, "", &format!("... .{tile}. ... ..."));
+        let level = map(HEXAGON, [3, 4], &[&tiles, &ground([3, 4]), &rock]);
+        assert_eq!(cells_of(&mut open(&level, shapes())), cells, "{tile}");
+    }
+}
+
+#[test]
+fn a_tile_blocks_the_adjoining_map_until_it_is_despawned() {
+    let big = tileset(1, [32, 32], &shaped(r#"<object width="32" height="32"/>"#));
+    let part = |rocks: &str| {
+        map(SQUARE, [2, 2], &[&big, &tileset(5, [16, 16], ""), &layer(1, "", "55 55"), rocks])
+    };
+    for (rocks, rule, cells) in [
+        (layer(2, r#"name="Rocks""#, ".2 .."), shapes(), ".... .##. .##. ...."),
+        (
+            layer(2, r#"name="Rocks" offsetx="16""#, ".2 .."),
+            TiledNav::default().with_wall_layer("Rocks"),
+            ".... .... ..#. ....",
+        ),
+    ] {
+        let (mut game, plain) = (game(), part(""));
+        let others = [[0, 0], [32, 0], [32, 32]].map(|[x, y]| (&*plain, [x, y, 32, 32]));
+        game.open_world(&[&others[..], &[(&part(&rocks), [0, 32, 32, 32])]].concat(), rule);
+        game.assert_cells(Vec2::splat(0.5), cells);
+        let rocks = game.tilemap_of("Rocks", 0);
+        let rock = game.get::<TileStorage>(rocks).get(&TilePos::new(1, 1)).unwrap();
+        game.entity(rock).despawn();
+        game.step();
+        game.assert_cells(Vec2::splat(0.5), ".... .... .... ....");
+    }
+}
+
+#[test]
+fn a_tile_object_that_becomes_an_agent_is_not_blocked_by_its_own_shapes() {
+    let (body, head) = (r#"<object width="16" height="16"/>"#, r#"<object width="9" height="9"/>"#);
+    for outlines in [body.to_owned(), [body, head].concat()] {
+        let placed = r#"<object id="1" gid="2" x="16" y="32" width="16" height="16"/>"#;
+        let mut game = open(&field(&shaped(&outlines), placed), shapes());
+        game.assert_cells(Vec2::ZERO, "..... .#... ..... .....");
+        let npc = game.all::<TiledObject>()[0];
+        game.entity(npc).insert(PathRequest::to_tile(uvec2(4, 0)));
+        game.arrive(npc, vec2(4.0, 0.0), 2.0);
+        game.assert_cells(Vec2::ZERO, "..... ..... ..... .....");
+        assert_eq!(complaints(), [""; 0]);
+    }
+}
+
+#[test]
+fn the_shapes_of_an_isometric_tileset_lie_on_the_ground() {
+    let footprint = r#"<object x="0" y="0" width="32" height="32"/>"#;
+    let north_east = r#"<object x="4" y="-28" width="24" height="24"><ellipse/></object>"#;
+    let object = objects(r#"<object id="1" gid="2" x="64" y="64" width="64" height="96"/>"#);
+    let on_layer = |tile| layer(2, "", &format!("... .{tile}. ..."));
+    for (height, shape, rock, cells) in [
+        (64, footprint, on_layer('2'), "... .#. ..."),
+        (96, footprint, on_layer('2'), "... .#. ..."),
+        (32, r#"<object x="4" y="4" width="24" height="24"/>"#, on_layer('2'), "... .#. ..."),
+        (64, north_east, on_layer('2'), ".#. ... ..."),
+        (64, north_east, on_layer('h'), "... #.. ..."),
+        (96, footprint, object, "... .#. ..."),
+    ] {
+        let tiles =
+            format!(r#"<grid orientation="isometric" width="64" height="32"/>{}"#, shaped(shape));
+        let level =
+            map(DIAMOND, [3, 3], &[&tileset(1, [64, height], &tiles), &ground([3, 3]), &rock]);
+        let rule = shapes().with_isometric_tileset("From 1", uvec2(64, 32));
+        assert_eq!(cells_of(&mut open(&level, rule)), cells, "{height}, {shape}");
+        assert_eq!(complaints(), [""; 0]);
+    }
 }

@@ -1,12 +1,18 @@
 //! Levels that bevy_ecs_ldtk has spawned.
 
+mod depths;
+mod doors;
+mod layers;
 mod level;
+mod project;
 mod rule;
 
 use bevy::prelude::*;
 use bevy_ecs_ldtk::prelude::*;
 
 use super::watch;
+pub use depths::LdtkDepth;
+pub(super) use depths::select_depths;
 pub use rule::LdtkNav;
 
 pub(super) fn add_observers(app: &mut App) {
@@ -22,6 +28,6 @@ fn read_new_level(
 ) {
     let level = filled.entity;
     if levels.contains(level) {
-        commands.queue(move |world: &mut World| watch::read::<LdtkNav>(world, level));
+        commands.queue(move |world: &mut World| watch::read_spawned::<LdtkNav>(world, level));
     }
 }

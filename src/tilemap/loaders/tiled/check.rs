@@ -59,10 +59,18 @@ pub(super) fn check(rule: &TiledNav, maps: &[&Map], faults: &mut Faults) {
         }
     }
 
+    // A template may bring a tileset that the map does not list.
+    let placed = || objects().filter_map(|object| object.get_tile()?.get_tile());
+    for (name, grid_size) in &rule.isometric_tilesets {
+        let names = tiles().chain(placed()).map(|tile| tile.tileset().name.clone());
+        faults.expect("tileset", name, names);
+        if grid_size.min_element() == 0 {
+            faults.add(format!("the grid size of the tileset {name:?} is zero"));
+        }
+    }
+
     for wanted in rule.shapes.iter().chain(rule.are_shaped_tiles_walls.then_some(&None)) {
-        // A template may bring a tileset that the map does not list.
-        let placed = objects().filter_map(|object| object.get_tile()?.get_tile());
-        let mut names = tiles().chain(placed).flat_map(|tile| shape_names(&tile)).peekable();
+        let mut names = tiles().chain(placed()).flat_map(|tile| shape_names(&tile)).peekable();
         match wanted {
             Some(name) => {
                 faults.expect("collision shape", name, names.filter(|name| !name.is_empty()));

@@ -4,15 +4,19 @@
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
 
-use super::{TiledNav, check::check, layers::Layer, objects::Objects, tilemaps, tiles::Tiles};
+use super::{
+    TiledNav,
+    check::check,
+    layers::Layer,
+    objects::Objects,
+    tilemaps,
+    tiles::{Tally, Tiles},
+    worlds,
+};
 use crate::tilemap::{
     NavGrid,
-    loaders::{
-        edits::Edits,
-        faults::Faults,
-        stand_ins::{Cells, StandIns},
-        watch::Rule,
-    },
+    hints::FirstTile,
+    loaders::{cells::Cells, edits::Edits, faults::Faults, stand_ins::StandIns, watch::Rule},
 };
 
 /// The asset that a map's layers show. `TiledMap` may already name the next one.
@@ -24,7 +28,7 @@ impl Rule for TiledNav {
 
     const HAS_EMPTY_FLOOR: bool = false;
 
-    fn read(&self, map: Entity, grid: &NavGrid, edits: &mut Edits) -> Option<Faults> {
+    fn read(&self, map: Entity, grid: Entity, edits: &mut Edits) -> Option<Faults> {
         let world = edits.world;
         let assets = world.get_resource::<Assets<TiledMapAsset>>()?;
         let id = world.get::<TiledMap>(map)?.id();
@@ -33,7 +37,7 @@ impl Rule for TiledNav {
         let (storage, anchor) = (world.get::<TiledMapStorage>(map)?, world.get(map)?);
 
         let mut faults = Faults::default();
-        let others = maps_beside(map, world).filter_map(|it| assets.get(it));
+        let others = worlds::maps_beside(map, world).map(|(_, other)| other);
         check(
             self,
             &Vec::from_iter([asset].into_iter().chain(others).map(|it| &it.map)),
@@ -45,38 +49,41 @@ impl Rule for TiledNav {
             .filter(|&(entity, _)| world.get_entity(entity).is_ok())
             .collect();
         let in_play = layers.iter().filter(|(_, layer)| !layer.is_scenery(self));
-        let ground = tilemaps::ground(in_play.clone(), world);
-        let grid_size = grid_size_from_map(&asset.map);
-        let bare =
-            || asset.tile_relative_position(&default(), &Vec2::from(grid_size).into(), anchor);
-        let (origin, offset) = ground.unwrap_or_else(|| (bare(), Vec2::ZERO));
-        let kind = tilemap_type_from_map(&asset.map);
-        let cells = Cells { size: asset.tilemap_size, grid_size, kind, origin };
+        let bare = Cells::of_map(asset, anchor);
+        let ground = tilemaps::ground(in_play.clone(), &bare, world);
+        let (origin, ground_offset) = ground.unwrap_or((bare.origin, Vec2::ZERO));
+        let cells = Cells { origin, ..bare };
+        let of_world = worlds::first_tile(map, &cells, world).unwrap_or(origin);
+        edits.insert(map, FirstTile { of_level: origin, of_world });
         if ground.is_none() {
-            let mut extent = StandIns::new(cells, "Extent", map, Vec2::ZERO, 0.0);
-            extent.add_tilemap(edits);
-            extent.finish(edits);
+            StandIns::add_extent(cells, map, edits);
         }
 
-        let mut tiles = Tiles::new(self, &asset.map, cells, offset);
+        let (rule, shares_grid) = (self, grid != map);
+        let tiles = Tiles { level: map, rule, asset, storage, cells, ground_offset, shares_grid };
+        let mut tally = Tally::default();
         for (entity, layer) in &layers {
-            tiles.read(*entity, layer, edits, &mut faults);
+            tiles.read(*entity, layer, &mut tally, edits, &mut faults);
         }
-        if tiles.lacks_floor() && !grid.has_empty_floor() {
+        let lacks_floor = tally.floor == 0 && tally.walls < cells.size.count();
+        if lacks_floor && !world.get(grid).is_some_and(NavGrid::has_empty_floor) {
             faults.add(
                 "no tile is floor. If empty cells are, add `NavGrid::default().with_empty_floor()`"
                     .into(),
             );
         }
-        let objects = Objects { rule: self, asset, storage, anchor, cells, ground_offset: offset };
-        in_play.for_each(|(_, layer)| objects.read(layer, edits));
+        let objects = Objects { rule, asset, storage, anchor, cells, ground_offset };
+        in_play.for_each(|(entity, layer)| objects.read(*entity, layer, edits));
         Some(faults)
     }
 }
 
-/// The maps of the world that `map` is in, spawned or not.
-fn maps_beside(map: Entity, world: &World) -> impl Iterator<Item = &Handle<TiledMapAsset>> {
-    let handle = world.get::<ChildOf>(map).and_then(|it| world.get::<TiledWorld>(it.parent()));
-    let asset = handle.and_then(|it| world.get_resource::<Assets<TiledWorldAsset>>()?.get(&it.0));
-    asset.into_iter().flat_map(|it| &it.maps).map(|(_, handle)| handle)
+impl Cells {
+    /// Where the loader would draw tiles of the grid's size, with no offset.
+    pub(super) fn of_map(asset: &TiledMapAsset, anchor: &TilemapAnchor) -> Self {
+        let (grid_size, kind) = (grid_size_from_map(&asset.map), tilemap_type_from_map(&asset.map));
+        let origin =
+            asset.tile_relative_position(&default(), &Vec2::from(grid_size).into(), anchor);
+        Self { size: asset.tilemap_size, grid_size, kind, origin }
+    }
 }

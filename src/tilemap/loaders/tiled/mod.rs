@@ -4,11 +4,15 @@ mod check;
 mod layers;
 mod map;
 mod objects;
+mod overhang;
+mod picture;
 mod properties;
 mod rule;
 mod shapes;
 mod tilemaps;
 mod tiles;
+mod unspawned;
+mod worlds;
 
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
@@ -31,6 +35,6 @@ fn read_new_map(
     let map = created.origin;
     if let (true, Ok(asset)) = (created.entity == map, maps.get(map)) {
         commands.entity(map).try_insert(SpawnedFrom(asset.id()));
-        commands.queue(move |world: &mut World| watch::read::<TiledNav>(world, map));
+        commands.queue(move |world: &mut World| watch::read_spawned::<TiledNav>(world, map));
     }
 }

@@ -10,15 +10,17 @@ use bevy_ecs_tiled::prelude::{
 
 use super::{
     layers::Layer,
+    picture::{Pose, image_to_screen},
     properties::Properties,
     rule::{Role, TiledNav},
     shapes::{self, Outline, Y_UP},
 };
 use crate::tilemap::{
     NavBlocker,
+    hints::InLayer,
     loaders::{
+        cells::Cells,
         edits::{Edits, Mark},
-        stand_ins::Cells,
     },
 };
 
@@ -33,7 +35,7 @@ pub(super) struct Objects<'a> {
 }
 
 impl Objects<'_> {
-    pub(super) fn read(&self, layer: &Layer, edits: &mut Edits) {
+    pub(super) fn read(&self, layer_entity: Entity, layer: &Layer, edits: &mut Edits) {
         let is_all_walls = layer.is(&Role::Marked(Mark::Wall), self.rule);
         let to_map = self.editor_to_map();
         for object in layer.objects() {
@@ -52,10 +54,10 @@ impl Objects<'_> {
             });
             let is_whole = outlines.len() == 1;
             for blocker in outlines.into_iter().map(NavBlocker::polygon) {
-                if is_whole {
-                    edits.insert(entity, blocker);
-                } else {
-                    edits.spawn((blocker, Transform::default(), ChildOf(entity)));
+                if !is_whole {
+                    edits.spawn((blocker, InLayer(layer_entity), ChildOf(entity)));
+                } else if edits.insert(entity, blocker) {
+                    edits.insert(entity, InLayer(layer_entity));
                 }
             }
         }
@@ -74,13 +76,15 @@ impl Objects<'_> {
         let Some(tile) = placed.get_tile() else { return Vec::new() };
         let flip = TileFlip { x: placed.flip_h, y: placed.flip_v, d: false };
         let counts = |shape: &_| is_wall || self.rule.counts_shape(shape);
-        let mut outlines = shapes::of_tile(&tile, flip, grid.max_element(), counts);
+        let mut outlines = self.rule.shapes_of(&tile, grid.max_element(), counts);
         if is_wall && outlines.is_empty() {
-            outlines.push(vec![Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y]);
+            let far = Vec2::from(tile_size(&tile)) * Y_UP;
+            outlines.push(vec![Vec2::ZERO, far.with_y(0.0), far, far.with_x(0.0)]);
         }
-        let corner = shapes::drawing_offset(&tile) / Vec2::from(tile_size(&tile))
-            - self.pivot(tile.tileset().object_alignment);
-        shapes::moved(outlines, |point| (corner + point) * vec2(width, height))
+        let size = vec2(width, height);
+        let to_screen = image_to_screen(&tile, size, Pose { flip, sixths: 0 });
+        let pivot = self.pivot(tile.tileset().object_alignment) * size;
+        shapes::moved(outlines, |point| to_screen.transform_point2(point) - pivot)
     }
 
     /// Where a tile object's origin is in its picture.
@@ -112,12 +116,10 @@ impl Objects<'_> {
         self.asset.map.orientation == Orientation::Isometric
     }
 
-    /// From the space of objects to the editor's screen. On an isometric map objects lie on the ground,
-    /// where a cell is a square of the grid's height.
+    /// From the space of objects to the editor's screen. On an isometric map objects lie on the ground.
     fn project(&self, point: Vec2) -> Vec2 {
-        let grid = self.cells.grid_size;
         if self.is_isometric() {
-            vec2((point.x + point.y) * grid.x / grid.y, point.y - point.x) / 2.0
+            shapes::project(point, self.cells.grid_size.into())
         } else {
             point
         }
@@ -144,7 +146,7 @@ impl Objects<'_> {
             _ => (grid, grid, grid / 2.0),
         };
         let in_editor = self.project((first_cell(map).as_vec2() * pitch + centre) * Y_UP);
-        let top_left = TilePos::new(0, self.cells.size.y - 1);
+        let top_left = ivec2(0, self.cells.size.y as i32 - 1);
         Affine2::from_translation(self.cells.origin + self.cells.centre(top_left))
             * Affine2::from_scale(drawn_pitch / pitch)
             * Affine2::from_translation(-in_editor - self.ground_offset)

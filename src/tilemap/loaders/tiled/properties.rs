@@ -1,6 +1,6 @@
 //! Custom properties as text, by their dotted paths.
 
-use bevy_ecs_tiled::prelude::tiled::{Object, PropertyValue, Tile};
+use bevy_ecs_tiled::prelude::tiled::{Color, Object, PropertyValue, Tile};
 
 use super::rule::{Meaning, TiledNav};
 use crate::tilemap::loaders::{edits::Mark, faults::Faults};
@@ -37,7 +37,11 @@ impl Properties {
             PropertyValue::BoolValue(value) => value.to_string(),
             PropertyValue::IntValue(value) => value.to_string(),
             PropertyValue::FloatValue(value) => value.to_string(),
-            PropertyValue::StringValue(value) => value.clone(),
+            PropertyValue::ObjectValue(id) => id.to_string(),
+            PropertyValue::StringValue(value) | PropertyValue::FileValue(value) => value.clone(),
+            PropertyValue::ColorValue(Color { alpha, red, green, blue }) => {
+                format!("#{alpha:02x}{red:02x}{green:02x}{blue:02x}")
+            }
             PropertyValue::ClassValue { properties, .. } => {
                 return properties
                     .iter()
@@ -55,9 +59,11 @@ impl Properties {
     /// What `rule` makes of these.
     pub(super) fn marks(&self, rule: &TiledNav, faults: &mut Faults) -> Vec<Mark> {
         let marks = rule.properties.iter().filter_map(|(path, meaning)| {
-            let value = self.get(path).filter(|value| !value.is_empty())?;
+            let value = self.get(path)?;
             let mark = match (meaning, value.trim().parse()) {
                 (Meaning::WallIf(wanted), _) => (value == wanted).then_some(Mark::Wall)?,
+                // An empty cost or terrain is one that was not filled in.
+                _ if value.is_empty() => return None,
                 (Meaning::Terrain, _) => Mark::Terrain(value.into()),
                 (Meaning::Cost, Ok(cost)) => Mark::Cost(cost),
                 (Meaning::Cost, Err(_)) => {

@@ -23,6 +23,9 @@ pub struct TiledNav {
     /// The names or classes of the collision shapes that block. `None` stands for all.
     pub(super) shapes: Vec<Option<String>>,
     pub(super) are_shaped_tiles_walls: bool,
+    /// Each name with the size of that tileset's grid.
+    #[reflect(default)]
+    pub(super) isometric_tilesets: Vec<(String, UVec2)>,
 }
 
 /// What a layer is for.
@@ -72,6 +75,14 @@ impl TiledNav {
     #[must_use]
     pub fn with_shaped_tiles_as_walls(self) -> Self {
         Self { are_shaped_tiles_walls: true, ..self }
+    }
+
+    /// The tileset of this name has the orientation "Isometric" in Tiled, with this grid width and
+    /// height, so its collision shapes lie on the ground. The loader does not read that setting.
+    #[must_use]
+    pub fn with_isometric_tileset(mut self, tileset: &str, grid_size: UVec2) -> Self {
+        self.isometric_tilesets.push((tileset.into(), grid_size));
+        self
     }
 
     /// Every tile of this layer has this [`NavCost`](crate::NavCost).

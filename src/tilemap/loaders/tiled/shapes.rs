@@ -65,28 +65,9 @@ pub(super) fn collision_shapes<'a>(tile: &'a Tile) -> impl Iterator<Item = &'a O
     tile.collision.iter().flat_map(|it| it.object_data())
 }
 
-/// The collision shapes of a tile that `counts` accepts, where its picture is the square from 0 to 1.
-pub(super) fn of_tile(
-    tile: &Tile,
-    flip: TileFlip,
-    line_width: f32,
-    counts: impl Fn(&ObjectData) -> bool,
-) -> Vec<Outline> {
-    let size = Vec2::from(tile_size(tile));
-    let shapes = collision_shapes(tile).filter(|it| counts(it));
-    let placed = shapes.flat_map(|shape| {
-        moved(outlines(shape, line_width), |point| {
-            let at = (vec2(shape.x, shape.y) + rotation(shape) * point * Y_UP) / size;
-            let at = if flip.d { at.yx() } else { at };
-            Vec2::select(BVec2::new(flip.x, !flip.y), 1.0 - at, at)
-        })
-    });
-    placed.collect()
-}
-
-/// How far the tileset has its tiles drawn from their places.
-pub(super) fn drawing_offset(tile: &Tile) -> Vec2 {
-    ivec2(tile.tileset().offset_x, -tile.tileset().offset_y).as_vec2()
+/// From isometric ground, where a cell is a square of the grid's height, to the editor's screen.
+pub(super) fn project(point: Vec2, grid_size: Vec2) -> Vec2 {
+    vec2((point.x + point.y) * grid_size.x / grid_size.y, point.y - point.x) / 2.0
 }
 
 /// Returns a test for whether `outline` covers a point.
@@ -96,6 +77,29 @@ pub(super) fn cover(outline: &Outline) -> impl Fn(Vec2) -> bool + use<> {
 }
 
 impl TiledNav {
+    /// The collision shapes of a tile that `counts` accepts, from the top left corner of its image.
+    pub(super) fn shapes_of(
+        &self,
+        tile: &Tile,
+        line_width: f32,
+        counts: impl Fn(&ObjectData) -> bool,
+    ) -> Vec<Outline> {
+        let isometric =
+            self.isometric_tilesets.iter().rfind(|(name, _)| *name == tile.tileset().name);
+        let grid =
+            isometric.map(|(_, size)| size.as_vec2()).filter(|size| size.min_element() > 0.0);
+        let to_image = |point| grid.map_or(point, |grid| project(point, grid));
+        // Isometric shapes start at the top of a diamond in the image's bottom left corner.
+        let origin = grid.map_or(Vec2::ZERO, |grid| vec2(grid.x / 2.0, grid.y - tile_size(tile).y));
+        let line_width = grid.map_or(line_width, |grid| grid.y);
+        let shapes = collision_shapes(tile).filter(|it| counts(it));
+        let placed = shapes.flat_map(|shape| {
+            let place = origin + to_image(vec2(shape.x, shape.y) * Y_UP);
+            moved(outlines(shape, line_width), |point| place + rotation(shape) * to_image(point))
+        });
+        placed.collect()
+    }
+
     pub(super) fn counts_shape(&self, shape: &ObjectData) -> bool {
         let is_called = |name: &String| *name == shape.name || *name == shape.user_type;
         self.shapes.iter().any(|wanted| wanted.as_ref().is_none_or(is_called))

@@ -5,124 +5,98 @@ use bevy_ecs_tiled::prelude::{tiled::TileRenderSize, *};
 
 use super::{
     layers::Layer,
+    overhang,
+    picture::{Pose, image_to_screen},
     properties::Properties,
     rule::{Role, TiledNav},
     shapes,
     tilemaps::Tilemap,
+    unspawned::unspawned_tiles,
 };
 use crate::tilemap::{
     NavLayer,
     loaders::{
+        alignment::Alignment,
+        cells::Cells,
         edits::{Edits, Mark},
         faults::Faults,
-        stand_ins::{Cells, StandIns},
+        stand_ins::StandIns,
     },
 };
 
-pub(super) struct Tiles<'a> {
-    rule: &'a TiledNav,
-    map: &'a tiled::Map,
-    cells: Cells,
-    /// The offset of the layer that the cells lie on.
-    ground_offset: Vec2,
-    count: usize,
-    has_floor: bool,
+/// A shape is followed across its map, or this many cells if the map is smaller.
+const LEAST_REACH: u32 = 16;
+
+/// A tile of a tileset, as it is placed on a layer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Placed {
+    pub(super) tileset: u32,
+    pub(super) id: u32,
+    pub(super) pose: Pose,
 }
 
-/// What all tiles share that have one picture, one flip and, for a hexagon's sake, one parity.
+/// What all tiles of a layer share that are placed alike and, for a hexagon's sake, have one parity.
 #[derive(Default)]
 struct Kind {
     marks: Vec<Mark>,
+    /// The steps from the tile to the cells that its shapes cover.
     covered: Vec<IVec2>,
 }
 
-struct Tile {
-    entity: Entity,
-    at: TilePos,
-    /// The cell that it counts in, unless its layer's offset takes it off the map.
-    home: Option<TilePos>,
-    is_on_grid: bool,
+/// The tile layers of one map.
+pub(super) struct Tiles<'a> {
+    pub(super) level: Entity,
+    pub(super) rule: &'a TiledNav,
+    pub(super) asset: &'a TiledMapAsset,
+    pub(super) storage: &'a TiledMapStorage,
+    pub(super) cells: Cells,
+    /// The offset of the layer that the cells lie on.
+    pub(super) ground_offset: Vec2,
+    /// Whether other maps may be in the map's grid.
+    pub(super) shares_grid: bool,
 }
 
-impl<'a> Tiles<'a> {
-    pub(super) fn new(
-        rule: &'a TiledNav,
-        map: &'a tiled::Map,
-        cells: Cells,
-        ground_offset: Vec2,
-    ) -> Self {
-        Self { rule, map, cells, ground_offset, count: 0, has_floor: false }
-    }
+/// How many tiles have been read.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) walls: usize,
+    pub(super) floor: usize,
+}
 
-    /// Whether the map has empty cells, and nothing else to walk on.
-    pub(super) fn lacks_floor(&self) -> bool {
-        !self.has_floor && self.count < self.cells.size.count()
-    }
-
+impl Tiles<'_> {
     pub(super) fn read(
-        &mut self,
+        &self,
         entity: Entity,
         layer: &Layer,
+        tally: &mut Tally,
         edits: &mut Edits,
         faults: &mut Faults,
     ) {
-        let (world, cells) = (edits.world, self.cells);
         if layer.is_scenery(self.rule) {
-            return edits.insert(entity, NavLayer::Ignored);
+            edits.insert(entity, NavLayer::Ignored);
+            return;
         }
         if layer.is(&Role::Bridge, self.rule) {
             edits.insert(entity, NavLayer::Bridge);
         }
-        let shift = layer.offset - self.ground_offset;
-        let mut stand_ins = StandIns::new(cells, &layer.data.name, entity, layer.offset, 0.0);
-        for tilemap in Tilemap::all_below(entity, world) {
-            let is_on_grid = cells.is_slight(shift)
-                && cells.is_slight(layer.offset + tilemap.origin - cells.origin);
-            if !is_on_grid {
-                edits.insert(tilemap.entity, NavLayer::Ignored);
-            }
-            let mut kinds = HashMap::new();
-            for &entity in tilemap.storage.iter().flatten() {
-                let (Some(&at), Some(&TiledTileId(id)), Some(&flip)) =
-                    (world.get::<TilePos>(entity), world.get(entity), world.get(entity))
-                else {
-                    continue;
-                };
-                let parity = UVec2::from(at) % 2;
-                let kind = kinds.entry((id, flip, parity)).or_insert_with(|| {
-                    let data = get_tile_from_map(self.map, tilemap.tileset, id);
-                    data.map_or_else(Kind::default, |data| Kind {
-                        marks: self.marks(&data, layer, faults),
-                        covered: self.covered(&data, flip, parity, shift),
-                    })
-                });
-                let home = cells.at(cells.centre(at) + shift);
-                self.mark(Tile { entity, at, home, is_on_grid }, kind, &mut stand_ins, edits);
-            }
+        let unspawned = unspawned_tiles(layer, self.asset, self.storage, faults);
+        let mut reader = LayerReader {
+            map: self,
+            entity,
+            layer,
+            shift: layer.offset - self.ground_offset,
+            kinds: HashMap::new(),
+            stand_ins: StandIns::new(self.cells, &layer.data.name, entity, layer.offset, 0.0),
+            tally,
+            faults,
+        };
+        Tilemap::all_below(entity, edits.world).for_each(|it| reader.read_tilemap(&it, edits));
+        for (at, placed) in unspawned {
+            let home = self.cells.tile(reader.home(at));
+            let stand_in = home.map(|home| reader.stand_ins.add(home, None, edits));
+            reader.read_tile(stand_in, at, placed, edits);
         }
-        stand_ins.finish(edits);
-    }
-
-    fn mark(&mut self, tile: Tile, kind: &Kind, stand_ins: &mut StandIns, edits: &mut Edits) {
-        let Tile { entity, at, home, is_on_grid } = tile;
-        let mut is_wall = kind.marks.contains(&Mark::Wall);
-        for step in &kind.covered {
-            let IVec2 { x, y } = UVec2::from(at).as_ivec2() + step;
-            let Some(cell) = TilePos::from_i32_pair(x, y, &self.cells.size) else { continue };
-            if home == Some(cell) {
-                is_wall = true;
-            } else {
-                let wall = stand_ins.add(cell, Some(entity), edits);
-                edits.mark(wall, &Mark::Wall);
-            }
-        }
-        if let Some(home) = home {
-            let own = if is_on_grid { entity } else { stand_ins.add(home, Some(entity), edits) };
-            let marks = kind.marks.iter().filter(|&mark| *mark != Mark::Wall);
-            marks.chain(is_wall.then_some(&Mark::Wall)).for_each(|mark| edits.mark(own, mark));
-        }
-        self.count += 1;
-        self.has_floor |= !is_wall;
+        reader.stand_ins.finish(edits);
     }
 
     /// A property comes after its layer, and so overrides it.
@@ -140,34 +114,96 @@ impl<'a> Tiles<'a> {
     }
 
     /// The steps from a tile to the cells that its shapes cover.
-    fn covered(
-        &self,
-        tile: &tiled::Tile,
-        flip: TileFlip,
-        parity: UVec2,
-        shift: Vec2,
-    ) -> Vec<IVec2> {
+    fn covered(&self, tile: &tiled::Tile, pose: Pose, parity: IVec2, shift: Vec2) -> Vec<IVec2> {
         let grid = Vec2::from(self.cells.grid_size);
         let size = match tile.tileset().tile_render_size {
             TileRenderSize::Grid => grid,
-            TileRenderSize::Tile if flip.d => Vec2::from(tile_size(tile)).yx(),
             TileRenderSize::Tile => tile_size(tile).into(),
         };
         // The editor puts a picture's bottom left corner on that of the box round its cell.
-        let corner = shift + shapes::drawing_offset(tile) - grid / 2.0;
+        let (corner, to_screen) = (shift - grid / 2.0, image_to_screen(tile, size, pose));
         let outlines =
-            shapes::of_tile(tile, flip, grid.max_element(), |it| self.rule.counts_shape(it));
-        let outlines = shapes::moved(outlines, |point| corner + point * size);
+            self.rule.shapes_of(tile, grid.max_element(), |it| self.rule.counts_shape(it));
+        let outlines = shapes::moved(outlines, |point| corner + to_screen.transform_point2(point));
 
         let farthest = outlines.iter().flatten().map(|it| (*it / grid).abs().element_sum());
-        let limit = UVec2::from(self.cells.size).max_element();
-        let reach = ((2.0 * farthest.fold(0.0, f32::max)).ceil() as u32).min(limit);
-        let home = parity + 2 * reach;
-        let place = |step: IVec2| self.cells.centre(home.saturating_add_signed(step).into());
+        let limit = UVec2::from(self.cells.size).max_element().max(LEAST_REACH);
+        let reach = ((2.0 * farthest.fold(0.0, f32::max)).ceil() as u32).min(limit) as i32;
+        let place = |step: IVec2| self.cells.centre(parity + step) - self.cells.centre(parity);
         let covers = Vec::from_iter(outlines.iter().map(shapes::cover));
-        let steps = -(reach as i32)..=reach as i32;
-        (steps.clone().flat_map(|y| steps.clone().map(move |x| ivec2(x, y))))
-            .filter(|&step| covers.iter().any(|covers| covers(place(step) - place(IVec2::ZERO))))
+        ((-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| ivec2(x, y))))
+            .filter(|&step| covers.iter().any(|covers| covers(place(step))))
             .collect()
+    }
+}
+
+struct LayerReader<'a> {
+    map: &'a Tiles<'a>,
+    entity: Entity,
+    layer: &'a Layer<'a>,
+    /// The layer's offset from the ground.
+    shift: Vec2,
+    kinds: HashMap<(Placed, IVec2), Kind>,
+    /// For the tiles that are not spawned, and for walls outside their tile's own cell.
+    stand_ins: StandIns,
+    tally: &'a mut Tally,
+    faults: &'a mut Faults,
+}
+
+impl LayerReader<'_> {
+    /// The cell that a tile counts in.
+    fn home(&self, at: TilePos) -> IVec2 {
+        self.own_cells().cell_among(UVec2::from(at).as_ivec2(), &self.map.cells)
+    }
+
+    fn own_cells(&self) -> Cells {
+        Cells { origin: self.map.cells.origin + self.shift, ..self.map.cells }
+    }
+
+    fn read_tilemap(&mut self, tilemap: &Tilemap, edits: &mut Edits) {
+        let (world, cells, layer) = (edits.world, self.map.cells, self.layer);
+        let is_on_grid = cells.is_slight(self.shift)
+            && cells.is_slight(layer.offset + tilemap.origin - cells.origin);
+        if !is_on_grid {
+            let (level, offset) = (self.map.level, layer.offset + tilemap.offset);
+            Alignment { level, cells, own: self.own_cells(), offset }.apply(tilemap.entity, edits);
+        }
+        for &tile in tilemap.storage.iter().flatten() {
+            let (Some(&at), Some(&TiledTileId(id)), Some(&flip)) =
+                (world.get::<TilePos>(tile), world.get(tile), world.get(tile))
+            else {
+                continue;
+            };
+            let pose = Pose::new(flip, false, cells.kind);
+            self.read_tile(Some(tile), at, Placed { tileset: tilemap.tileset, id, pose }, edits);
+        }
+    }
+
+    fn read_tile(&mut self, tile: Option<Entity>, at: TilePos, placed: Placed, edits: &mut Edits) {
+        let (map, home, at) = (self.map, self.home(at), UVec2::from(at).as_ivec2());
+        let kind = self.kinds.entry((placed, at % 2)).or_insert_with(|| {
+            let data = get_tile_from_map(&map.asset.map, placed.tileset, placed.id);
+            data.map_or_else(Kind::default, |data| Kind {
+                marks: map.marks(&data, self.layer, self.faults),
+                covered: map.covered(&data, placed.pose, at % 2, self.shift),
+            })
+        });
+        let is_wall = kind.marks.contains(&Mark::Wall) || kind.covered.contains(&(home - at));
+        *(if is_wall { &mut self.tally.walls } else { &mut self.tally.floor }) += 1;
+        if let Some(tile) = tile {
+            let marks = kind.marks.iter().filter(|&mark| *mark != Mark::Wall);
+            marks.chain(is_wall.then_some(&Mark::Wall)).for_each(|mark| edits.mark(tile, mark));
+        }
+
+        let others = kind.covered.iter().map(|step| at + step).filter(|&cell| cell != home);
+        for cell in others.chain((is_wall && map.cells.tile(home).is_none()).then_some(home)) {
+            if let Some(cell) = map.cells.tile(cell) {
+                let wall = self.stand_ins.add(cell, tile, edits);
+                edits.mark(wall, &Mark::Wall);
+            } else if map.shares_grid {
+                let place = map.cells.origin + map.cells.centre(cell) - self.layer.offset;
+                overhang::block(place, self.entity, tile, edits);
+            }
+        }
     }
 }
