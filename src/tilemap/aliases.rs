@@ -2,7 +2,11 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Grids, NavGrid, OnGrid, QueryAll, hierarchy::upwards, hints::GridAlias};
+use super::{
+    Grids, NavGrid, OnGrid, QueryAll,
+    hierarchy::upwards,
+    hints::{FirstTile, GridAlias},
+};
 
 /// Every [`GridAlias`], as it was last read.
 #[derive(Debug, Default)]
@@ -44,16 +48,23 @@ pub(super) fn read_aliases(
 pub(crate) struct GridFinder<'w, 's> {
     aliases: QueryAll<'w, 's, &'static GridAlias>,
     grids: QueryAll<'w, 's, (), With<NavGrid>>,
+    levels: QueryAll<'w, 's, (), With<FirstTile>>,
     parents: QueryAll<'w, 's, &'static ChildOf>,
 }
 
 impl GridFinder<'_, '_> {
     /// The grid that the entity is, or is a descendant of.
-    pub(crate) fn above(&self, entity: Entity) -> Option<Entity> {
+    pub(super) fn above(&self, entity: Entity) -> Option<Entity> {
         upwards(entity, &self.parents).find_map(|member| {
             let alias = self.aliases.get(member).ok().map(|alias| alias.0);
             alias.or(self.grids.contains(member).then_some(member))
         })
+    }
+
+    /// The same, but only for a level from an editor and its descendants.
+    pub(crate) fn of_level(&self, entity: Entity) -> Option<Entity> {
+        let is_in_level = upwards(entity, &self.parents).any(|member| self.levels.contains(member));
+        self.above(entity).filter(|_| is_in_level)
     }
 
     /// The grid that the entity is bound to: by its own [`OnGrid`], or else by its level's depth.

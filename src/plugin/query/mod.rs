@@ -48,10 +48,11 @@ pub struct NavQuery<'w, 's> {
 }
 
 impl NavQuery<'_, '_> {
-    /// Asks about the entity with a [`NavGrid`], or about the grid that `entity` is a descendant of.
-    /// The other methods ask about the grid under their start, or about the only grid if that is a tile.
+    /// Asks about the entity with a [`NavGrid`]. A level from Tiled or LDtk, or a descendant of one,
+    /// stands for that level's grid. The other methods ask about the grid under their start, or about
+    /// the only grid if that is a tile.
     pub fn on(&self, entity: Entity) -> GridQuery<'_> {
-        let grid = self.finder.above(entity).unwrap_or(entity);
+        let grid = self.finder.of_level(entity).unwrap_or(entity);
         self.grid(self.grids.of(grid).ok_or_else(|| absence(self.roots.contains(grid))))
     }
 

@@ -190,13 +190,22 @@ fn an_agent_outside_the_levels_starts_at_the_selected_depth_and_stays_there() {
 }
 
 #[test]
-fn agents_and_obstacles_have_the_depth_of_their_level() {
+fn agents_and_obstacles_have_the_depth_of_their_parent_level() {
+    assert_bodies_keep_to_their_depths(ChildOf);
+}
+
+#[test]
+fn agents_and_obstacles_have_the_depth_of_the_level_that_they_name() {
+    assert_bodies_keep_to_their_depths(OnGrid);
+}
+
+fn assert_bodies_keep_to_their_depths<B: Bundle>(in_level: impl Fn(Entity) -> B) {
     for (own, other, goes_round) in [("Hall", "Loft", false), ("Loft", "Hall", true)] {
         let mut game = house();
         game.select(other);
         let (own, other) = (game.level_named(own), game.level_named(other));
-        game.spawn(vec2(3.5, 0.5), (ChildOf(other), NavObstacle::default()));
-        let agent = game.spawn(CORNER, (ChildOf(own), PathRequest::to(world(vec2(5.5, 0.5)))));
+        game.spawn(vec2(3.5, 0.5), (in_level(other), NavObstacle::default()));
+        let agent = game.spawn(CORNER, (in_level(own), PathRequest::to(world(vec2(5.5, 0.5)))));
         let trail = game.arrive(agent, vec2(5.5, 0.5), 5.0);
         assert_eq!(trail.iter().any(|at| (at.y - 0.5).abs() > 0.01), goes_round);
     }
