@@ -102,6 +102,10 @@ impl PathRequest {
     /// It is a tile of the tilemap with the [`NavGrid`](crate::NavGrid). If that is on an ancestor,
     /// tiles are numbered as in a tilemap that sits at the ancestor's origin, and on beyond its edges,
     /// whichever chunks are loaded. For any other tilemap, use [`to_tile_of`](Self::to_tile_of).
+    ///
+    /// On a Tiled map, a Tiled world or an LDtk world, tiles count from the bottom left of the whole map
+    /// or world, with y up. For a chunk left of or below tile (0, 0), use
+    /// [`NavQuery::tile_centre`](crate::NavQuery::tile_centre).
     pub fn to_tile(tile: impl Into<TilePos>) -> Self {
         Self::new(Destination::One(tile.into().into()))
     }

@@ -13,7 +13,7 @@ use crate::{
         FailReason, InvalidValue, NavObstacle, PathAgent, PathGoal, PathRequest, PathStatus,
         WaitReason, request::Destination,
     },
-    tilemap::{Grids, OnGrid, QueryAll, Tilemap, WorldTransforms},
+    tilemap::{GridFinder, Grids, OnGrid, QueryAll, Tilemap, WorldTransforms},
 };
 
 const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
@@ -23,6 +23,7 @@ pub(in crate::plugin) struct Targets<'w, 's> {
     entities: Query<'w, 's, TargetData>,
     even_disabled: QueryAll<'w, 's, (), With<Transform>>,
     tilemaps: Query<'w, 's, Tilemap>,
+    finder: GridFinder<'w, 's>,
 }
 
 #[derive(QueryData)]
@@ -212,7 +213,7 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
         let (feet_offset, radius) = as_agent.or(as_obstacle).unwrap_or_default();
         Ok(Target {
             feet: self.places.locate(target.transform, target.parent) + feet_offset,
-            grid: target.grid.map(|&OnGrid(grid)| grid),
+            grid: self.targets.finder.given(entity, target.grid).map(|OnGrid(grid)| grid),
             radius,
         })
     }

@@ -21,7 +21,7 @@ use crate::{
         events::{Notice, Outbox},
         request::Destination,
     },
-    tilemap::{Grids, OnGrid, WorldTransforms},
+    tilemap::{GridFinder, Grids, OnGrid, WorldTransforms},
 };
 
 /// A difference of fewer tiles than this is rounding, from moving along with a parent.
@@ -46,6 +46,11 @@ pub(in crate::plugin) struct Agent {
 }
 
 impl AgentItem<'_, '_> {
+    #[inline]
+    fn given_grid(&self, finder: &GridFinder) -> Option<OnGrid> {
+        self.parent.map_or(self.grid.copied(), |_| finder.given(self.entity, self.grid))
+    }
+
     /// Whether it is new, and can be taken in a frame later. One that is tile-locked must hold its tile.
     fn is_patient_newcomer(&self) -> bool {
         self.enrolment.place.is_none()
@@ -60,6 +65,7 @@ struct Reader<'a, 'w, 's> {
     grids: &'a mut Grids,
     places: Places<'a, 'w, 's>,
     goals: Goals<'a, 'w, 's>,
+    finder: &'a GridFinder<'w, 's>,
     reading: u32,
     cadence: (&'a Cadence, Tick),
 }
@@ -67,7 +73,7 @@ struct Reader<'a, 'w, 's> {
 pub(in crate::plugin) fn read_agents(
     mut agents: Query<Agent>,
     mut outputs: Query<(&mut PathStatus, &mut AgentRoute, &mut AgentVelocity)>,
-    (targets, transforms): (Targets, WorldTransforms),
+    (targets, transforms, finder): (Targets, WorldTransforms, GridFinder),
     mut grids: ResMut<Grids>,
     mut outbox: ResMut<Outbox>,
     (budget, mut cadence, ticks): (Option<Res<PathBudget>>, ResMut<Cadence>, SystemChangeTick),
@@ -82,6 +88,7 @@ pub(in crate::plugin) fn read_agents(
         places: Places::new(&transforms),
         goals: Goals::new(&targets, &transforms, &mut shared_stops),
         cadence: (&cadence, ticks.this_run()),
+        finder: &finder,
         reading: *readings,
     };
     for mut agent in &mut agents {
@@ -176,7 +183,7 @@ impl Reader<'_, '_, '_> {
             && !has_moved
             && !agent.settings.is_changed()
             && !agent.turns.as_ref().map_or(enrolment.is_turn_based, Mut::is_changed)
-            && enrolment.given_grid == agent.grid.copied()
+            && enrolment.given_grid == agent.given_grid(self.finder)
             && enrolment.layout == self.grids.layout
             && (enrolment.place.is_some() || enrolment.invalid == Some(InvalidValue::Kind))
     }
@@ -290,6 +297,7 @@ impl Reader<'_, '_, '_> {
         traits: Traits,
         has_grid_moved: bool,
     ) -> Option<(SceneId, usize)> {
+        let given_grid = agent.given_grid(self.finder);
         let (enrolment, grids) = (&mut *agent.enrolment, &mut *self.grids);
         let translation = agent.transform.translation.xy();
         let has_been_moved = translation != enrolment.translation;
@@ -300,8 +308,7 @@ impl Reader<'_, '_, '_> {
             enrolment.route_shown = None;
         }
         let current = enrolment.place.filter(|&(scene, _)| grids.scenes.contains_key(scene));
-        let is_same_choice = std::mem::replace(&mut enrolment.given_grid, agent.grid.copied())
-            == agent.grid.copied();
+        let is_same_choice = std::mem::replace(&mut enrolment.given_grid, given_grid) == given_grid;
         if current.is_some() && is_same_choice && !has_moved {
             return current;
         }

@@ -6,7 +6,7 @@ use crate::{
     agent::{Obstacle, SceneId},
     crowd::Groups,
     plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
-    tilemap::{GridSpace, Grids, OnGrid, WorldTransforms},
+    tilemap::{GridFinder, GridSpace, Grids, OnGrid, WorldTransforms},
 };
 
 /// An obstacle that moves farther than this many tiles in a frame has jumped, and has no velocity.
@@ -30,7 +30,7 @@ type Obstacles<'w, 's> = Query<
 
 pub(in crate::plugin) fn read_obstacles(
     mut obstacles: Obstacles,
-    transforms: WorldTransforms,
+    (transforms, finder): (WorldTransforms, GridFinder),
     time: Res<Time>,
     mut grids: ResMut<Grids>,
     mut last_spaces: Local<SecondaryMap<SceneId, GridSpace>>,
@@ -57,7 +57,7 @@ pub(in crate::plugin) fn read_obstacles(
             continue;
         }
         let last_feet = track.feet.replace(feet);
-        let given = given.map(|&OnGrid(grid)| grids.of(grid));
+        let given = finder.given(entity, given).map(|OnGrid(grid)| grids.of(grid));
         let Grids { scenes, spaces, .. } = &mut *grids;
         for (id, scene) in
             scenes.iter_mut().filter(|&(id, _)| given.is_none_or(|given| given == Some(id)))
