@@ -8,9 +8,9 @@ use bevy::{
 };
 
 use crate::{
-    agent::Scene,
+    agent::NavWorld,
     plugin::{PathBudget, PathStatus, PathingSchedule, PathingSystems, Planning, WaitReason},
-    tilemap::Grids,
+    source::Grids,
 };
 
 const STAGE_COUNT: usize = 5;
@@ -103,7 +103,7 @@ fn report_planning(
     planning: Res<Planning>,
 ) {
     use PathingDiagnosticsPlugin as Paths;
-    let queued = || grids.scenes.values().map(Scene::queue_length).sum::<usize>() as f64;
+    let queued = || grids.worlds.values().map(NavWorld::queue_length).sum::<usize>() as f64;
     diagnostics.add_measurement(&Paths::QUEUE_LENGTH, queued);
     budget.inspect(|budget| {
         diagnostics.add_measurement(&Paths::WORK_SPENT, || budget.spent() as f64)

@@ -3,19 +3,19 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Each module imports only from those above it. The first six know nothing of the ECS.
-mod machine;
+mod util;
 
 mod search;
 
 mod map;
 
-mod route;
+mod path;
 
 mod crowd;
 
 mod agent;
 
-mod tilemap;
+mod source;
 
 mod plugin;
 
@@ -31,17 +31,17 @@ pub mod prelude {
     #[cfg(feature = "debug")]
     pub use crate::debug::{PathingDebugPlugin, PathingGizmos, ShowSearch};
     #[cfg(feature = "tiled")]
-    pub use crate::tilemap::loaders::TiledNav;
+    pub use crate::source::loaders::TiledNav;
     #[cfg(feature = "ldtk")]
-    pub use crate::tilemap::loaders::{LdtkDepth, LdtkNav};
+    pub use crate::source::loaders::{LdtkDepth, LdtkNav};
     pub use crate::{
         agent::BlockReason,
         diagnostics::PathingDiagnosticsPlugin,
         map::{CustomHeuristic, Heuristic, MapError, NavMap, NavProfile, Neighbours},
+        path::{MovementRange, NavPath, PathError, PathOptions, SearchArena},
         plugin::*,
-        route::{MovementRange, NavPath, PathError, PathOptions, SearchArena},
         search::{GraphError, GraphPath, GraphSearch, SearchGraph, Strategy},
-        tilemap::{
+        source::{
             NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
             TextureIndices,
         },

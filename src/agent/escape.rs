@@ -7,7 +7,7 @@ use super::{
     step::Step,
     walker::{Phase, Walker},
 };
-use crate::{crowd::Claim, route::Obstacles};
+use crate::{crowd::Claim, path::Obstacles};
 
 impl Walker {
     /// Returns whether it is in a wall or still leaving one, which it does apart from the crowd.
@@ -40,7 +40,7 @@ impl Walker {
         if self.is_at_end(self.position.distance(self.route.next())) {
             self.route.pass();
         }
-        let obstacles = Obstacles { map: step.map, chart: self.chart };
+        let obstacles = Obstacles { map: step.map, profile_map: self.profile_map };
         // The map may have changed since its way out was found.
         let exit = self.route.end().filter(|&exit| {
             step.cells(self).is_floor_at(exit)

@@ -44,7 +44,7 @@ impl Seat {
 const UNIT: f32 = 1.0 / 4096.0;
 
 impl Gatherings {
-    pub(super) fn make_room(&mut self, agents: usize) {
+    pub(super) fn reserve(&mut self, agents: usize) {
         // Twice as many, or the marks that removals leave would make the table grow.
         let all = Arc::make_mut(self.all.get_or_insert_default());
         all.reserve((2 * agents).saturating_sub(all.len()));

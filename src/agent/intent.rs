@@ -8,7 +8,7 @@ use super::{
     step::{FORESIGHT, Step},
     walker::{Phase, Walker},
 };
-use crate::crowd::{Body, BodyId, Claim, Place, Rank, Stance, Wish};
+use crate::crowd::{Body, BodyId, Claim, DesiredMotion, Place, Rank, Stance};
 
 /// Seconds of being held up after which it begins to count as jammed. At twice that, it fully is.
 const JAM_AFTER: f32 = 2.0;
@@ -33,7 +33,7 @@ impl Walker {
                 self.velocity
             },
             claim: if self.is_tile_locked() {
-                Claim::of_obstacle(self.velocity, self.is_earnest())
+                Claim::of_obstacle(self.velocity, self.is_active())
             } else {
                 self.claim
             },
@@ -56,9 +56,9 @@ impl Walker {
     }
 
     #[inline(always)]
-    pub(super) fn wish(&self, agent: usize, step: &Step) -> Wish {
+    pub(super) fn desired(&self, agent: usize, step: &Step) -> DesiredMotion {
         let traits = &self.traits;
-        let mut wish = Wish {
+        let mut desired = DesiredMotion {
             heading: Vec2::ZERO,
             speed: 0.0,
             top_speed: traits.top_speed(),
@@ -73,30 +73,30 @@ impl Walker {
                 self.acceleration(step)
             },
             swerve: self.swerve,
-            chart: self.chart,
+            profile_map: self.profile_map,
             looks_ahead: step.is_look_due(agent) || self.route.is_empty(),
         };
         if self.is_resting() || self.route.is_empty() {
-            return wish;
+            return desired;
         }
         let (leg, way_left) = (self.route.next() - self.position, self.way_left().max(0.0));
         let distance = leg.length();
-        let mut speed = wish.top_speed.min(way_left * step.per_second);
-        if wish.acceleration.is_finite() {
+        let mut speed = desired.top_speed.min(way_left * step.per_second);
+        if desired.acceleration.is_finite() {
             let room = way_left.min(distance + self.route.room_to_turn(self.position));
-            speed = speed.min(stoppable_speed(room, wish.acceleration, step.seconds));
+            speed = speed.min(stoppable_speed(room, desired.acceleration, step.seconds));
         }
         if speed > 0.0 && distance > 1e-6 {
-            (wish.heading, wish.speed) = (leg / distance, speed);
-            wish.rank = self.rank(BodyId::of_agent(agent), way_left, step);
+            (desired.heading, desired.speed) = (leg / distance, speed);
+            desired.rank = self.rank(BodyId::of_agent(agent), way_left, step);
         }
         if let Some(turn) = self.progress.fidget_turn(agent) {
-            wish.heading = wish.heading.rotate(turn);
+            desired.heading = desired.heading.rotate(turn);
         }
-        wish.nears_corner = distance < NEAR_CORNER && self.route.corners_from_end().len() > 1;
-        wish.straight_ahead =
+        desired.nears_corner = distance < NEAR_CORNER && self.route.corners_from_end().len() > 1;
+        desired.straight_ahead =
             distance.min(way_left + (self.order.stopping_distance - traits.radius).max(0.0));
-        wish
+        desired
     }
 
     #[inline]
@@ -130,11 +130,11 @@ impl Walker {
             Phase::Walking if self.order.is_chase() && self.is_closing_up(way_left, step) => {
                 Rank::NONE
             }
-            Phase::Walking if self.is_regaining_place() => Rank::feeble(id),
+            Phase::Walking if self.is_regaining_place() => Rank::lowest(id),
             Phase::Walking if !self.is_going_back() => {
                 Rank::new(self.traits.priority, way_left - self.progress.credit, id)
             }
-            Phase::Walking if self.comebacks > 0 && !is_nearly_there => Rank::feeble(id),
+            Phase::Walking if self.comebacks > 0 && !is_nearly_there => Rank::lowest(id),
             _ => Rank::NONE,
         }
     }

@@ -27,7 +27,7 @@ pub(crate) use order::{Goal, Order, Traits};
 pub(crate) use planner::Planner;
 pub use report::BlockReason;
 pub(crate) use report::{Activity, News};
-pub(crate) use scene::{Obstacle, Scene, SceneId, Scenes, name_of, scene_named};
+pub(crate) use scene::{NavWorld, NavWorlds, Obstacle, WorldId, name_of, world_named};
 pub(crate) use setbacks::HoldUp;
 pub(crate) use summary::Summary;
 pub(crate) use walker::Walker;

@@ -43,7 +43,7 @@ impl Walker {
         self.progress.stalled = if is_slow { self.progress.stalled + step.seconds } else { 0.0 };
         let was_calm = self.calm > 0.0;
         if steering.claim.is_yielding {
-            self.allow_comebacks(steering.claim.rank.is_earnest());
+            self.allow_comebacks(steering.claim.rank.is_active());
         }
         self.calm = if steering.claim.is_yielding { 0.0 } else { self.calm + step.seconds };
         let lane = match self.phase {
@@ -89,7 +89,7 @@ impl Walker {
             && self.progress.stalled > PATIENCE;
         let is_there = self.is_at_end(way_left)
             || is_near && is_wedged
-            || steering.meets_gathering && self.joins_gathering(way_left, step);
+            || steering.meets_cluster && self.joins_gathering(way_left, step);
         if self.is_off_line
             && (is_there || step.is_check_due(agent))
             && !self.route.is_in_sight(self.position, radius, cells)

@@ -1,10 +1,10 @@
 use bevy::math::Vec2;
 
-use super::SceneId;
+use super::WorldId;
 use crate::{
     crowd::{GoalKey, Groups},
     map::{Lattice, Neighbours, Shape},
-    route::Method,
+    path::Method,
 };
 
 const RING_WIDTH: f32 = 1.5;
@@ -80,7 +80,7 @@ pub(crate) struct Order {
     /// The higher is planned first.
     pub(crate) priority: i8,
     /// The other scene that the goal is in, and where. `point` is then the place over or under it.
-    pub(crate) elsewhere: Option<(SceneId, Vec2)>,
+    pub(crate) elsewhere: Option<(WorldId, Vec2)>,
     pub(crate) method: Method,
 }
 
@@ -102,12 +102,12 @@ impl Order {
     }
 
     /// The scene that the goal is in, for an agent in `own`, and where.
-    pub(super) fn destination(&self, own: SceneId) -> (SceneId, Vec2) {
+    pub(super) fn destination(&self, own: WorldId) -> (WorldId, Vec2) {
         self.elsewhere.unwrap_or((own, self.point))
     }
 
     /// The other scene that the goal is in.
-    pub(super) fn other_scene(&self) -> Option<SceneId> {
+    pub(super) fn other_scene(&self) -> Option<WorldId> {
         self.elsewhere.map(|(scene, _)| scene)
     }
 

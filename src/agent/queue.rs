@@ -42,7 +42,7 @@ pub(super) struct Queue {
 
 impl Queue {
     /// Makes room for all of `agents` at once, so that no later frame has to.
-    pub(super) fn make_room(&mut self, agents: usize) {
+    pub(super) fn reserve(&mut self, agents: usize) {
         if self.waiting.len() < agents {
             self.waiting.resize(agents, [None; 3]);
             self.lanes.iter_mut().for_each(|lane| lane.reserve(agents.saturating_sub(lane.len())));

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     map::{Cells, Link},
-    route::{Ask, Purpose},
+    path::{PathQuery, Purpose},
 };
 
 /// The goal may move by this share of the way left before the route is planned again, but by no more
@@ -145,9 +145,16 @@ impl Walker {
     }
 
     /// A trip from where it is to its goal.
-    pub(super) fn ask(&self, purpose: Purpose) -> Ask {
+    pub(super) fn ask(&self, purpose: Purpose) -> PathQuery {
         let (start, goal, is_stepped) = (self.footing(), self.order.point, self.is_tile_locked());
-        Ask { start, goal, margin: self.margin(), purpose, is_stepped, ..Ask::default() }
+        PathQuery {
+            start,
+            goal,
+            margin: self.margin(),
+            purpose,
+            is_stepped,
+            ..PathQuery::default()
+        }
     }
 
     pub(super) fn move_goal(&mut self, point: Vec2, cells: &Cells) {

@@ -160,7 +160,7 @@ impl Walker {
 
     /// It is on its way to somewhere new.
     #[inline]
-    pub(super) fn is_earnest(&self) -> bool {
+    pub(super) fn is_active(&self) -> bool {
         !(self.is_at_ease() || self.is_regaining_place())
     }
 

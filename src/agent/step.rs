@@ -46,7 +46,7 @@ impl<'a> Step<'a> {
     /// The map as `walker` sees it.
     #[inline]
     pub(super) fn cells(&self, walker: &Walker) -> &'a Cells {
-        &self.map.chart(walker.chart).cells
+        &self.map.profile_map(walker.profile_map).cells
     }
 
     /// What need not be done in every step is spread over several, by agent.

@@ -1,7 +1,7 @@
 use bevy::math::Vec2;
 
 use super::{Activity, Walker};
-use crate::{crowd::Presence, map::ChartId};
+use crate::{crowd::Presence, map::ClassId};
 
 /// A chaser this many tiles from its target sees no difference in a move of that many.
 const FAR_BEHIND: f32 = 32.0;
@@ -15,9 +15,9 @@ pub(crate) struct Summary {
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
     pub(crate) activity: Activity,
-    pub(crate) chart: ChartId,
+    pub(crate) profile_map: ClassId,
     /// Those of its route.
-    pub(crate) edition: u32,
+    pub(crate) version: u32,
     pub(crate) corners_left: u32,
     pub(crate) length_left: f32,
     pub(crate) is_partial: bool,
@@ -40,8 +40,8 @@ impl Walker {
             position: self.position,
             velocity: self.velocity,
             activity: self.activity(),
-            chart: self.chart,
-            edition: self.route.edition(),
+            profile_map: self.profile_map,
+            version: self.route.version(),
             corners_left: self.route.corners_from_end().len() as u32,
             length_left: self.route.length_from(self.position),
             is_partial: self.route.is_partial,

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     crowd::{Claim, GoalKey, Swerve},
-    map::{ChartId, Lattice, Margin},
-    route::Route,
+    map::{ClassId, Lattice, Margin},
+    path::Route,
 };
 
 /// A caught target has left once it is this much beyond the stopping distance.
@@ -48,8 +48,8 @@ pub(crate) struct Walker {
     pub(crate) route: Route,
     pub(crate) news: Option<News>,
     pub(super) traits: Traits,
-    pub(crate) chart: ChartId,
-    /// That of its chart.
+    pub(crate) profile_map: ClassId,
+    /// That of its profile map.
     pub(super) lattice: Lattice,
     pub(super) order: Order,
     /// How far short of the goal its route ends, because it is too wide to get nearer.

@@ -1,7 +1,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::{Summary, Walker};
-use crate::{crowd::BATCH, machine::prefetch};
+use crate::{crowd::BATCH, util::prefetch};
 
 /// A pass over agents fetches each this many before its turn.
 pub(super) const AHEAD: usize = 6;
@@ -52,7 +52,7 @@ impl Walkers {
     fn add_number(&mut self) -> usize {
         let agent = self.numbered;
         if agent.is_multiple_of(BATCH) {
-            // Most scenes never fill their first.
+            // Most worlds never fill their first.
             let room = agent.min(BATCH);
             let (walkers, summaries) = (Vec::with_capacity(room), Vec::with_capacity(room));
             self.batches.push(Batch { walkers, summaries, is_summarised: [false; BATCH] });

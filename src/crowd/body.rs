@@ -1,7 +1,7 @@
 use bevy::math::{IVec2, Vec2};
 
 use super::{Claim, Rank};
-use crate::map::ChartId;
+use crate::map::ClassId;
 
 /// Which body it is. Agents and obstacles are numbered apart.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,7 +139,7 @@ pub(crate) struct Swerve {
 /// What an agent would do if it were alone. It fills one cache line.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
-pub(crate) struct Wish {
+pub(crate) struct DesiredMotion {
     /// Of length 1, or zero if it would stand.
     pub(crate) heading: Vec2,
     pub(crate) speed: f32,
@@ -156,10 +156,10 @@ pub(crate) struct Wish {
     /// Whether it is due to look ahead. Between looks it keeps to its swerve.
     pub(crate) looks_ahead: bool,
     /// Whose walls it heeds.
-    pub(crate) chart: ChartId,
+    pub(crate) profile_map: ClassId,
 }
 
-impl Wish {
+impl DesiredMotion {
     /// As much of a change of velocity as its top speed allows.
     #[inline]
     pub(super) fn allow(&self, change: Vec2) -> Vec2 {

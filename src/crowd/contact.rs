@@ -1,6 +1,6 @@
 use bevy::math::Vec2;
 
-use super::{Body, BodyId, Place, Stance, right_of_way::Summons};
+use super::{Body, BodyId, Place, Stance, right_of_way::InheritedClaim};
 
 /// Bodies this near count as touching.
 pub(super) const TOUCH: f32 = 0.1;
@@ -49,7 +49,7 @@ impl<'a> Contact<'a> {
         if let Some(agent) = self.other.id.agent()
             && self.other.groups.avoid(self.body.groups)
             && self.other.stance == Stance::Asleep
-            && (self.overlaps() || Summons::new(seen_by_other).is_some())
+            && (self.overlaps() || InheritedClaim::new(seen_by_other).is_some())
         {
             wake(agent);
         }

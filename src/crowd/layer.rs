@@ -2,8 +2,8 @@ use std::ops::Range;
 
 use bevy::math::{Vec2, Vec3A, Vec4};
 
-use super::{Body, BodyId, bins::Bins};
-use crate::machine::{in_parallel, prefetch};
+use super::{Body, BodyId, spatial_hash::SpatialHash};
+use crate::util::{in_parallel, prefetch};
 
 /// Of a body that was taken out: nothing is near it.
 const NOWHERE: f32 = f32::INFINITY;
@@ -20,14 +20,14 @@ const COPIES_AHEAD: usize = 32;
 
 /// Where some bodies are, for them to be binned.
 #[derive(Debug, Default)]
-pub(super) struct Spots {
+pub(super) struct Positions {
     list: Vec<(Vec2, BodyId)>,
     /// The farthest that any is to the west and to the east, and the largest radius.
     extent: Option<Vec3A>,
 }
 
-impl Spots {
-    pub(super) fn make_room(&mut self, bodies: usize) {
+impl Positions {
+    pub(super) fn reserve(&mut self, bodies: usize) {
         self.list.reserve(bodies.saturating_sub(self.list.len()));
     }
 
@@ -69,24 +69,24 @@ impl Hits {
 
 /// Bodies that are binned together, in flat arrays.
 #[derive(Debug, Default)]
-pub(super) struct Layer {
+pub(super) struct BodyLayer {
     order: Vec<BodyId>,
     bodies: Vec<Body>,
     /// Those of `bodies`, on their own so that a search for neighbours reads little.
     xs: Vec<f32>,
     ys: Vec<f32>,
-    bins: Bins,
+    spatial_hash: SpatialHash,
     widest: f32,
 }
 
-impl Layer {
-    pub(super) fn make_room(&mut self, bodies: usize) {
+impl BodyLayer {
+    pub(super) fn reserve(&mut self, bodies: usize) {
         self.order.reserve(bodies.saturating_sub(self.order.len()));
         self.bodies.reserve(bodies.saturating_sub(self.bodies.len()));
         for coordinates in [&mut self.xs, &mut self.ys] {
             coordinates.reserve((bodies + BATCH).saturating_sub(coordinates.len()));
         }
-        self.bins.make_room(bodies);
+        self.spatial_hash.reserve(bodies);
     }
 
     pub(super) fn remove(&mut self, index: usize) {
@@ -101,7 +101,7 @@ impl Layer {
     /// Makes the bodies at `spots` the ones that are found, and tells `note` where each agent's is.
     pub(super) fn bin<'a>(
         &mut self,
-        spots: impl Iterator<Item = &'a Spots> + Clone,
+        spots: impl Iterator<Item = &'a Positions> + Clone,
         body_of: impl Fn(BodyId) -> &'a Body + Sync,
         mut note: impl FnMut(usize, usize),
     ) {
@@ -113,10 +113,15 @@ impl Layer {
         let extent = spots.clone().filter_map(|spots| spots.extent).reduce(Vec3A::max);
         let Some([west, east, widest]) = extent.map(|extent| extent.to_array()) else { return };
         self.widest = widest;
-        self.bins.sort(spots.map(|spots| &spots.list[..]), count, west + east, |id, place| {
-            self.order[place] = id;
-            id.agent().inspect(|&agent| note(agent, place));
-        });
+        self.spatial_hash.sort(
+            spots.map(|spots| &spots.list[..]),
+            count,
+            west + east,
+            |id, place| {
+                self.order[place] = id;
+                id.agent().inspect(|&agent| note(agent, place));
+            },
+        );
         let [xs, ys] = [&mut self.xs, &mut self.ys].map(|all| all.chunks_mut(COPIES_PER_TASK));
         let tasks = self.order.chunks(COPIES_PER_TASK).zip(self.bodies.chunks_mut(COPIES_PER_TASK));
         in_parallel(tasks.zip(xs.zip(ys)), |((order, bodies), (xs, ys))| {
@@ -149,13 +154,13 @@ impl Layer {
         let own = own.and_then(|own| self.bodies.element_offset(own)).unwrap_or(usize::MAX);
         let query = Query { point, range: range + self.widest, own };
         let (mut hits, mut rest) = (Hits::default(), None);
-        match self.bins.in_three_rows(point, query.range) {
+        match self.spatial_hash.in_three_rows(point, query.range) {
             Some(rows) if rows.iter().fold(0, |most, row| row.len().max(most)) <= BATCH => {
                 for (batch, row) in rows.iter().enumerate() {
                     hits.add(batch, row.start, self.hits(row, query));
                 }
             }
-            _ => rest = Some((0..0, self.bins.near(point, query.range))),
+            _ => rest = Some((0..0, self.spatial_hash.near(point, query.range))),
         }
         loop {
             while hits.bits != 0 {

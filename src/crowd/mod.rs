@@ -3,28 +3,28 @@
 //! Each body is steered from the state that all had at the start of the step, so the result does not
 //! depend on the order in which they are taken.
 
-mod bins;
+mod batch;
 mod body;
 mod contact;
+mod half_planes;
 mod layer;
 mod right_of_way;
-mod roll;
-mod room;
+mod spatial_hash;
 mod steer;
 mod veer;
 
 use bevy::math::Vec2;
 
-pub(crate) use body::{Body, BodyId, GoalKey, Groups, Place, Stance, Swerve, Wish};
-use layer::{Layer, Spots};
+pub(crate) use batch::{BodyBatch, Presence};
+pub(crate) use body::{Body, BodyId, DesiredMotion, GoalKey, Groups, Place, Stance, Swerve};
+use layer::{BodyLayer, Positions};
 pub(crate) use right_of_way::{Claim, Rank};
-pub(crate) use roll::{Presence, Roll};
 use steer::Surroundings;
 pub(crate) use steer::{Blocker, Steering};
 
 use crate::{
-    machine::{in_parallel, prefetch},
     map::NavMap,
+    util::{in_parallel, prefetch},
 };
 
 /// How many agents make one task. It is the same for any number of threads, and so are the results.
@@ -36,12 +36,12 @@ const USUAL_OBSTACLES: usize = 16;
 /// All the bodies on one map.
 #[derive(Debug, Default)]
 pub(crate) struct Crowd {
-    usual: Layer,
-    large: Layer,
+    usual: BodyLayer,
+    large: BodyLayer,
     /// Kept from step to step, and binned again only when more are added.
-    asleep: Layer,
-    sleepers: Spots,
-    obstacles: Roll,
+    asleep: BodyLayer,
+    sleepers: Positions,
+    obstacles: BodyBatch,
     /// For each batch of the bodies that are awake, in their binned order.
     results: Vec<Results>,
     /// By agent: its place in that order, or among the sleepers.
@@ -58,11 +58,11 @@ struct Results {
 
 impl Crowd {
     /// Makes room for all of `agents` at once, so that no later frame has to.
-    pub(crate) fn make_room(&mut self, agents: usize) {
+    pub(crate) fn reserve(&mut self, agents: usize) {
         self.places.resize(agents, 0);
-        self.usual.make_room(agents + USUAL_OBSTACLES);
-        self.asleep.make_room(agents);
-        self.sleepers.make_room(agents);
+        self.usual.reserve(agents + USUAL_OBSTACLES);
+        self.asleep.reserve(agents);
+        self.sleepers.reserve(agents);
     }
 
     /// Takes the bodies that something else moves, each known by its place among them.
@@ -78,27 +78,27 @@ impl Crowd {
     /// Works out how each agent moves, and tells `wake` which sleepers are in someone's way.
     pub(crate) fn steer(
         &mut self,
-        rolls: &[Roll],
+        batches: &[BodyBatch],
         map: &NavMap,
         seconds: f32,
         wake: impl FnMut(usize),
     ) {
-        let all = [&self.obstacles].into_iter().chain(rolls);
-        let fastest = all.clone().map(|roll| roll.fastest).fold(0.0, f32::max);
-        let mut batches = 0;
+        let all = [&self.obstacles].into_iter().chain(batches);
+        let fastest = all.clone().map(|batch| batch.fastest).fold(0.0, f32::max);
+        let mut tasks = 0;
         for (size, layer) in [&mut self.usual, &mut self.large].into_iter().enumerate() {
             layer.bin(
-                all.clone().map(|roll| &roll.present[size]),
-                |id| body_of(id, rolls, &self.obstacles),
-                |agent, place| self.places[agent] = (batches * BATCH + place) as u32,
+                all.clone().map(|batch| &batch.present[size]),
+                |id| body_of(id, batches, &self.obstacles),
+                |agent, place| self.places[agent] = (tasks * BATCH + place) as u32,
             );
-            batches += layer.bodies().len().div_ceil(BATCH);
+            tasks += layer.bodies().len().div_ceil(BATCH);
         }
-        self.results.resize_with(batches.max(self.results.len()), Results::default);
+        self.results.resize_with(tasks.max(self.results.len()), Results::default);
         let bodies = self.usual.bodies().chunks(BATCH).chain(self.large.bodies().chunks(BATCH));
         in_parallel(bodies.zip(&mut self.results), |(bodies, results)| {
             let layers = [&self.usual, &self.large, &self.asleep];
-            results.fill(bodies, rolls, Surroundings::new(layers, map, fastest, seconds));
+            results.fill(bodies, batches, Surroundings::new(layers, map, fastest, seconds));
         });
         self.results.iter_mut().flat_map(|results| results.disturbed.drain(..)).for_each(wake);
     }
@@ -110,12 +110,12 @@ impl Crowd {
         self.results.get(place / BATCH)?.steerings.get(place % BATCH)
     }
 
-    /// The bodies that `rolls` have for `agents` stay as they are, at no cost, until they are woken.
-    pub(crate) fn put_to_sleep(&mut self, agents: &[usize], rolls: &[Roll]) {
+    /// The bodies that `batches` have for `agents` stay as they are, at no cost, until they are woken.
+    pub(crate) fn put_to_sleep(&mut self, agents: &[usize], batches: &[BodyBatch]) {
         if agents.is_empty() {
             return;
         }
-        let body = |id| body_of(id, rolls, &self.obstacles);
+        let body = |id| body_of(id, batches, &self.obstacles);
         let newcomers = agents.iter().map(|&agent| body(BodyId::of_agent(agent)));
         self.sleepers.clear();
         for body in newcomers.chain(self.asleep.remaining()) {
@@ -139,19 +139,19 @@ impl Crowd {
 }
 
 impl Results {
-    fn fill(&mut self, bodies: &[Body], rolls: &[Roll], mut surroundings: Surroundings) {
+    fn fill(&mut self, bodies: &[Body], batches: &[BodyBatch], mut surroundings: Surroundings) {
         let mut wake = |agent| self.disturbed.push(agent);
-        let wish_of = |body: &Body| {
+        let desired_of = |body: &Body| {
             let agent = body.id.agent().filter(|_| body.is_steered)?;
-            Some(&rolls[agent / BATCH].wishes[agent % BATCH])
+            Some(&batches[agent / BATCH].desired_motions[agent % BATCH])
         };
         self.steerings.reserve(BATCH - self.steerings.len());
         self.steerings.resize(bodies.len(), Steering::default());
         for (index, (body, steering)) in bodies.iter().zip(&mut self.steerings).enumerate() {
             bodies.get(index + 4 * AHEAD).into_iter().for_each(prefetch);
-            bodies.get(index + AHEAD).and_then(wish_of).into_iter().for_each(prefetch);
-            match wish_of(body) {
-                Some(wish) => *steering = surroundings.steer(body, wish, &mut wake),
+            bodies.get(index + AHEAD).and_then(desired_of).into_iter().for_each(prefetch);
+            match desired_of(body) {
+                Some(desired) => *steering = surroundings.steer(body, desired, &mut wake),
                 None => surroundings.disturb_sleepers(body, &mut wake),
             }
         }
@@ -159,9 +159,9 @@ impl Results {
 }
 
 #[inline]
-fn body_of<'a>(id: BodyId, rolls: &'a [Roll], obstacles: &'a Roll) -> &'a Body {
+fn body_of<'a>(id: BodyId, batches: &'a [BodyBatch], obstacles: &'a BodyBatch) -> &'a Body {
     match id.agent() {
-        Some(agent) => &rolls[agent / BATCH].bodies[agent % BATCH],
+        Some(agent) => &batches[agent / BATCH].bodies[agent % BATCH],
         None => &obstacles.bodies[id.number()],
     }
 }

@@ -7,7 +7,7 @@
 use bevy::math::{FloatExt, Vec2};
 
 use super::{
-    BodyId, GoalKey, Place, Stance, Wish,
+    BodyId, DesiredMotion, GoalKey, Place, Stance,
     contact::{Contact, TOUCH},
 };
 use crate::map::{Cells, rounded};
@@ -59,19 +59,19 @@ impl Rank {
     }
 
     /// Moves those at rest, and gives way to all on their way.
-    pub(crate) fn feeble(id: BodyId) -> Self {
+    pub(crate) fn lowest(id: BodyId) -> Self {
         Self::new(i8::MIN, f32::INFINITY, id)
     }
 
     #[inline]
-    fn is_feeble(self) -> bool {
-        self.0 >> 32 <= Self::feeble(BodyId::default()).0 >> 32
+    fn is_lowest(self) -> bool {
+        self.0 >> 32 <= Self::lowest(BodyId::default()).0 >> 32
     }
 
     /// Whether its owner has somewhere new to get.
     #[inline]
-    pub(crate) fn is_earnest(self) -> bool {
-        !self.is_feeble() && self.0 >> 32 != Self::OBSTACLE_AT_EASE.0 >> 32
+    pub(crate) fn is_active(self) -> bool {
+        !self.is_lowest() && self.0 >> 32 != Self::OBSTACLE_AT_EASE.0 >> 32
     }
 
     #[inline]
@@ -104,21 +104,21 @@ pub(crate) struct Claim {
 
 impl Claim {
     /// Of a body that nothing can hold back.
-    pub(crate) fn of_obstacle(velocity: Vec2, is_earnest: bool) -> Self {
-        let rank = if is_earnest { Rank::OBSTACLE } else { Rank::OBSTACLE_AT_EASE };
+    pub(crate) fn of_obstacle(velocity: Vec2, is_active: bool) -> Self {
+        let rank = if is_active { Rank::OBSTACLE } else { Rank::OBSTACLE_AT_EASE };
         Self { rank, direction: velocity.normalize_or_zero(), ..Self::default() }
     }
 }
 
 /// A claim on the place where a body stands.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Summons<'a> {
+pub(super) struct InheritedClaim<'a> {
     /// As the body inherits it.
     pub(super) claim: Claim,
     contact: Contact<'a>,
 }
 
-impl<'a> Summons<'a> {
+impl<'a> InheritedClaim<'a> {
     /// `None` if the body is not in the other's way, or need not make room.
     #[inline]
     pub(super) fn new(contact: Contact<'a>) -> Option<Self> {
@@ -126,7 +126,7 @@ impl<'a> Summons<'a> {
         let (claim, reach) = (other.claim, body.radius + other.radius);
         let keeps_its_place = body.stance == Stance::Firm
             || claim.rank.priority().max(0) < body.priority.into()
-            || body.place == Place::Caught && (body.goal == claim.goal || claim.rank.is_feeble());
+            || body.place == Place::Caught && (body.goal == claim.goal || claim.rank.is_lowest());
         let off_line = claim.direction.perp_dot(towards).abs() * (gap + reach);
         let is_in_the_way = claim.direction.dot(towards) < 0.0
             && (gap < 0.3 * TOUCH || gap < CLAIM_RANGE && off_line < SQUARELY * reach);
@@ -136,21 +136,24 @@ impl<'a> Summons<'a> {
     }
 
     /// Whether the body must make room. Otherwise it is leaving anyway, and only needs the right to.
-    pub(super) fn turns_back(&self, wish: &Wish, cells: &Cells) -> bool {
+    pub(super) fn turns_back(&self, desired: &DesiredMotion, cells: &Cells) -> bool {
         let Contact { body, towards, gap, .. } = self.contact;
-        let is_stalled = gap < TOUCH && body.velocity.dot(wish.heading) < STALLED * wish.top_speed;
+        let is_stalled =
+            gap < TOUCH && body.velocity.dot(desired.heading) < STALLED * desired.top_speed;
         let is_outclassed = self.claim.rank.priority() > body.priority.into();
         let along_walls =
-            (cells.slide(body.position, 0.2 * body.radius * wish.heading, body.radius)
+            (cells.slide(body.position, 0.2 * body.radius * desired.heading, body.radius)
                 - body.position)
                 .normalize_or_zero();
-        let enough = if is_stalled || is_outclassed || wish.rank == Rank::NONE {
-            LEAVING_IF_STALLED.lerp(LEAVING_IN_JAM, wish.jammed)
+        let enough = if is_stalled || is_outclassed || desired.rank == Rank::NONE {
+            LEAVING_IF_STALLED.lerp(LEAVING_IN_JAM, desired.jammed)
         } else {
             LEAVING
         };
         let leaving = -along_walls.dot(towards);
-        wish.speed == 0.0 || leaving < enough || wish.heading.dot(self.claim.direction) < LEAVING
+        desired.speed == 0.0
+            || leaving < enough
+            || desired.heading.dot(self.claim.direction) < LEAVING
     }
 
     /// Away from the claimant and aside from its line, to its left if there is nothing to choose.
@@ -161,7 +164,7 @@ impl<'a> Summons<'a> {
     }
 
     /// Whether the claimant is a walking agent that the walls leave no room to let by.
-    pub(super) fn corners(&self, wish: &Wish, cells: &Cells) -> bool {
+    pub(super) fn corners(&self, desired: &DesiredMotion, cells: &Cells) -> bool {
         let Contact { body, other, .. } = self.contact;
         let (needed, left) = (body.radius + other.radius, self.claim.direction.perp());
         let room = |side: Vec2| {
@@ -169,7 +172,7 @@ impl<'a> Summons<'a> {
         };
         let is_face_to_face = other.id.agent() == self.claim.rank.owner()
             && !self.claim.is_yielding
-            && wish.heading.dot(self.claim.direction) <= 0.0;
+            && desired.heading.dot(self.claim.direction) <= 0.0;
         is_face_to_face && room(left) + room(-left) < needed
     }
 }

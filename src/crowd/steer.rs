@@ -3,11 +3,11 @@
 use bevy::math::Vec2;
 
 use super::{
-    Body, Claim, Place, Stance, Swerve, Wish,
+    Body, Claim, DesiredMotion, Place, Stance, Swerve,
     contact::{Contact, DEEP_OVERLAP, OVERLAP_ALLOWED, TOUCH},
-    layer::Layer,
-    right_of_way::{CLAIM_RANGE, STALLED, Summons},
-    room::Room,
+    half_planes::HalfPlanes,
+    layer::BodyLayer,
+    right_of_way::{CLAIM_RANGE, InheritedClaim, STALLED},
     veer::Veer,
 };
 use crate::map::{Cells, NavMap};
@@ -51,7 +51,7 @@ pub(crate) struct Steering {
     /// It has to give way, and the walls won't let it.
     pub(crate) is_pinned: bool,
     /// Others with the same goal are gathered right ahead of it.
-    pub(crate) meets_gathering: bool,
+    pub(crate) meets_cluster: bool,
 }
 
 /// What the bodies close to one add up to.
@@ -62,12 +62,12 @@ struct Press<'a> {
     parting: Vec2,
     is_deep_in_another: bool,
     /// The highest claim on it.
-    summons: Option<Summons<'a>>,
+    inherited: Option<InheritedClaim<'a>>,
     blocker_squareness: f32,
 }
 
 pub(super) struct Surroundings<'a> {
-    layers: [&'a Layer; 3],
+    layers: [&'a BodyLayer; 3],
     map: &'a NavMap,
     /// Those of the body in hand.
     cells: &'a Cells,
@@ -77,12 +77,17 @@ pub(super) struct Surroundings<'a> {
     /// The share of a swerve, and of an overlap, that one step makes up.
     easing: f32,
     parting: f32,
-    room: Room,
+    room: HalfPlanes,
 }
 
 impl<'a> Surroundings<'a> {
     /// The last of `layers` holds the sleepers.
-    pub(super) fn new(layers: [&'a Layer; 3], map: &'a NavMap, fastest: f32, seconds: f32) -> Self {
+    pub(super) fn new(
+        layers: [&'a BodyLayer; 3],
+        map: &'a NavMap,
+        fastest: f32,
+        seconds: f32,
+    ) -> Self {
         let (easing, parting) =
             (seconds / (seconds + SWERVE_EASING), seconds / (seconds + PARTING_TIME));
         Self {
@@ -93,7 +98,7 @@ impl<'a> Surroundings<'a> {
             seconds,
             easing,
             parting,
-            room: Room::default(),
+            room: HalfPlanes::default(),
         }
     }
 
@@ -107,41 +112,45 @@ impl<'a> Surroundings<'a> {
     pub(super) fn steer(
         &mut self,
         body: &Body,
-        wish: &Wish,
+        desired: &DesiredMotion,
         wake: &mut impl FnMut(usize),
     ) -> Steering {
-        let claim =
-            Claim { rank: wish.rank, direction: wish.heading, goal: body.goal, is_yielding: false };
-        let mut steering = Steering { claim, swerve: wish.swerve, ..Steering::default() };
+        let claim = Claim {
+            rank: desired.rank,
+            direction: desired.heading,
+            goal: body.goal,
+            is_yielding: false,
+        };
+        let mut steering = Steering { claim, swerve: desired.swerve, ..Steering::default() };
         let mut press = Press::default();
         self.room.clear();
-        self.cells = &self.map.chart(wish.chart).cells;
-        steering.swerve.clearance -= (wish.top_speed + self.fastest) * self.seconds;
-        if wish.looks_ahead | wish.swerve.is_pressed | (steering.swerve.clearance < 0.0) {
-            self.look_round(body, wish, &mut press, &mut steering, wake);
+        self.cells = &self.map.profile_map(desired.profile_map).cells;
+        steering.swerve.clearance -= (desired.top_speed + self.fastest) * self.seconds;
+        if desired.looks_ahead | desired.swerve.is_pressed | (steering.swerve.clearance < 0.0) {
+            self.look_round(body, desired, &mut press, &mut steering, wake);
         }
 
         let mut change = steering.swerve.veer;
         if press.queueing != Vec2::ZERO {
-            change = wish.allow(change + press.queueing);
+            change = desired.allow(change + press.queueing);
         }
-        if let Some(summons) = &press.summons {
-            let is_yielding = summons.turns_back(wish, self.cells);
-            steering.claim = Claim { direction: wish.heading, is_yielding, ..summons.claim };
+        if let Some(inherited) = &press.inherited {
+            let is_yielding = inherited.turns_back(desired, self.cells);
+            steering.claim = Claim { direction: desired.heading, is_yielding, ..inherited.claim };
             if is_yielding {
-                change = summons.way_out() * wish.top_speed - wish.velocity();
-                steering.is_cornered = summons.corners(wish, self.cells);
+                change = inherited.way_out() * desired.top_speed - desired.velocity();
+                steering.is_cornered = inherited.corners(desired, self.cells);
             }
         }
         let swerve = &mut steering.swerve;
         swerve.is_pressed =
-            press.summons.is_some() | !self.room.is_open() | (press.parting != Vec2::ZERO);
+            press.inherited.is_some() | !self.room.is_open() | (press.parting != Vec2::ZERO);
         let is_swerving = (change != Vec2::ZERO)
-            | (swerve.now.length_squared() > 1e-4 * wish.top_speed * wish.top_speed);
+            | (swerve.now.length_squared() > 1e-4 * desired.top_speed * desired.top_speed);
         swerve.now = if is_swerving { swerve.now.lerp(change, self.easing) } else { Vec2::ZERO };
-        if is_swerving | swerve.is_pressed | wish.acceleration.is_finite() {
+        if is_swerving | swerve.is_pressed | desired.acceleration.is_finite() {
             steering.is_hindered = true;
-            steering.position = self.step(body, wish, &press, &mut steering);
+            steering.position = self.step(body, desired, &press, &mut steering);
         }
         steering
     }
@@ -151,20 +160,21 @@ impl<'a> Surroundings<'a> {
     fn look_round<'b>(
         &mut self,
         body: &'b Body,
-        wish: &Wish,
+        desired: &DesiredMotion,
         press: &mut Press<'b>,
         steering: &mut Steering,
         wake: &mut impl FnMut(usize),
     ) where
         'a: 'b,
     {
-        let strides = (2.0 * wish.top_speed * self.seconds).min(FARTHEST_LOOK);
+        let strides = (2.0 * desired.top_speed * self.seconds).min(FARTHEST_LOOK);
         let close = strides.max(CLAIM_RANGE);
-        let veers = wish.looks_ahead & (wish.speed > 0.0);
+        let veers = desired.looks_ahead & (desired.speed > 0.0);
         let look = if veers { (2.0 * strides).clamp(LOOK_AHEAD, FARTHEST_LOOK) } else { close };
         // One disc holds both. Those behind count as the crowd round it.
         let shift = 0.5 * (look - close);
-        let (centre, range) = (body.position + shift * wish.heading, body.radius + (look - shift));
+        let (centre, range) =
+            (body.position + shift * desired.heading, body.radius + (look - shift));
         let (mut veer, mut least_gap) = (Veer::default(), close);
         for layer in self.layers {
             layer.near(
@@ -177,24 +187,24 @@ impl<'a> Surroundings<'a> {
                         return;
                     }
                     if veers {
-                        veer.add(body, wish, other);
+                        veer.add(body, desired, other);
                     }
                     let reach = body.radius + other.radius + close;
                     if body.position.distance_squared(other.position) < reach * reach {
                         let contact = Contact::new(body, other);
                         least_gap = least_gap.min(contact.gap);
-                        self.meet(contact, wish, press, steering, wake);
+                        self.meet(contact, desired, press, steering, wake);
                     }
                 },
             );
         }
         steering.swerve.clearance = least_gap - strides;
-        if wish.looks_ahead {
+        if desired.looks_ahead {
             let is_by_walls = || {
-                wish.nears_corner
+                desired.nears_corner
                     || !self.cells.is_in_the_open(self.cells.lattice.cell_at(body.position))
             };
-            steering.swerve.veer = wish.allow(veer.total(wish, is_by_walls));
+            steering.swerve.veer = desired.allow(veer.total(desired, is_by_walls));
             steering.swerve.saw_traffic = veer.sees_traffic;
         }
     }
@@ -204,7 +214,7 @@ impl<'a> Surroundings<'a> {
     fn meet<'b>(
         &mut self,
         contact: Contact<'b>,
-        wish: &Wish,
+        desired: &DesiredMotion,
         press: &mut Press<'b>,
         steering: &mut Steering,
         wake: &mut impl FnMut(usize),
@@ -215,7 +225,7 @@ impl<'a> Surroundings<'a> {
         let is_hard = (other.stance == Stance::Firm)
             | (other.place == Place::Caught) & (other.goal != body.goal);
         let limit = 0.5 * (gap + if is_hard { 0.0 } else { OVERLAP_ALLOWED }).max(0.0);
-        if limit < wish.top_speed * self.seconds {
+        if limit < desired.top_speed * self.seconds {
             self.room.limit(towards, limit);
         }
         if contact.overlaps()
@@ -231,23 +241,24 @@ impl<'a> Surroundings<'a> {
         if other.stance == Stance::Asleep {
             contact.disturb(wake);
         }
-        let highest = press.summons.as_ref().map_or(wish.rank, |summons| summons.claim.rank);
+        let highest =
+            press.inherited.as_ref().map_or(desired.rank, |inherited| inherited.claim.rank);
         if (other.claim.rank > highest) & (other.claim.direction.dot(towards) < 0.0) {
-            press.summons = Summons::new(contact).or(press.summons);
+            press.inherited = InheritedClaim::new(contact).or(press.inherited);
         }
-        let squareness = wish.heading.dot(towards);
+        let squareness = desired.heading.dot(towards);
         // Those that press on a stalled body from all sides would lock it in an arch.
         if (gap < TOUCH)
             & (other.stance == Stance::Walking)
             & (other.claim.rank > body.claim.rank)
-            & (other.velocity.length() < STALLED * wish.top_speed)
+            & (other.velocity.length() < STALLED * desired.top_speed)
         {
             let closeness = 1.0 - gap.max(0.0) / TOUCH;
             press.queueing -=
-                towards * wish.speed * (squareness.max(0.0) + BACKING_OFF * closeness);
+                towards * desired.speed * (squareness.max(0.0) + BACKING_OFF * closeness);
         }
         let shares_goal = body.goal.is_shared_with(other.goal);
-        steering.meets_gathering |=
+        steering.meets_cluster |=
             shares_goal && other.place != Place::Away && gap < 2.0 * TOUCH && squareness > 0.0;
         if gap < 3.0 * TOUCH && squareness > press.blocker_squareness {
             steering.blocker = Some(Blocker { stance: other.stance, shares_goal });
@@ -256,30 +267,37 @@ impl<'a> Surroundings<'a> {
     }
 
     #[inline]
-    fn step(&self, body: &Body, wish: &Wish, press: &Press, steering: &mut Steering) -> Vec2 {
+    fn step(
+        &self,
+        body: &Body,
+        desired: &DesiredMotion,
+        press: &Press,
+        steering: &mut Steering,
+    ) -> Vec2 {
         let slide = |step| self.cells.slide(body.position, step, body.radius) - body.position;
-        let velocity = wish.velocity() + steering.swerve.now;
-        let velocity = if wish.acceleration.is_finite() {
-            body.velocity.move_towards(velocity, wish.acceleration * self.seconds)
+        let velocity = desired.velocity() + steering.swerve.now;
+        let velocity = if desired.acceleration.is_finite() {
+            body.velocity.move_towards(velocity, desired.acceleration * self.seconds)
         } else {
             velocity
         };
         // One that is still braking may be faster than its speed now allows.
-        let top_speed = if wish.acceleration.is_finite() { f32::INFINITY } else { wish.top_speed };
+        let top_speed =
+            if desired.acceleration.is_finite() { f32::INFINITY } else { desired.top_speed };
         let wanted = (velocity * self.seconds)
-            .clamp_length_max(wish.straight_ahead.max(0.15).min(top_speed * self.seconds));
+            .clamp_length_max(desired.straight_ahead.max(0.15).min(top_speed * self.seconds));
         if !steering.swerve.is_pressed {
             return body.position + slide(wanted);
         }
         let parting = press.parting * self.parting;
-        let longest = wish.top_speed.max(PARTING_SPEED) * self.seconds;
+        let longest = desired.top_speed.max(PARTING_SPEED) * self.seconds;
 
         let mut step = slide(if press.is_deep_in_another {
             wanted
         } else {
             (wanted + parting).clamp_length_max(longest)
         });
-        if steering.claim.is_yielding || wish.speed > 0.0 {
+        if steering.claim.is_yielding || desired.speed > 0.0 {
             steering.claim.direction = step.normalize_or_zero();
         }
         steering.is_pinned = steering.claim.is_yielding && step.length() < PINNED * wanted.length();

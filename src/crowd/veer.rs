@@ -5,7 +5,7 @@
 
 use bevy::math::{FloatExt, Vec2};
 
-use super::{Body, Stance, Wish};
+use super::{Body, DesiredMotion, Stance};
 
 /// The gap that a body tries to pass others by.
 const ELBOW_ROOM: f32 = 0.18;
@@ -39,13 +39,13 @@ pub(super) struct Veer {
 
 impl Veer {
     #[inline(always)]
-    pub(super) fn add(&mut self, body: &Body, wish: &Wish, other: &Body) {
+    pub(super) fn add(&mut self, body: &Body, desired: &DesiredMotion, other: &Body) {
         if other.priority < body.priority && other.stance != Stance::Firm {
             return;
         }
         let (offset, reach) = (other.position - body.position, body.radius + other.radius);
         let (in_front, agreement) =
-            (wish.heading.dot(offset), wish.heading.dot(other.claim.direction));
+            (desired.heading.dot(offset), desired.heading.dot(other.claim.direction));
         let is_walking = other.stance == Stance::Walking;
         self.walkers += u32::from(is_walking);
         self.sees_traffic |= other.is_getting_on & (other.goal != body.goal);
@@ -53,12 +53,12 @@ impl Veer {
             & (in_front > 0.3 * reach)
             & (offset.length_squared() < (reach + LANE_RANGE) * (reach + LANE_RANGE));
 
-        let closing = wish.velocity() - other.velocity;
+        let closing = desired.velocity() - other.velocity;
         let (along, across, berth) =
             (closing.dot(offset), closing.perp_dot(offset), reach + ELBOW_ROOM);
         let will_meet =
             (along > 0.0) & (across * across < berth * berth * closing.length_squared());
-        if !(will_meet & (in_front > 0.0) & (in_front < wish.straight_ahead)) {
+        if !(will_meet & (in_front > 0.0) & (in_front < desired.straight_ahead)) {
             return;
         }
         let speed = closing.length().max(1e-6);
@@ -75,12 +75,16 @@ impl Veer {
     }
 
     #[inline]
-    pub(super) fn total(&self, wish: &Wish, is_by_walls: impl FnOnce() -> bool) -> Vec2 {
+    pub(super) fn total(
+        &self,
+        desired: &DesiredMotion,
+        is_by_walls: impl FnOnce() -> bool,
+    ) -> Vec2 {
         let drift =
-            if self.meets_oncoming { -LANE_DRIFT * wish.velocity().perp() } else { Vec2::ZERO };
+            if self.meets_oncoming { -LANE_DRIFT * desired.velocity().perp() } else { Vec2::ZERO };
         let is_in_crowd =
             self.walkers >= CROWD_IN_OPEN || self.walkers >= CROWD_BY_WALLS && is_by_walls();
         let total = if is_in_crowd { self.by_keeping_right + drift } else { self.by_nearer_sides };
-        total.clamp_length_max(3.0 * wish.speed) * 1.0.lerp(LEFT_IN_JAM, wish.jammed)
+        total.clamp_length_max(3.0 * desired.speed) * 1.0.lerp(LEFT_IN_JAM, desired.jammed)
     }
 }

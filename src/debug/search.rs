@@ -3,7 +3,7 @@
 use bevy::{color::palettes::css, prelude::*};
 
 use super::{PathingGizmos, view::Views};
-use crate::{plugin::Planning, tilemap::Grids};
+use crate::{plugin::Planning, source::Grids};
 
 /// Put it on an agent, and the debug view shows that agent's searches alone, from its next one on.
 /// While no entity has it, the view shows the latest search of any agent.

@@ -4,7 +4,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
     map::{NavMap, own_area},
-    tilemap::{GridSpace, Grids},
+    source::{GridSpace, Grids},
 };
 
 /// However far a camera zooms out, tiles are drawn only this far from the middle of what it sees.
@@ -27,7 +27,7 @@ impl Views<'_, '_> {
         grids: &Grids,
         mut visit: impl FnMut(IVec2, &NavMap, &GridSpace),
     ) {
-        for (id, scene) in &grids.scenes {
+        for (id, scene) in &grids.worlds {
             let (space, bounds) = (&grids.spaces[id], scene.map.bounds());
             for corners in self.corners() {
                 let cells = corners.map(|at| space.shape.tile_at(space.finite_tile_point(at)));

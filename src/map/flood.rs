@@ -32,7 +32,7 @@ struct Water {
     is_queued: bool,
 }
 
-/// Floods of a chart, and the memory that they run on.
+/// Floods of a profile map, and the memory that they run on.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Flood {
     patches: Patches,
@@ -43,7 +43,7 @@ pub(crate) struct Flood {
 }
 
 impl Flood {
-    /// Starts afresh, on the chart as it would be with one more `wall`.
+    /// Starts afresh, on the profile map as it would be with one more `wall`.
     pub(crate) fn reset(&mut self, wall: Option<IVec2>) {
         self.patches.reset(wall);
     }

@@ -79,7 +79,7 @@ impl Heuristic {
     }
 }
 
-/// A [`Heuristic`], made ready for one chart. The default estimates zero.
+/// A [`Heuristic`], made ready for one profile map. The default estimates zero.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Estimator {
     /// What a tile of the longer and of the shorter span adds.

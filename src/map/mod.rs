@@ -1,12 +1,11 @@
 //! The map: which tiles can be walked and at what cost, and the index that searches run on.
 
 mod cells;
-mod chart;
+mod classes;
 mod collision;
 mod flood;
 mod heuristic;
 mod index;
-mod kinds;
 mod lattice;
 mod limits;
 mod link;
@@ -15,6 +14,7 @@ mod neighbours;
 mod pages;
 mod patches;
 mod profile;
+mod profile_map;
 mod sector;
 mod shape;
 mod sight;
@@ -23,13 +23,12 @@ mod tile_graph;
 mod tiles;
 
 pub(crate) use cells::Cells;
-pub(crate) use chart::Chart;
+pub(crate) use classes::ClassId;
 pub(crate) use collision::LEAST_RADIUS;
 pub(crate) use flood::{Flood, Side};
 pub(crate) use heuristic::Estimator;
 pub use heuristic::{CustomHeuristic, Heuristic};
-pub(crate) use index::{Component, Distances, GoalDistances, Port, PortSide};
-pub(crate) use kinds::ChartId;
+pub(crate) use index::{Component, Distances, GoalDistances, PortalSide, SideRecord};
 pub(crate) use lattice::{Lattice, own_area};
 pub use limits::MapError;
 pub(crate) use limits::{check_cost, check_size};
@@ -39,6 +38,7 @@ pub use neighbours::Neighbours;
 pub(crate) use neighbours::STEPS;
 pub(crate) use patches::Patches;
 pub use profile::NavProfile;
+pub(crate) use profile_map::ProfileMap;
 pub(crate) use sector::{Ground, Sector, Tree};
 pub(crate) use shape::{Shape, rounded};
 pub(crate) use sight::Margin;

@@ -3,8 +3,8 @@ use std::task::Poll;
 use bevy::math::{IRect, IVec2, UVec2, Vec2};
 
 use super::{
-    Cells, Chart, ChartId, Lattice, Link, MapError, Material, NavProfile, Shape, Tile,
-    kinds::{Kind, Kinds},
+    Cells, ClassId, Lattice, Link, MapError, Material, NavProfile, ProfileMap, Shape, Tile,
+    classes::{AgentClass, AgentClasses},
     limits,
     tiles::Tiles,
 };
@@ -20,7 +20,7 @@ const REFRESH_PER_EDIT: u32 = 10_000;
 #[derive(Debug, Clone)]
 pub struct NavMap {
     tiles: Tiles,
-    kinds: Kinds,
+    classes: AgentClasses,
     /// Those that leave it.
     pub(crate) links: Vec<Link>,
     /// The clock that tells new walls from old ones.
@@ -173,7 +173,7 @@ impl NavMap {
     /// Tiles that the new bounds leave out must be walls.
     pub(crate) fn set_bounds(&mut self, bounds: IRect) {
         self.tiles.plain.cells.set_bounds(bounds);
-        self.kinds.iter_mut().for_each(|kind| kind.chart.cells.set_bounds(bounds));
+        self.classes.iter_mut().for_each(|class| class.profile_map.cells.set_bounds(bounds));
     }
 
     /// Whether `tile` is a wall to every profile.
@@ -181,8 +181,8 @@ impl NavMap {
         self.tiles.get(tile) == Tile::Wall
     }
 
-    /// What `tile` is to the profile of a chart, whether or not its bodies fit there.
-    pub(crate) fn material(&self, id: ChartId, tile: IVec2) -> Material<'_> {
+    /// What `tile` is to the profile of a profile map, whether or not its bodies fit there.
+    pub(crate) fn material(&self, id: ClassId, tile: IVec2) -> Material<'_> {
         self.tiles.material(tile, self.profile_of(id))
     }
 
@@ -210,78 +210,78 @@ impl NavMap {
         }
         let has_changed = self.tiles.set(at, tile)?;
         if has_changed {
-            self.tell_kinds(at);
+            self.tell_classes(at);
         }
         Ok(has_changed)
     }
 
-    /// The chart of small bodies with the default profile.
+    /// The profile map of small bodies with the default profile.
     #[inline]
-    pub(crate) fn plain(&self) -> &Chart {
+    pub(crate) fn plain(&self) -> &ProfileMap {
         &self.tiles.plain
     }
 
     #[inline]
-    pub(crate) fn chart(&self, id: ChartId) -> &Chart {
-        self.kinds.get(id).map_or(&self.tiles.plain, |kind| &kind.chart)
+    pub(crate) fn profile_map(&self, id: ClassId) -> &ProfileMap {
+        self.classes.get(id).map_or(&self.tiles.plain, |class| &class.profile_map)
     }
 
-    pub(crate) fn chart_mut(&mut self, id: ChartId) -> &mut Chart {
-        self.kinds.get_mut(id).map_or(&mut self.tiles.plain, |kind| &mut kind.chart)
+    pub(crate) fn profile_map_mut(&mut self, id: ClassId) -> &mut ProfileMap {
+        self.classes.get_mut(id).map_or(&mut self.tiles.plain, |class| &mut class.profile_map)
     }
 
-    pub(crate) fn profile_of(&self, id: ChartId) -> &NavProfile {
-        self.kinds.get(id).map_or(NavProfile::PLAIN, |kind| &kind.profile)
+    pub(crate) fn profile_of(&self, id: ClassId) -> &NavProfile {
+        self.classes.get(id).map_or(NavProfile::PLAIN, |class| &class.profile)
     }
 
-    /// Whether a chart's cells show the whole map yet.
+    /// Whether a profile map's cells show the whole map yet.
     #[inline]
-    pub(crate) fn is_read(&self, id: ChartId) -> bool {
-        self.kinds.get(id).is_none_or(Kind::is_read)
+    pub(crate) fn is_read(&self, id: ClassId) -> bool {
+        self.classes.get(id).is_none_or(AgentClass::is_read)
     }
 
-    /// The chart of a kind of agent. A new one is left for [`repair`](Self::repair) to make, unless
+    /// The profile map of a kind of agent. A new one is left for [`repair`](Self::repair) to make, unless
     /// it is needed `at_once`. `None` if there are too many.
     #[inline]
-    pub(crate) fn chart_for(
+    pub(crate) fn profile_map_for(
         &self,
         profile: &NavProfile,
         lattice: Lattice,
         at_once: bool,
-    ) -> Option<ChartId> {
+    ) -> Option<ClassId> {
         if lattice == self.plain().cells.lattice && profile == NavProfile::PLAIN {
-            return Some(ChartId::default());
+            return Some(ClassId::default());
         }
-        self.kinds.find(profile, lattice, || {
-            let mut kind = Kind::new(profile, lattice, &self.tiles);
+        self.classes.find(profile, lattice, || {
+            let mut class = AgentClass::new(profile, lattice, &self.tiles);
             if at_once {
-                Budget::finish(|budget| kind.repair(&self.tiles, budget));
+                Budget::finish(|budget| class.repair(&self.tiles, budget));
             }
-            kind
+            class
         })
     }
 
-    /// The default chart, and then the others.
-    pub(crate) fn charts(&self) -> impl Iterator<Item = ChartId> + use<> {
-        [ChartId::default()].into_iter().chain(self.kinds.ids())
+    /// The default profile map, and then the others.
+    pub(crate) fn profile_maps(&self) -> impl Iterator<Item = ClassId> + use<> {
+        [ClassId::default()].into_iter().chain(self.classes.ids())
     }
 
-    pub(crate) fn drop_chart(&mut self, id: ChartId) {
-        self.kinds.remove(id);
+    pub(crate) fn drop_profile_map(&mut self, id: ClassId) {
+        self.classes.remove(id);
     }
 
-    /// Builds a chart, or brings it up to date. No search may be paused on it.
-    pub(crate) fn repair(&mut self, id: ChartId, budget: &mut Budget) -> Poll<()> {
-        match self.kinds.get_mut(id) {
-            Some(kind) => kind.repair(&self.tiles, budget),
+    /// Builds a profile map, or brings it up to date. No search may be paused on it.
+    pub(crate) fn repair(&mut self, id: ClassId, budget: &mut Budget) -> Poll<()> {
+        match self.classes.get_mut(id) {
+            Some(class) => class.repair(&self.tiles, budget),
             None => self.tiles.plain.repair(budget),
         }
     }
 
     fn of_cells(cells: Cells) -> Self {
         Self {
-            tiles: Tiles::new(Chart::new(cells)),
-            kinds: Kinds::default(),
+            tiles: Tiles::new(ProfileMap::new(cells)),
+            classes: AgentClasses::default(),
             links: Vec::new(),
             step: 1,
         }
@@ -323,15 +323,15 @@ impl NavMap {
     }
 
     #[inline]
-    fn tell_kinds(&mut self, edited: IVec2) {
-        self.kinds.iter_mut().for_each(|kind| kind.note_edit(edited, &self.tiles));
+    fn tell_classes(&mut self, edited: IVec2) {
+        self.classes.iter_mut().for_each(|class| class.note_edit(edited, &self.tiles));
     }
 
     fn catch_up(&mut self, edited: IVec2) {
-        self.tell_kinds(edited);
-        for id in self.charts() {
+        self.tell_classes(edited);
+        for id in self.profile_maps() {
             Budget::finish(|budget| self.repair(id, budget));
-            self.chart_mut(id).index.refresh(&mut Budget::new(REFRESH_PER_EDIT));
+            self.profile_map_mut(id).index.refresh(&mut Budget::new(REFRESH_PER_EDIT));
         }
     }
 }

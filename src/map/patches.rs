@@ -48,7 +48,7 @@ pub(crate) struct Patches {
 }
 
 impl Patches {
-    /// Starts afresh, on the chart as it would be with one more `wall`.
+    /// Starts afresh, on the profile map as it would be with one more `wall`.
     pub(crate) fn reset(&mut self, wall: Option<IVec2>) {
         self.patches.clear();
         self.wall = wall;

@@ -2,7 +2,7 @@
 
 use bevy::math::IVec2;
 
-use super::{Chart, MapError, NavProfile, Terrains, limits};
+use super::{MapError, NavProfile, ProfileMap, Terrains, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Tile<'a> {
@@ -19,16 +19,16 @@ pub(crate) enum Material<'a> {
     Solid,
 }
 
-/// They are kept as the chart of the default kind of agent, to which a terrain is a wall.
+/// They are kept as the profile map of the default kind of agent, to which a terrain is a wall.
 #[derive(Debug, Clone)]
 pub(super) struct Tiles {
-    pub(super) plain: Chart,
+    pub(super) plain: ProfileMap,
     /// A cell holds one more than its terrain's number, or zero.
     terrains: Terrains,
 }
 
 impl Tiles {
-    pub(super) fn new(plain: Chart) -> Self {
+    pub(super) fn new(plain: ProfileMap) -> Self {
         Self { plain, terrains: Terrains::default() }
     }
 

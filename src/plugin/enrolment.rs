@@ -12,15 +12,15 @@ use super::{
     cadence::{Beat, Cadence},
 };
 use crate::{
-    agent::{Errand, HoldUp, SceneId},
-    tilemap::{Grids, OnGrid, Unloaded},
+    agent::{Errand, HoldUp, WorldId},
+    source::{Grids, OnGrid, Unloaded},
 };
 
 /// Ties an entity to its agent in a scene, and remembers what that agent was last told.
 #[derive(Component, Debug, Default)]
 #[require(LastRequest)]
 pub(super) struct Enrolment {
-    pub(super) place: Option<(SceneId, usize)>,
+    pub(super) place: Option<(WorldId, usize)>,
     /// The entity's own translation, as it was last read or written.
     pub(super) translation: Vec2,
     /// Its feet in the world, and its agent's position in the scene, likewise.
@@ -107,8 +107,8 @@ impl Enrolment {
     }
 
     /// The grid that it is given, or stands on, or is nearest to. It has none while it is stranded.
-    pub(super) fn choose_grid(&mut self, grids: &Grids, has_been_moved: bool) -> Option<SceneId> {
-        let is_under = |&scene: &SceneId| grids.covers(scene, self.feet);
+    pub(super) fn choose_grid(&mut self, grids: &Grids, has_been_moved: bool) -> Option<WorldId> {
+        let is_under = |&scene: &WorldId| grids.covers(scene, self.feet);
         let current = self.place.map(|(scene, _)| scene);
         let grid = match self.given_grid {
             Some(OnGrid(grid)) => grids.of(grid),

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::FailReason;
 use crate::{
-    agent::{BlockReason, SceneId},
+    agent::{BlockReason, WorldId},
     map::Link,
 };
 
@@ -66,7 +66,7 @@ pub struct PathFailed {
 pub(super) enum Notice {
     Arrived(Option<usize>),
     /// With where its feet are.
-    AtLink(SceneId, Link, Vec2),
+    AtLink(WorldId, Link, Vec2),
     Blocked(BlockReason),
     Failed(FailReason),
 }

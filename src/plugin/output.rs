@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 
-use crate::{agent::Summary, route::Route, tilemap::GridSpace};
+use crate::{agent::Summary, path::Route, source::GridSpace};
 
 /// An agent's velocity in world units a second, for facing and animation. With
 /// [`Mover::Game`](super::Mover::Game), it is what the game should move the agent by.

@@ -2,7 +2,7 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use bevy_ecs_tilemap::tiles::TilePos;
 
 use super::{PathAgent, goal_list::GoalList, patrol_progress::PatrolProgress};
-use crate::{agent::Manner, map::Heuristic, route::Method, search::Strategy};
+use crate::{agent::Manner, map::Heuristic, path::Method, search::Strategy};
 
 /// A standing order to go somewhere. Insert another to replace it, and remove it to stop the agent.
 ///

@@ -16,7 +16,7 @@ use bevy::{
 use super::{
     CrossingLink, NavLink, NavObstacle, PathAgent, PathBudget, PathGoal, PathRequest, TurnBased,
 };
-use crate::tilemap::{
+use crate::source::{
     NavBlocker, NavCost, NavGrid, NavLayer, NavTerrain, NavTextures, NavWall, OnGrid,
     WorldTransforms,
 };
@@ -40,9 +40,9 @@ const SAVED: &[Saved] = &[
     saved::<NavCost>(),
     saved::<NavTerrain>(),
     #[cfg(feature = "tiled")]
-    saved::<crate::tilemap::loaders::TiledNav>(),
+    saved::<crate::source::loaders::TiledNav>(),
     #[cfg(feature = "ldtk")]
-    saved::<crate::tilemap::loaders::LdtkNav>(),
+    saved::<crate::source::loaders::LdtkNav>(),
 ];
 
 /// A filter that allows `Transform` and every component of the plugin that a saved game needs.

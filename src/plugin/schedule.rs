@@ -7,7 +7,7 @@ use super::{
     AgentRoute, AgentVelocity, LinkEntered, PathAgent, PathArrived, PathBlocked, PathBudget,
     PathFailed, PathStatus, cadence, enrolment, events::Outbox, patrol_progress, saving, systems,
 };
-use crate::tilemap::{self, Grids};
+use crate::source::{self, Grids};
 
 /// Moves every entity with a [`PathRequest`](super::PathRequest) over the tilemaps of a
 /// [`NavGrid`](crate::NavGrid), in `Update`.
@@ -72,7 +72,7 @@ impl Plugin for ScheduledPathingPlugin {
     fn build(&self, app: &mut App) {
         use PathingSystems::{Apply, Plan, ReadAgents, ReadMap, Steer};
         #[cfg(any(feature = "tiled", feature = "ldtk"))]
-        app.add_plugins(tilemap::loaders::add_observers);
+        app.add_plugins(source::loaders::add_observers);
         app.register_type::<(PathStatus, AgentRoute, AgentVelocity)>()
             .init_resource::<Grids>()
             .insert_resource(PathingSchedule(self.0))
@@ -86,10 +86,10 @@ impl Plugin for ScheduledPathingPlugin {
             .add_message::<PathFailed>()
             .add_message::<LinkEntered>()
             .add_observer(systems::leave_link)
-            .add_plugins((tilemap::add_observers, enrolment::add_observers))
+            .add_plugins((source::add_observers, enrolment::add_observers))
             .add_plugins((cadence::add_systems, saving::register_types));
 
-        let read_map = (tilemap::read_map::<PathAgent>(), systems::read_links);
+        let read_map = (source::read_map::<PathAgent>(), systems::read_links);
         let read_agents = (
             // Events are left over only while `Apply` is paused.
             systems::send_events,

@@ -195,7 +195,11 @@ impl Expansion {
         }
         let estimate = graph.estimate(node);
         *record = Record { stamp, node, parent: self.slot as u32, cost, estimate };
-        let thrift = if G::THRIFT > 0.0 { (1.0 - order.cost) * G::THRIFT * length } else { -0.0 };
+        let thrift = if G::EDGE_COST_BIAS > 0.0 {
+            (1.0 - order.cost) * G::EDGE_COST_BIAS * length
+        } else {
+            -0.0
+        };
         open.push(order.cost * cost + thrift + order.estimate * estimate, G::slot(node));
     }
 }

@@ -75,7 +75,7 @@ impl Frontier {
     }
 
     /// Grows within the budget, so that a search over `slots` slots need not do so in one long step.
-    pub(crate) fn make_room(&mut self, slots: usize, budget: &mut Budget) -> Poll<()> {
+    pub(crate) fn reserve(&mut self, slots: usize, budget: &mut Budget) -> Poll<()> {
         while slots > self.paid_for.max(FEW_RECORDS) {
             ready!(budget.poll());
             budget.spend(RECORDS_AT_ONCE * RECORD_WORK);

@@ -15,7 +15,7 @@ pub(crate) trait Graph {
 
     /// The share of a step's cost that greedy adds to the estimate beyond it. Where steps differ much
     /// in length, the longest would otherwise win though it leads half astray.
-    const THRIFT: f32 = 0.0;
+    const EDGE_COST_BIAS: f32 = 0.0;
 
     /// [`EDGE_WORK`](Self::EDGE_WORK), unless that depends on the search.
     #[inline]

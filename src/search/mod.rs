@@ -5,7 +5,7 @@ mod best_first;
 mod budget;
 mod frontier;
 mod graph;
-mod guided;
+mod guarded;
 mod open_list;
 mod strategy;
 
@@ -14,5 +14,5 @@ pub(crate) use best_first::{Outcome, Priority, Search};
 pub(crate) use budget::Budget;
 pub(crate) use frontier::{Frontier, Reached};
 pub(crate) use graph::{Graph, Node};
-pub(crate) use guided::{Guard, Guided};
+pub(crate) use guarded::{Guard, GuardedSearch};
 pub use strategy::Strategy;

@@ -6,8 +6,8 @@ use bevy::math::{Rect, Vec2};
 
 use super::{Tools, fields::Topic};
 use crate::{
-    agent::{BlockReason, Errand, Manner, News, Scene, SceneId, Scenes},
-    route::{Ask, Purpose},
+    agent::{BlockReason, Errand, Manner, NavWorld, NavWorlds, News, WorldId},
+    path::{PathQuery, Purpose},
     search::Budget,
 };
 
@@ -33,7 +33,7 @@ enum Stage {
 
 #[derive(Debug)]
 pub(super) struct Choice {
-    scene: SceneId,
+    scene: WorldId,
     agent: usize,
     stage: Stage,
 }
@@ -41,9 +41,9 @@ pub(super) struct Choice {
 impl Choice {
     /// `None` if the agent has no choice to make.
     pub(super) fn begin(
-        id: SceneId,
+        id: WorldId,
         agent: usize,
-        scene: &mut Scene,
+        scene: &mut NavWorld,
         tools: &mut Tools,
     ) -> Option<Self> {
         let walker = &scene.walkers[agent];
@@ -52,7 +52,7 @@ impl Choice {
         let stage = match errand.manner {
             Manner::Nearest => {
                 let here = errand.stops().filter(|(_, stop)| stop.elsewhere.is_none());
-                let ask = Ask { method: first.method, ..walker.ask(Purpose::Reach) };
+                let ask = PathQuery { method: first.method, ..walker.ask(Purpose::Reach) };
                 tools.contest.begin(
                     ask,
                     here.map(|(number, stop)| (number, stop.point)),
@@ -61,8 +61,8 @@ impl Choice {
                 Stage::Nearest
             }
             Manner::Flee { safe_distance } => {
-                let cells = &scene.map.chart(walker.chart).cells;
-                tools.arena.begin_refuge(walker.footing(), first.point, safe_distance, cells);
+                let cells = &scene.map.profile_map(walker.profile_map).cells;
+                tools.arena.begin_flee(walker.footing(), first.point, safe_distance, cells);
                 Stage::Flee
             }
             Manner::Wander { .. } => Stage::Wander { tries: 0, is_trying: false },
@@ -74,12 +74,12 @@ impl Choice {
 
     pub(super) fn advance(
         &mut self,
-        scenes: &mut Scenes,
+        worlds: &mut NavWorlds,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<()> {
         // The game may have given it another order meanwhile.
-        let walker = &mut scenes[self.scene].walkers[self.agent];
+        let walker = &mut worlds[self.scene].walkers[self.agent];
         let is_wanted = |errand: &mut Box<Errand>| {
             errand.wants_choice
                 && matches!(
@@ -92,16 +92,16 @@ impl Choice {
         let Some(mut errand) = walker.errand.take_if(is_wanted) else { return Poll::Ready(()) };
         let poll = match self.stage {
             Stage::Nearest | Stage::NearestByLinks(..) => {
-                self.nearest(&mut errand, scenes, tools, budget)
+                self.nearest(&mut errand, worlds, tools, budget)
             }
             Stage::Flee => {
-                self.flee(&errand, &mut scenes[self.scene], tools, budget).map(|()| true)
+                self.flee(&errand, &mut worlds[self.scene], tools, budget).map(|()| true)
             }
             Stage::Wander { .. } => {
-                self.wander(&mut errand, &mut scenes[self.scene], tools, budget).map(|()| true)
+                self.wander(&mut errand, &mut worlds[self.scene], tools, budget).map(|()| true)
             }
         };
-        let scene = &mut scenes[self.scene];
+        let scene = &mut worlds[self.scene];
         if poll == Poll::Ready(true) {
             errand.end_choice();
             scene.wake(self.agent);
@@ -114,25 +114,25 @@ impl Choice {
     fn nearest(
         &mut self,
         errand: &mut Errand,
-        scenes: &mut Scenes,
+        worlds: &mut NavWorlds,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<bool> {
-        let (map, walker) = (&scenes[self.scene].map, &scenes[self.scene].walkers[self.agent]);
-        let (chart, start) = (map.chart(walker.chart), walker.footing());
+        let (map, walker) = (&worlds[self.scene].map, &worlds[self.scene].walkers[self.agent]);
+        let (profile_map, start) = (map.profile_map(walker.profile_map), walker.footing());
         let chosen = loop {
             match self.stage {
                 Stage::NearestByLinks(shared, by_walking) => {
                     let by_links = if let Some(number) = shared {
                         let shared = &mut tools.fields.all[number];
                         let way =
-                            ready!(shared.way_from(walker.lattice.cell_at(start), scenes, budget));
+                            ready!(shared.way_from(walker.lattice.cell_at(start), worlds, budget));
                         let found = way
                             .and_then(|way| Some((shared.field.goal_of(way, budget)?, way.cost)));
                         tools.fields.discard(number);
                         found
                     } else {
-                        ready!(tools.advance_tour(scenes, budget))
+                        ready!(tools.advance_link_search(worlds, budget))
                     };
                     let is_worth_it = |&(_, cost): &(usize, f32)| {
                         by_walking.is_none_or(|(_, walk)| cost < WORTH_LINKS * walk)
@@ -140,9 +140,9 @@ impl Choice {
                     break by_links.filter(is_worth_it).or(by_walking).map(|(number, _)| number);
                 }
                 _ => {
-                    let best = ready!(tools.contest.advance(&mut tools.arena, chart, budget));
-                    let range =
-                        best.map_or(f32::INFINITY, |(_, cost)| cost / chart.cells.lowest_cost());
+                    let best = ready!(tools.contest.advance(&mut tools.arena, profile_map, budget));
+                    let range = best
+                        .map_or(f32::INFINITY, |(_, cost)| cost / profile_map.cells.lowest_cost());
                     if !map.links.iter().any(|link| link.from.distance(start) < range) {
                         break best.map(|(number, _)| number);
                     }
@@ -151,14 +151,17 @@ impl Choice {
                         (number, scene, point)
                     });
                     let topic = Topic::of(walker, self.scene).for_one_use();
-                    let shared =
-                        match tools.begin_tour((self.scene, walker), goals.clone(), scenes, budget)
-                        {
-                            Ok(false) => {
-                                tools.fields.begin(topic, walker, goals, scenes, budget).map(Some)
-                            }
-                            begun => begun.map(|_| None),
-                        };
+                    let shared = match tools.begin_link_search(
+                        (self.scene, walker),
+                        goals.clone(),
+                        worlds,
+                        budget,
+                    ) {
+                        Ok(false) => {
+                            tools.fields.begin(topic, walker, goals, worlds, budget).map(Some)
+                        }
+                        begun => begun.map(|_| None),
+                    };
                     let Ok(shared) = shared else { return Poll::Ready(false) };
                     self.stage = Stage::NearestByLinks(shared, best);
                 }
@@ -173,7 +176,7 @@ impl Choice {
         let chosen = chosen
             .filter(|&number| errand.stops.get(number).is_some_and(Option::is_some))
             .or_else(as_the_crow_flies);
-        let Scene { walkers, gatherings, .. } = &mut scenes[self.scene];
+        let NavWorld { walkers, gatherings, .. } = &mut worlds[self.scene];
         if let Some(stop) = chosen.and_then(|number| errand.stops[number])
             && std::mem::replace(&mut errand.current, chosen) != chosen
         {
@@ -185,13 +188,14 @@ impl Choice {
     fn flee(
         &self,
         errand: &Errand,
-        scene: &mut Scene,
+        scene: &mut NavWorld,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<()> {
         let walker = &mut scene.walkers[self.agent];
-        let refuge =
-            ready!(tools.arena.advance_refuge(&scene.map.chart(walker.chart).cells, budget));
+        let refuge = ready!(
+            tools.arena.advance_flee(&scene.map.profile_map(walker.profile_map).cells, budget)
+        );
         let refuge = refuge.filter(|&cell| cell != walker.lattice.cell_at(walker.footing()));
         match refuge.and_then(|cell| errand.order_to(walker.lattice.centre(cell))) {
             Some(order) => walker.within_spell(|it| it.head_for(order, &mut scene.gatherings)),
@@ -205,7 +209,7 @@ impl Choice {
     fn wander(
         &mut self,
         errand: &mut Errand,
-        scene: &mut Scene,
+        scene: &mut NavWorld,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<()> {
@@ -215,7 +219,7 @@ impl Choice {
         else {
             return Poll::Ready(());
         };
-        let chart = scene.map.chart(walker.chart);
+        let profile_map = scene.map.profile_map(walker.profile_map);
         let is_inside = |point: &Vec2| point.distance(home.point) <= radius;
         if let Some(order) = walker.way_to_ground(errand) {
             // That order stands while it is blocked.
@@ -225,7 +229,7 @@ impl Choice {
             return Poll::Ready(());
         }
         while let Stage::Wander { tries: tries @ ..=WANDER_TRIES, is_trying } = self.stage {
-            if is_trying && ready!(tools.arena.advance(chart, budget)).is_ok() {
+            if is_trying && ready!(tools.arena.advance(profile_map, budget)).is_ok() {
                 let path = tools.arena.corners();
                 let stays_inside =
                     path.iter().skip(1).all(is_inside) || !is_inside(&walker.footing());
@@ -238,7 +242,7 @@ impl Choice {
             }
             // Most of a large disc may be off the map or walled off, so each try looks nearer the agent.
             let ground = Rect::from_center_half_size(home.point, Vec2::splat(radius))
-                .intersect(chart.cells.lattice.shape().ground_of(chart.cells.bounds()));
+                .intersect(profile_map.cells.lattice.shape().ground_of(profile_map.cells.bounds()));
             let range = ground.size().max_element() / f32::from(1_u16 << (tries / 2));
             let area = ground.intersect(Rect::from_center_half_size(
                 walker.footing(),
@@ -249,11 +253,11 @@ impl Choice {
                 .map(|_| walker.lattice.snap(errand.any_point(area)))
                 .find(|goal| {
                     is_inside(goal)
-                        && chart.cells.is_floor_at(*goal)
+                        && profile_map.cells.is_floor_at(*goal)
                         && *goal != walker.lattice.snap(walker.footing())
                 });
             if let Some(goal) = goal {
-                tools.arena.begin(Ask { goal, ..walker.ask(Purpose::Reach) });
+                tools.arena.begin(PathQuery { goal, ..walker.ask(Purpose::Reach) });
             }
             self.stage = Stage::Wander { tries: tries + 1, is_trying: goal.is_some() };
         }

@@ -7,10 +7,10 @@ use bevy::math::Vec2;
 
 use super::obstruction::{Obstruction, RANGE};
 use crate::{
-    agent::{Scene, Walker},
+    agent::{NavWorld, Walker},
     crowd::{Body, Stance},
     map::{Cells, STEPS},
-    route::{Ask, Purpose, SearchArena, grazing},
+    path::{PathQuery, Purpose, SearchArena, grazing},
     search::Budget,
 };
 
@@ -18,19 +18,19 @@ use crate::{
 const STANDING: f32 = 0.5;
 /// The route is rejoined this far beyond the last blocked tile on it.
 const REJOIN_BEYOND: f32 = 2.0;
-/// It is given up after this much work: where there is no way, it would visit every gate.
+/// It is given up after this much work: where there is no way, it would visit every portal.
 const MOST_WORK: u64 = 200_000;
 /// The share of a detour that an agent keeps to, though its target moves or a way opens.
 const COMMITMENT: f32 = 0.75;
 
 #[derive(Debug)]
 pub(super) struct Detour {
-    ask: Ask,
+    ask: PathQuery,
     obstruction: Obstruction,
     /// How many corners of the route lie beyond the place where it is rejoined.
     corners_kept: usize,
     /// The route that it is a detour from.
-    edition: u32,
+    version: u32,
     work: u64,
 }
 
@@ -38,7 +38,7 @@ impl Detour {
     /// `None` if the agent is on its route, and no standing body is.
     pub(super) fn begin(
         agent: usize,
-        scene: &Scene,
+        scene: &NavWorld,
         arena: &mut SearchArena,
         budget: &mut Budget,
     ) -> Option<Self> {
@@ -54,16 +54,16 @@ impl Detour {
         let start = free_start(agent, scene, &obstruction).unwrap_or(walker.footing());
         obstruction.free(walker.lattice.cell_at(start));
         let obstructed = Some(obstruction.bounds());
-        let ask = Ask { start, goal, obstructed, ..walker.ask(Purpose::Detour) };
+        let ask = PathQuery { start, goal, obstructed, ..walker.ask(Purpose::Detour) };
         arena.begin(ask);
         let corners_kept = walker.route.corners_from_end().len() - passed;
-        Some(Self { ask, obstruction, corners_kept, edition: walker.route.edition(), work: 0 })
+        Some(Self { ask, obstruction, corners_kept, version: walker.route.version(), work: 0 })
     }
 
     pub(super) fn advance(
         &mut self,
         agent: usize,
-        scene: &mut Scene,
+        scene: &mut NavWorld,
         arena: &mut SearchArena,
         budget: &mut Budget,
     ) -> Poll<()> {
@@ -71,16 +71,17 @@ impl Detour {
         while let Some(end) = walker
             .route
             .end()
-            .filter(|_| self.work < MOST_WORK && walker.route.edition() == self.edition)
+            .filter(|_| self.work < MOST_WORK && walker.route.version() == self.version)
         {
-            let chart = scene.map.chart_mut(walker.chart);
-            let poll = budget
-                .metered(&mut self.work, |budget| self.obstruction.advance(arena, chart, budget));
+            let profile_map = scene.map.profile_map_mut(walker.profile_map);
+            let poll = budget.metered(&mut self.work, |budget| {
+                self.obstruction.advance(arena, profile_map, budget)
+            });
             match ready!(poll) {
-                Ok(_) => self.take(walker, arena.corners(), end, &chart.cells),
+                Ok(_) => self.take(walker, arena.corners(), end, &profile_map.cells),
                 Err(_) if self.ask.purpose == Purpose::Reach => break,
                 Err(_) => {
-                    self.ask = Ask { goal: end, purpose: Purpose::Reach, ..self.ask };
+                    self.ask = PathQuery { goal: end, purpose: Purpose::Reach, ..self.ask };
                     self.corners_kept = 0;
                     arena.begin(self.ask);
                 }
@@ -112,9 +113,9 @@ impl Detour {
 
 /// A free tile to step back to, if the agent shares its own with a body. A path from that one could
 /// lead out through the body.
-fn free_start(agent: usize, scene: &Scene, Obstruction(blocked): &Obstruction) -> Option<Vec2> {
+fn free_start(agent: usize, scene: &NavWorld, Obstruction(blocked): &Obstruction) -> Option<Vec2> {
     let walker = &scene.walkers[agent];
-    let (cells, lattice) = (&scene.map.chart(walker.chart).cells, walker.lattice);
+    let (cells, lattice) = (&scene.map.profile_map(walker.profile_map).cells, walker.lattice);
     let (at, radius) = (walker.footing(), walker.traits.radius);
     let leads_away = |to: &Vec2| {
         let mut is_clear = cells.sees(at, *to, grazing(radius, cells));

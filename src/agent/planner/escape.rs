@@ -5,8 +5,8 @@ use std::task::{Poll, ready};
 use bevy::math::Vec2;
 
 use crate::{
-    agent::{BlockReason, News, Scene, Walker, replanning::Basis},
-    route::{Ask, Obstacles, Purpose, SearchArena},
+    agent::{BlockReason, NavWorld, News, Walker, replanning::Basis},
+    path::{Obstacles, PathQuery, Purpose, SearchArena},
     search::Budget,
 };
 
@@ -19,25 +19,26 @@ pub(super) enum Escape {
 
 impl Escape {
     pub(super) fn begin(walker: &Walker, arena: &mut SearchArena) -> Self {
-        arena.begin(Ask { start: walker.position, ..walker.ask(Purpose::Escape) });
+        arena.begin(PathQuery { start: walker.position, ..walker.ask(Purpose::Escape) });
         Self::FindNearest
     }
 
     pub(super) fn advance(
         &mut self,
         agent: usize,
-        scene: &mut Scene,
+        scene: &mut NavWorld,
         arena: &mut SearchArena,
         budget: &mut Budget,
     ) -> Poll<()> {
         let walker = &mut scene.walkers[agent];
         let (obstacles, start) =
-            (Obstacles { map: &scene.map, chart: walker.chart }, walker.position);
+            (Obstacles { map: &scene.map, profile_map: walker.profile_map }, walker.position);
         let margin = walker.lattice.margin(walker.traits.radius);
         let exit = loop {
             match *self {
                 Self::FindNearest => {
-                    let found = ready!(arena.advance(scene.map.chart(walker.chart), budget));
+                    let found =
+                        ready!(arena.advance(scene.map.profile_map(walker.profile_map), budget));
                     let Some(&exit) = found.ok().and(arena.corners().last()) else { break None };
                     let exit =
                         if walker.is_tile_locked() { walker.lattice.snap(exit) } else { exit };
@@ -61,7 +62,7 @@ impl Escape {
             }
         };
         walker.route.splice(usize::MAX, exit.into_iter());
-        let is_in_wall = !scene.map.chart(walker.chart).cells.is_floor_at(start);
+        let is_in_wall = !scene.map.profile_map(walker.profile_map).cells.is_floor_at(start);
         if exit.is_none() && is_in_wall && !walker.traits.is_paused {
             walker.basis =
                 Some(Basis { goal: walker.order.point, revision: Some(scene.edits.revision) });

@@ -9,10 +9,10 @@ use bevy::math::{IVec2, Vec2};
 
 use super::floors::{Floors, NotReady};
 use crate::{
-    agent::{SceneId, Scenes, Walker},
+    agent::{NavWorlds, Walker, WorldId},
     crowd::GoalKey,
-    map::{Chart, ChartId},
-    route::{Field, Spot, Way},
+    map::{ClassId, ProfileMap},
+    path::{FlowField, MapCell, Way},
     search::Budget,
 };
 
@@ -22,8 +22,8 @@ const TALLIES: usize = 16;
 const HORDE: u32 = 24;
 /// Seconds for which a goal's asks are added up.
 const TALLY_SECONDS: f64 = 0.25;
-/// What a search is taken to cost for each gate, and at most, before there has been one.
-const GATE_WORK: u64 = 60;
+/// What a search is taken to cost for each portal, and at most, before there has been one.
+const PORTAL_WORK: u64 = 60;
 const FIRST_GUESS: u64 = 200_000;
 /// A search serves a goal that has moved by less than this.
 const DRIFT: f32 = 0.5;
@@ -34,18 +34,18 @@ const SECONDS_PER_WORK: f64 = 2.0 / 60e6;
 /// Agents with equal topics can share a search.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Topic {
-    scene: SceneId,
-    chart: ChartId,
-    goal_scene: SceneId,
+    scene: WorldId,
+    profile_map: ClassId,
+    goal_scene: WorldId,
     goal: GoalKey,
 }
 
 impl Topic {
-    pub(super) fn of(walker: &Walker, scene: SceneId) -> Self {
+    pub(super) fn of(walker: &Walker, scene: WorldId) -> Self {
         let (goal_scene, point) = walker.order.destination(scene);
         Self {
             scene,
-            chart: walker.chart,
+            profile_map: walker.profile_map,
             goal_scene,
             goal: walker.order.goal.key(point, walker.lattice.shape()),
         }
@@ -67,7 +67,7 @@ struct Tally {
 
 #[derive(Debug, Default)]
 pub(super) struct Shared {
-    pub(super) field: Field,
+    pub(super) field: FlowField,
     topic: Topic,
     floors: Floors,
     /// Where the goal was, and whether the search began short of that, at the nearest floor.
@@ -86,20 +86,21 @@ impl Shared {
         self.asks >= HORDE
     }
 
-    pub(super) fn is_current(&self, scenes: &Scenes) -> bool {
-        self.revisions.is_some() && self.revisions == self.floors.revisions(scenes)
+    pub(super) fn is_current(&self, worlds: &NavWorlds) -> bool {
+        self.revisions.is_some() && self.revisions == self.floors.revisions(worlds)
     }
 
     /// Searches on until it knows the way from a cell of the asker's floor.
     pub(super) fn way_from(
         &mut self,
         cell: IVec2,
-        scenes: &Scenes,
+        worlds: &NavWorlds,
         budget: &mut Budget,
     ) -> Poll<Option<Way>> {
-        let Some(charts) = self.floors.charts(scenes) else { return Poll::Ready(None) };
-        let (start, mut work) = (Spot { floor: 0, cell }, 0);
-        let way = budget.metered(&mut work, |budget| self.field.way_from(start, &charts, budget));
+        let Some(profile_maps) = self.floors.profile_maps(worlds) else { return Poll::Ready(None) };
+        let (start, mut work) = (MapCell { floor: 0, cell }, 0);
+        let way =
+            budget.metered(&mut work, |budget| self.field.way_from(start, &profile_maps, budget));
         // A mere look is no part of its making.
         self.work += if work > 1000 { work } else { 0 };
         way
@@ -117,7 +118,7 @@ pub(super) struct Fields {
 impl Fields {
     /// The search that serves a goal at `point`, if there is one.
     #[inline]
-    pub(super) fn find(&mut self, topic: Topic, point: Vec2, scenes: &Scenes) -> Option<usize> {
+    pub(super) fn find(&mut self, topic: Topic, point: Vec2, worlds: &NavWorlds) -> Option<usize> {
         let number = self
             .all
             .iter()
@@ -125,7 +126,7 @@ impl Fields {
         let shared = &mut self.all[number];
         let is_young = self.now - shared.begun <= YOUTH + SECONDS_PER_WORK * shared.work as f64;
         let serves = shared.is_horde() && is_young
-            || shared.goal.distance(point) < DRIFT && shared.is_current(scenes);
+            || shared.goal.distance(point) < DRIFT && shared.is_current(worlds);
         serves.then(|| {
             (shared.used, shared.asks) = (self.now, shared.asks.saturating_add(1));
             number
@@ -158,8 +159,8 @@ impl Fields {
     }
 
     /// Whether those that planned alone have paid for a shared search, and there is room for one.
-    pub(super) fn is_due(&self, topic: Topic, chart: &Chart) -> bool {
-        let price = (GATE_WORK * chart.index.gates.len() as u64).min(FIRST_GUESS);
+    pub(super) fn is_due(&self, topic: Topic, profile_map: &ProfileMap) -> bool {
+        let price = (PORTAL_WORK * profile_map.index.portals.len() as u64).min(FIRST_GUESS);
         let is_paid =
             |tally: &Tally| tally.topic == topic && tally.asks >= HORDE && tally.work >= price;
         let is_spare = |shared: &Shared| shared.topic == topic || !self.is_busy(shared);
@@ -167,16 +168,16 @@ impl Fields {
             && (self.all.len() < MOST_FIELDS || self.all.iter().any(is_spare))
     }
 
-    /// Begins a search for `walker`, towards numbered cells of any scenes, and returns its number.
+    /// Begins a search for `walker`, towards numbered cells of any worlds, and returns its number.
     pub(super) fn begin(
         &mut self,
         topic: Topic,
         walker: &Walker,
-        goals: impl Iterator<Item = (usize, SceneId, Vec2)>,
-        scenes: &Scenes,
+        goals: impl Iterator<Item = (usize, WorldId, Vec2)>,
+        worlds: &NavWorlds,
         budget: &mut Budget,
     ) -> Result<usize, NotReady> {
-        let was_due = self.is_due(topic, scenes[topic.scene].map.chart(topic.chart));
+        let was_due = self.is_due(topic, worlds[topic.scene].map.profile_map(topic.profile_map));
         self.tallies
             .iter_mut()
             .filter(|tally| tally.topic == topic)
@@ -191,10 +192,11 @@ impl Fields {
             0
         };
         shared.topic = Topic::default();
-        let charts = shared.floors.find(topic.scene, walker, scenes)?;
-        let (goals, links) = (shared.floors.spots(goals, &charts), shared.floors.links(scenes));
-        shared.field.begin(&charts, goals, links, budget);
-        (shared.topic, shared.revisions) = (topic, shared.floors.revisions(scenes));
+        let profile_maps = shared.floors.find(topic.scene, walker, worlds)?;
+        let (goals, links) =
+            (shared.floors.spots(goals, &profile_maps), shared.floors.links(worlds));
+        shared.field.begin(&profile_maps, goals, links, budget);
+        (shared.topic, shared.revisions) = (topic, shared.floors.revisions(worlds));
         (shared.begun, shared.used, shared.work, shared.asks) = (self.now, self.now, 0, asks);
         Ok(number)
     }

@@ -4,12 +4,12 @@ use bevy::math::Vec2;
 use smallvec::SmallVec;
 
 use crate::{
-    agent::{SceneId, Scenes, Walker, scene_named},
-    map::{Chart, ChartId, Link},
-    route::Spot,
+    agent::{NavWorlds, Walker, WorldId, world_named},
+    map::{ClassId, Link, ProfileMap},
+    path::MapCell,
 };
 
-pub(super) type Charts<'a> = SmallVec<[&'a Chart; 8]>;
+pub(super) type ProfileMaps<'a> = SmallVec<[&'a ProfileMap; 8]>;
 
 /// A floor has no index for this kind of agent yet.
 #[derive(Debug)]
@@ -17,44 +17,51 @@ pub(super) struct NotReady;
 
 /// The agent's own floor, and then each that links lead on to.
 #[derive(Debug, Default)]
-pub(super) struct Floors(Vec<(SceneId, ChartId)>);
+pub(super) struct Floors(Vec<(WorldId, ClassId)>);
 
 impl Floors {
     /// Finds those of `walker`, which is in the scene `own`.
     pub(super) fn find<'a>(
         &mut self,
-        own: SceneId,
+        own: WorldId,
         walker: &Walker,
-        scenes: &'a Scenes,
-    ) -> Result<Charts<'a>, NotReady> {
+        worlds: &'a NavWorlds,
+    ) -> Result<ProfileMaps<'a>, NotReady> {
         self.0.clear();
-        self.0.push((own, walker.chart));
+        self.0.push((own, walker.profile_map));
         for done in 0.. {
             let Some(&(scene, _)) = self.0.get(done) else { break };
             for next in
-                scenes[scene].map.links.iter().filter_map(|link| link.other_map.map(scene_named))
+                worlds[scene].map.links.iter().filter_map(|link| link.other_map.map(world_named))
             {
-                if let Some(other) = scenes.get(next).filter(|_| self.number(next).is_none()) {
-                    self.0.extend(scenes[own].chart_in(other, walker).map(|chart| (next, chart)));
+                if let Some(other) = worlds.get(next).filter(|_| self.number(next).is_none()) {
+                    self.0.extend(
+                        worlds[own]
+                            .profile_map_in(other, walker)
+                            .map(|profile_map| (next, profile_map)),
+                    );
                 }
             }
         }
-        self.charts(scenes)
-            .filter(|all| all.iter().all(|chart| chart.index.is_built()))
+        self.profile_maps(worlds)
+            .filter(|all| all.iter().all(|profile_map| profile_map.index.is_built()))
             .ok_or(NotReady)
     }
 
     /// `None` if a floor is gone.
-    pub(super) fn charts<'a>(&self, scenes: &'a Scenes) -> Option<Charts<'a>> {
-        self.0.iter().map(|&(scene, chart)| Some(scenes.get(scene)?.map.chart(chart))).collect()
+    pub(super) fn profile_maps<'a>(&self, worlds: &'a NavWorlds) -> Option<ProfileMaps<'a>> {
+        self.0
+            .iter()
+            .map(|&(scene, profile_map)| Some(worlds.get(scene)?.map.profile_map(profile_map)))
+            .collect()
     }
 
     /// The sum of their revisions. `None` if an index lags.
-    pub(super) fn revisions(&self, scenes: &Scenes) -> Option<u64> {
-        let revision = |&(scene, chart): &(SceneId, ChartId)| {
-            scenes
+    pub(super) fn revisions(&self, worlds: &NavWorlds) -> Option<u64> {
+        let revision = |&(scene, profile_map): &(WorldId, ClassId)| {
+            worlds
                 .get(scene)
-                .filter(|scene| scene.map.chart(chart).index.is_current())
+                .filter(|scene| scene.map.profile_map(profile_map).index.is_current())
                 .map(|scene| scene.edits.revision)
         };
         self.0.iter().map(revision).sum()
@@ -63,21 +70,21 @@ impl Floors {
     /// Those of some numbered goals that are on them.
     pub(super) fn spots(
         &self,
-        goals: impl Iterator<Item = (usize, SceneId, Vec2)>,
-        charts: &[&Chart],
-    ) -> impl Iterator<Item = (usize, Spot)> {
+        goals: impl Iterator<Item = (usize, WorldId, Vec2)>,
+        profile_maps: &[&ProfileMap],
+    ) -> impl Iterator<Item = (usize, MapCell)> {
         goals.filter_map(|(number, scene, point)| {
-            Some((number, Spot::under(point, self.number(scene)?, charts)))
+            Some((number, MapCell::under(point, self.number(scene)?, profile_maps)))
         })
     }
 
     /// Each link, with the floor that it leaves and the one that it leads to.
-    pub(super) fn links(&self, scenes: &Scenes) -> impl Iterator<Item = (Link, [usize; 2])> {
+    pub(super) fn links(&self, worlds: &NavWorlds) -> impl Iterator<Item = (Link, [usize; 2])> {
         self.0.iter().enumerate().flat_map(move |(from, &(scene, _))| {
             let floor = move |name: Option<u64>| {
-                name.map_or(Some(from), |name| self.number(scene_named(name)))
+                name.map_or(Some(from), |name| self.number(world_named(name)))
             };
-            scenes[scene]
+            worlds[scene]
                 .map
                 .links
                 .iter()
@@ -85,7 +92,7 @@ impl Floors {
         })
     }
 
-    fn number(&self, scene: SceneId) -> Option<usize> {
+    fn number(&self, scene: WorldId) -> Option<usize> {
         self.0.iter().position(|&(known, _)| known == scene)
     }
 }

@@ -23,11 +23,11 @@ use rates::Rates;
 use record::Record;
 use scouts::Scouts;
 
-use super::{SceneId, Scenes, queue::Lane};
+use super::{NavWorlds, WorldId, queue::Lane};
 use crate::{
-    machine::prefetch,
-    route::{Contest, SearchArena},
+    path::{NearestGoalSearch, SearchArena},
     search::Budget,
+    util::prefetch,
 };
 
 /// What jobs work with: the one arena, and what is kept beside it.
@@ -37,7 +37,7 @@ struct Tools {
     fields: Fields,
     /// Those of the arena's tour.
     floors: Floors,
-    contest: Contest,
+    contest: NearestGoalSearch,
     record: Record,
     scouts: Scouts,
 }
@@ -51,24 +51,24 @@ pub(crate) struct Planner {
     set_aside: Option<Job>,
     /// Whether the current job has had its turn since it was last interrupted.
     can_interrupt: bool,
-    /// Where the round of the scenes goes on, for repairs and for jobs.
+    /// Where the round of the worlds goes on, for repairs and for jobs.
     repair_turn: usize,
     job_turn: usize,
-    scenes: Vec<SceneId>,
+    worlds: Vec<WorldId>,
 }
 
 impl Planner {
     /// Does about `units` of work, if there is so much to do, and returns how much it did.
     /// `seconds` of game time have passed.
-    pub(crate) fn run(&mut self, scenes: &mut Scenes, units: u32, seconds: f32) -> u64 {
+    pub(crate) fn run(&mut self, worlds: &mut NavWorlds, units: u32, seconds: f32) -> u64 {
         self.tools.fields.now += f64::from(seconds);
         self.tools.record.begin_run();
-        share_edits(scenes);
-        scenes.values_mut().for_each(|scene| scene.gatherings.commit());
-        self.scenes.clear();
-        self.scenes.extend(scenes.keys());
+        share_edits(worlds);
+        worlds.values_mut().for_each(|scene| scene.gatherings.commit());
+        self.worlds.clear();
+        self.worlds.extend(worlds.keys());
         let mut budget = Budget::new(units);
-        _ = self.spend(scenes, units, &mut budget);
+        _ = self.spend(worlds, units, &mut budget);
         self.tools.scouts.forget();
         (i64::from(units) - budget.left()) as u64
     }
@@ -82,71 +82,72 @@ impl Planner {
         &mut self.tools.record
     }
 
-    fn spend(&mut self, scenes: &mut Scenes, units: u32, budget: &mut Budget) -> Poll<()> {
-        let Rates { jobs, indexes } = Rates::of(scenes);
+    fn spend(&mut self, worlds: &mut NavWorlds, units: u32, budget: &mut Budget) -> Poll<()> {
+        let Rates { jobs, indexes } = Rates::of(worlds);
         // A paused job finishes first, since the index must hold still under it.
-        self.let_detour_in(scenes);
-        ready!(budget.at_rate(jobs, |budget| self.finish_jobs(scenes, budget)));
+        self.let_detour_in(worlds);
+        ready!(budget.at_rate(jobs, |budget| self.finish_jobs(worlds, budget)));
 
         // Repairs come before plans, which are better for them, but can't starve them.
-        let is_waited_for = scenes
+        let is_waited_for = worlds
             .values()
             .any(|scene| scene.map.plain().index.is_built() && !scene.queue.is_empty());
         self.keep_up(
-            scenes,
+            worlds,
             [if is_waited_for { units - units / 4 } else { units }, units / 16],
             indexes,
             budget,
         );
-        for map in scenes.values().map(|scene| &scene.map) {
-            for chart in map.charts().map(|chart| map.chart(chart)) {
-                if chart.index.is_built() {
-                    ready!(self.tools.arena.make_room(chart, budget));
+        for map in worlds.values().map(|scene| &scene.map) {
+            for profile_map in map.profile_maps().map(|profile_map| map.profile_map(profile_map)) {
+                if profile_map.index.is_built() {
+                    ready!(self.tools.arena.reserve(profile_map, budget));
                 }
             }
         }
-        ready!(budget.at_rate(jobs, |budget| self.serve(scenes, budget)));
-        self.keep_up(scenes, [units, units.div_ceil(16)], indexes, budget);
+        ready!(budget.at_rate(jobs, |budget| self.serve(worlds, budget)));
+        self.keep_up(worlds, [units, units.div_ceil(16)], indexes, budget);
         Poll::Ready(())
     }
 
     /// Spends up to so many units on repairing the indexes, and on sharpening them.
-    fn keep_up(&mut self, scenes: &mut Scenes, units: [u32; 2], rate: f64, budget: &mut Budget) {
-        budget.share(units[0], |budget| budget.at_rate(rate, |budget| self.repair(scenes, budget)));
-        budget.share(units[1], |budget| budget.at_rate(rate, |budget| refresh(scenes, budget)));
+    fn keep_up(&mut self, worlds: &mut NavWorlds, units: [u32; 2], rate: f64, budget: &mut Budget) {
+        budget.share(units[0], |budget| budget.at_rate(rate, |budget| self.repair(worlds, budget)));
+        budget.share(units[1], |budget| budget.at_rate(rate, |budget| refresh(worlds, budget)));
     }
 
-    fn serve(&mut self, scenes: &mut Scenes, budget: &mut Budget) -> Poll<()> {
+    fn serve(&mut self, worlds: &mut NavWorlds, budget: &mut Budget) -> Poll<()> {
         // The debug view reads a search from the one arena.
         if self.tools.record.watch.is_none() {
-            self.tools.scouts.send(scenes, &self.tools.fields, budget);
+            self.tools.scouts.send(worlds, &self.tools.fields, budget);
         }
-        while let Some(job) = self.next_job(scenes) {
+        while let Some(job) = self.next_job(worlds) {
             self.job = Some(job);
-            ready!(self.finish_jobs(scenes, budget));
+            ready!(self.finish_jobs(worlds, budget));
         }
         Poll::Ready(())
     }
 
-    fn repair(&mut self, scenes: &mut Scenes, budget: &mut Budget) {
+    fn repair(&mut self, worlds: &mut NavWorlds, budget: &mut Budget) {
         self.repair_turn = self.repair_turn.wrapping_add(1);
-        for index in 0..self.scenes.len() {
-            let scene = self.scenes[self.repair_turn.wrapping_add(index) % self.scenes.len()];
-            let map = &mut scenes[scene].map;
-            // The default chart comes first until it is built, and then they take turns.
+        for index in 0..self.worlds.len() {
+            let scene = self.worlds[self.repair_turn.wrapping_add(index) % self.worlds.len()];
+            let map = &mut worlds[scene].map;
+            // The default profile map comes first until it is built, and then they take turns.
             let turn =
-                if map.plain().index.is_built() { self.repair_turn / self.scenes.len() } else { 0 };
-            let first = turn % map.charts().count();
-            for chart in map.charts().skip(first).chain(map.charts().take(first)) {
-                _ = map.repair(chart, budget);
+                if map.plain().index.is_built() { self.repair_turn / self.worlds.len() } else { 0 };
+            let first = turn % map.profile_maps().count();
+            for profile_map in map.profile_maps().skip(first).chain(map.profile_maps().take(first))
+            {
+                _ = map.repair(profile_map, budget);
             }
         }
     }
 
-    fn next_job(&mut self, scenes: &mut Scenes) -> Option<Job> {
-        (0..self.scenes.len()).find_map(|_| {
-            self.job_turn = (self.job_turn + 1) % self.scenes.len();
-            let (id, scene) = (self.scenes[self.job_turn], &mut scenes[self.scenes[self.job_turn]]);
+    fn next_job(&mut self, worlds: &mut NavWorlds) -> Option<Job> {
+        (0..self.worlds.len()).find_map(|_| {
+            self.job_turn = (self.job_turn + 1) % self.worlds.len();
+            let (id, scene) = (self.worlds[self.job_turn], &mut worlds[self.worlds[self.job_turn]]);
             let (agent, lane) = scene.map.plain().index.is_built().then(|| scene.queue.pop())??;
             // Agents ask again in no order, so each would wait for its record, and then for its route.
             let mut next = scene.queue.agents(lane);
@@ -159,12 +160,12 @@ impl Planner {
     }
 
     /// An agent that is held up need not wait for the end of a plan that takes many frames.
-    fn let_detour_in(&mut self, scenes: &mut Scenes) {
+    fn let_detour_in(&mut self, worlds: &mut NavWorlds) {
         if let Some(job) = &self.job
             && self.can_interrupt
             && job.lane != Lane::Detour
             && let Some(agent) =
-                scenes.get_mut(job.scene).and_then(|scene| scene.queue.pop_from(Lane::Detour))
+                worlds.get_mut(job.scene).and_then(|scene| scene.queue.pop_from(Lane::Detour))
         {
             self.set_aside = self.job.replace(Job::new(job.scene, agent, Lane::Detour));
             self.can_interrupt = false;
@@ -172,27 +173,30 @@ impl Planner {
         }
     }
 
-    fn finish_jobs(&mut self, scenes: &mut Scenes, budget: &mut Budget) -> Poll<()> {
+    fn finish_jobs(&mut self, worlds: &mut NavWorlds, budget: &mut Budget) -> Poll<()> {
         while let Some(job) = &mut self.job {
             ready!(budget.poll());
             self.can_interrupt = self.set_aside.is_none();
-            ready!(job.advance(scenes, &mut self.tools, budget));
+            ready!(job.advance(worlds, &mut self.tools, budget));
             self.job = self.set_aside.take().inspect(|_| self.tools.arena.release());
         }
         Poll::Ready(())
     }
 }
 
-fn refresh(scenes: &mut Scenes, budget: &mut Budget) {
-    for scene in scenes.values_mut() {
-        scene.map.charts().for_each(|chart| scene.map.chart_mut(chart).index.refresh(budget));
+fn refresh(worlds: &mut NavWorlds, budget: &mut Budget) {
+    for scene in worlds.values_mut() {
+        scene
+            .map
+            .profile_maps()
+            .for_each(|profile_map| scene.map.profile_map_mut(profile_map).index.refresh(budget));
     }
 }
 
 /// An edit on one floor may open or cut the way of an agent on another that has stairs.
-fn share_edits(scenes: &mut Scenes) {
-    let all: u64 = scenes.values().map(|scene| scene.edits.own()).sum();
-    for scene in scenes.values_mut().filter(|scene| scene.has_stairs) {
+fn share_edits(worlds: &mut NavWorlds) {
+    let all: u64 = worlds.values().map(|scene| scene.edits.own()).sum();
+    for scene in worlds.values_mut().filter(|scene| scene.has_stairs) {
         scene.edits.note_others(all - scene.edits.own());
     }
 }

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use crate::{
     agent::Walker,
     crowd::{Body, Crowd},
-    map::Chart,
-    route::{Found, PathError, SearchArena},
+    map::ProfileMap,
+    path::{PathError, PathResult, SearchArena},
     search::Budget,
 };
 
@@ -63,12 +63,12 @@ impl Obstruction {
     pub(super) fn advance(
         &mut self,
         arena: &mut SearchArena,
-        chart: &mut Chart,
+        profile_map: &mut ProfileMap,
         budget: &mut Budget,
-    ) -> Poll<Result<Found, PathError>> {
-        self.0.retain(|tile| chart.cells.set_floor(*tile, false));
-        let poll = arena.advance(chart, budget);
-        self.0.iter().for_each(|&tile| _ = chart.cells.set_floor(tile, true));
+    ) -> Poll<Result<PathResult, PathError>> {
+        self.0.retain(|tile| profile_map.cells.set_floor(*tile, false));
+        let poll = arena.advance(profile_map, budget);
+        self.0.iter().for_each(|&tile| _ = profile_map.cells.set_floor(tile, true));
         budget.spend(TILE_WORK * self.0.len());
         poll
     }

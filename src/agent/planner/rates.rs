@@ -3,14 +3,14 @@
 //! Steps are priced for data that is in the processor's cache. A game that outgrows that waits for
 //! memory on a share of them, so there a unit counts for more, and the budget takes the same time.
 
-use crate::agent::{Scene, Scenes};
+use crate::agent::{NavWorld, NavWorlds};
 
-/// In bytes: what a game can count on of a shared cache, and what it reads for each gate and for
+/// In bytes: what a game can count on of a shared cache, and what it reads for each portal and for
 /// each agent that is awake.
 const CACHE: f64 = 16e6;
-const GATE: usize = 420;
+const PORTAL: usize = 420;
 const AGENT: usize = 500;
-/// What a step that waits for memory adds. Floods go through the gates in better order than searches.
+/// What a step that waits for memory adds. Floods go through the portals in better order than searches.
 const SEARCH_WAIT: f64 = 2.5;
 const FLOOD_WAIT: f64 = 0.6;
 
@@ -21,12 +21,15 @@ pub(super) struct Rates {
 }
 
 impl Rates {
-    pub(super) fn of(scenes: &Scenes) -> Self {
-        let bytes = |scene @ Scene { map, .. }: &Scene| {
-            let gates: usize = map.charts().map(|chart| map.chart(chart).index.gates.len()).sum();
-            GATE * gates + AGENT * scene.count_awake()
+    pub(super) fn of(worlds: &NavWorlds) -> Self {
+        let bytes = |scene @ NavWorld { map, .. }: &NavWorld| {
+            let portals: usize = map
+                .profile_maps()
+                .map(|profile_map| map.profile_map(profile_map).index.portals.len())
+                .sum();
+            PORTAL * portals + AGENT * scene.count_awake()
         };
-        let missed = (1.0 - CACHE / scenes.values().map(bytes).sum::<usize>() as f64).max(0.0);
+        let missed = (1.0 - CACHE / worlds.values().map(bytes).sum::<usize>() as f64).max(0.0);
         Self { jobs: 1.0 + SEARCH_WAIT * missed, indexes: 1.0 + FLOOD_WAIT * missed }
     }
 }

@@ -5,9 +5,9 @@
 use bevy::math::Vec2;
 
 use crate::{
-    agent::SceneId,
-    map::Chart,
-    route::{Effort, SearchArena},
+    agent::WorldId,
+    map::ProfileMap,
+    path::{SearchArena, SearchStats},
 };
 
 #[derive(Debug, Default)]
@@ -25,7 +25,7 @@ pub(crate) struct Watch {
     /// The owners of the agents to watch, in order. With none, it watches all.
     pub(crate) owners: Vec<u64>,
     /// Where the search was, and for which owner.
-    pub(crate) subject: Option<(SceneId, u64)>,
+    pub(crate) subject: Option<(WorldId, u64)>,
     pub(crate) nodes: Vec<Vec2>,
     /// Reading a search takes time that the budget does not count, so a run reads only one.
     has_read: bool,
@@ -39,9 +39,9 @@ impl Record {
         }
     }
 
-    pub(super) fn count(&mut self, effort: Effort) {
+    pub(super) fn count(&mut self, stats: SearchStats) {
         self.searches += 1;
-        self.takeovers += u32::from(effort.guard_took_over);
+        self.takeovers += u32::from(stats.guard_took_over);
     }
 }
 
@@ -51,12 +51,18 @@ impl Watch {
     }
 
     /// Keeps the search that has just ended in `arena`, if it is wanted.
-    pub(super) fn read(&mut self, scene: SceneId, owner: u64, arena: &SearchArena, chart: &Chart) {
+    pub(super) fn read(
+        &mut self,
+        scene: WorldId,
+        owner: u64,
+        arena: &SearchArena,
+        profile_map: &ProfileMap,
+    ) {
         if !self.has_read && self.wants(owner) {
             (self.has_read, self.subject) = (true, Some((scene, owner)));
             self.nodes.clear();
-            let cells = arena.expanded_tiles(chart);
-            self.nodes.extend(cells.map(|cell| chart.cells.lattice.centre(cell)));
+            let cells = arena.expanded_tiles(profile_map);
+            self.nodes.extend(cells.map(|cell| profile_map.cells.lattice.centre(cell)));
         }
     }
 }

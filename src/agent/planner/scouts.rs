@@ -15,10 +15,10 @@ use super::{
     plan::{Concern, concern, first_ask},
 };
 use crate::{
-    agent::{Scene, SceneId, Scenes, queue::Lane},
-    machine::{in_parallel, threads},
-    route::{Ask, Found, PathError, SearchArena},
+    agent::{NavWorld, NavWorlds, WorldId, queue::Lane},
+    path::{PathError, PathQuery, PathResult, SearchArena},
     search::Budget,
+    util::{in_parallel, threads},
 };
 
 /// Each has an arena of its own.
@@ -30,8 +30,8 @@ const AGENT_WORK: usize = 150;
 #[derive(Debug)]
 struct Report {
     agent: usize,
-    ask: Ask,
-    result: Result<Found, PathError>,
+    ask: PathQuery,
+    result: Result<PathResult, PathError>,
     corners: Range<usize>,
     work: usize,
 }
@@ -48,14 +48,14 @@ struct Scout {
 pub(super) struct Scouts {
     all: Vec<Scout>,
     /// Where their reports are from, while those hold.
-    scene: Option<SceneId>,
+    scene: Option<WorldId>,
 }
 
 impl Scouts {
     /// Makes about as many trips as `budget` will pay for. Their reports hold until a map changes.
-    pub(super) fn send(&mut self, scenes: &Scenes, fields: &Fields, budget: &Budget) {
+    pub(super) fn send(&mut self, worlds: &NavWorlds, fields: &Fields, budget: &Budget) {
         let count = threads().min(MOST_SCOUTS);
-        let busiest = scenes.iter().max_by_key(|(_, scene)| scene.queue.total());
+        let busiest = worlds.iter().max_by_key(|(_, scene)| scene.queue.total());
         let Some((id, scene)) =
             busiest.filter(|(_, scene)| count > 1 && scene.queue.total() >= LONG_LINE)
         else {
@@ -87,10 +87,10 @@ impl Scouts {
     /// The result, the path and the work of a trip, if that is known and `budget` would not pause it.
     pub(super) fn report(
         &self,
-        (scene, agent): (SceneId, usize),
-        ask: &Ask,
+        (scene, agent): (WorldId, usize),
+        ask: &PathQuery,
         budget: &Budget,
-    ) -> Option<(Result<Found, PathError>, &[Vec2], usize)> {
+    ) -> Option<(Result<PathResult, PathError>, &[Vec2], usize)> {
         self.all.iter().filter(|_| self.scene == Some(scene)).find_map(|scout| {
             let number = scout.reports.binary_search_by_key(&agent, |report| report.agent).ok()?;
             let report = &scout.reports[number];
@@ -105,7 +105,7 @@ impl Scout {
     fn go(
         &mut self,
         line: impl Iterator<Item = (usize, usize)>,
-        (id, scene): (SceneId, &Scene),
+        (id, scene): (WorldId, &NavWorld),
         fields: &Fields,
         budget: &mut Budget,
     ) -> Poll<()> {
@@ -113,21 +113,22 @@ impl Scout {
             ready!(budget.poll());
             budget.spend(AGENT_WORK);
             let Some(walker) = scene.walkers.get(agent) else { continue };
-            let chart = scene.map.chart(walker.chart);
-            let plans_alone = chart.index.is_built()
+            let profile_map = scene.map.profile_map(walker.profile_map);
+            let plans_alone = profile_map.index.is_built()
                 && walker.need(scene.edits.revision).is_some()
                 && !walker.waits_for_choice()
                 && walker.is_in_crowd
                 && !fields.has(Topic::of(walker, id))
                 && matches!(concern(walker, scene, budget), Concern::Sure);
             if plans_alone {
-                ready!(self.arena.make_room(chart, budget));
+                ready!(self.arena.reserve(profile_map, budget));
                 let ask =
                     first_ask(walker, scene.queue.len(Lane::Urgent).saturating_sub(place + 1));
                 let (mut work, first) = (0, self.corners.len());
                 self.arena.begin(ask);
-                let result =
-                    ready!(budget.metered(&mut work, |budget| self.arena.advance(chart, budget)));
+                let result = ready!(
+                    budget.metered(&mut work, |budget| self.arena.advance(profile_map, budget))
+                );
                 self.corners.extend_from_slice(self.arena.corners());
                 let (corners, work) = (first..self.corners.len(), work as usize);
                 self.reports.push(Report { agent, ask, result, corners, work });

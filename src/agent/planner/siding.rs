@@ -7,12 +7,12 @@ use std::task::{Poll, ready};
 use super::obstruction::Obstruction;
 use crate::{
     agent::{
-        Scene,
+        NavWorld,
         delay::{Siding, Squeeze},
         walker::Phase,
     },
     crowd::{Body, BodyId, Rank, Stance},
-    route::{Ask, KeepOff, Purpose, SearchArena, corners_ahead},
+    path::{KeepOff, PathQuery, Purpose, SearchArena, corners_ahead},
     search::Budget,
 };
 
@@ -45,7 +45,7 @@ impl SidingSearch {
     pub(super) fn begin(
         loser: usize,
         Squeeze { winner, is_pinned }: Squeeze,
-        scene: &Scene,
+        scene: &NavWorld,
         arena: &mut SearchArena,
         budget: &mut Budget,
     ) -> Option<Self> {
@@ -72,7 +72,7 @@ impl SidingSearch {
         Some(search)
     }
 
-    fn is_still_needed(&self, scene: &Scene) -> bool {
+    fn is_still_needed(&self, scene: &NavWorld) -> bool {
         let is_waiting =
             |agent: usize| matches!(scene.walkers[agent].phase, Phase::Aside(_) | Phase::Escaping);
         self.loser != self.winner
@@ -92,7 +92,7 @@ impl SidingSearch {
         }
     }
 
-    fn look(&mut self, scene: &Scene, arena: &mut SearchArena, budget: &mut Budget) {
+    fn look(&mut self, scene: &NavWorld, arena: &mut SearchArena, budget: &mut Budget) {
         let (seeker, other) = self.roles();
         let (own, passer) = (&scene.walkers[seeker], &scene.walkers[other]);
         let is_breaking_out = matches!(self.stage, Stage::BreakOut);
@@ -117,19 +117,20 @@ impl SidingSearch {
         );
         let purpose =
             Purpose::Siding(if is_breaking_out { keep_off.and_behind() } else { keep_off });
-        arena.begin(Ask { start: own.position, goal: own.position, ..own.ask(purpose) });
+        arena.begin(PathQuery { start: own.position, goal: own.position, ..own.ask(purpose) });
     }
 
     pub(super) fn advance(
         &mut self,
-        scene: &mut Scene,
+        scene: &mut NavWorld,
         arena: &mut SearchArena,
         budget: &mut Budget,
     ) -> Poll<()> {
         while self.is_still_needed(scene) {
-            let chart = scene.map.chart_mut(scene.walkers[self.roles().0].chart);
-            let cost =
-                ready!(self.obstruction.advance(arena, chart, budget)).ok().map(|found| found.cost);
+            let profile_map = scene.map.profile_map_mut(scene.walkers[self.roles().0].profile_map);
+            let cost = ready!(self.obstruction.advance(arena, profile_map, budget))
+                .ok()
+                .map(|found| found.cost);
             self.stage = match (self.stage, cost) {
                 (Stage::Winner, _) => Stage::Loser(cost),
                 (Stage::Loser(Some(other)), _)
@@ -149,7 +150,7 @@ impl SidingSearch {
         Poll::Ready(())
     }
 
-    fn step_aside(&self, scene: &mut Scene, arena: &SearchArena) {
+    fn step_aside(&self, scene: &mut NavWorld, arena: &SearchArena) {
         let (seeker, passer) = self.roles();
         let Some((own, other)) = scene.walkers.get2_mut(seeker, passer) else { return };
         own.note_setback();
@@ -163,7 +164,7 @@ impl SidingSearch {
                 arena.corners(),
                 own.position,
                 own.traits.radius,
-                &scene.map.chart(own.chart).cells,
+                &scene.map.profile_map(own.profile_map).cells,
             ),
         );
         own.route.unplanned = 0.0;
@@ -172,7 +173,7 @@ impl SidingSearch {
         let mut passed_at = other.way_left() - other.position.distance(own.position);
         // A real right of way among those that only go back to their places would never let them settle.
         let takes_right_of_way = matches!(self.stage, Stage::Onward | Stage::BreakOut)
-            && other.is_earnest()
+            && other.is_active()
             && other.phase == Phase::Walking;
         if !(takes_right_of_way && matches!(self.stage, Stage::BreakOut)) {
             passed_at -= own.route.length_from(own.position);
@@ -180,7 +181,7 @@ impl SidingSearch {
         let rank = if takes_right_of_way {
             Rank::new(other.traits.priority, f32::NEG_INFINITY, BodyId::of_agent(seeker))
         } else {
-            Rank::feeble(BodyId::of_agent(seeker))
+            Rank::lowest(BodyId::of_agent(seeker))
         };
         own.phase = Phase::Aside(Siding::new(passer, other.ticket, passed_at, rank));
         scene.attend_to(seeker);

@@ -1,7 +1,7 @@
 //! One map and everyone on it.
 
-mod charts;
 mod orders;
+mod profile_maps;
 mod roll_call;
 mod sleep;
 mod stepping;
@@ -19,22 +19,22 @@ use super::{
     walkers::{AHEAD, Walkers},
 };
 use crate::{
-    crowd::{BATCH, Body, BodyId, Claim, Crowd, Groups, Roll, Stance},
+    crowd::{BATCH, Body, BodyBatch, BodyId, Claim, Crowd, Groups, Stance},
     map::{Lattice, NavMap},
 };
 
 slotmap::new_key_type! {
-    pub(crate) struct SceneId;
+    pub(crate) struct WorldId;
 }
 
-pub(crate) type Scenes = SlotMap<SceneId, Scene>;
+pub(crate) type NavWorlds = SlotMap<WorldId, NavWorld>;
 
 /// What a [`Link`](crate::map::Link) calls the map of `scene`.
-pub(crate) fn name_of(scene: SceneId) -> u64 {
+pub(crate) fn name_of(scene: WorldId) -> u64 {
     scene.data().as_ffi()
 }
 
-pub(crate) fn scene_named(name: u64) -> SceneId {
+pub(crate) fn world_named(name: u64) -> WorldId {
     KeyData::from_ffi(name).into()
 }
 
@@ -48,7 +48,7 @@ pub(crate) struct Obstacle {
 }
 
 #[derive(Debug)]
-pub(crate) struct Scene {
+pub(crate) struct NavWorld {
     pub(crate) map: NavMap,
     /// Given anew before each step.
     pub(crate) obstacles: Vec<Obstacle>,
@@ -60,8 +60,8 @@ pub(crate) struct Scene {
     pub(super) edits: Edits,
     /// Whether any of its links leads to another scene.
     pub(super) has_stairs: bool,
-    /// How many agents use each chart.
-    chart_users: [u32; NavMap::MAX_KINDS + 1],
+    /// How many agents use each profile map.
+    profile_map_users: [u32; NavMap::MAX_KINDS + 1],
     /// Of any agent that it has had.
     widest_core: f32,
     last_step_revision: u64,
@@ -69,7 +69,7 @@ pub(crate) struct Scene {
     awake: FixedBitSet,
     /// For each batch of agents.
     tasks: Vec<stepping::Task>,
-    rolls: Vec<Roll>,
+    rolls: Vec<BodyBatch>,
     /// How many agents there is room for.
     room: usize,
     /// Agents to be woken or put to sleep.
@@ -83,7 +83,7 @@ pub(crate) struct Scene {
     admitted: u32,
 }
 
-impl Scene {
+impl NavWorld {
     pub(crate) fn new(map: NavMap) -> Self {
         Self {
             map,
@@ -95,7 +95,7 @@ impl Scene {
             gatherings: Gatherings::default(),
             edits: Edits::default(),
             has_stairs: false,
-            chart_users: [0; _],
+            profile_map_users: [0; _],
             widest_core: 0.0,
             last_step_revision: 0,
             last_step_seconds: 0.0,
@@ -125,28 +125,26 @@ impl Scene {
             ..Walker::default()
         });
         if agent >= self.room {
-            self.make_room(
-                (agent + 1).next_power_of_two().min((agent + 1).next_multiple_of(BATCH)),
-            );
+            self.reserve((agent + 1).next_power_of_two().min((agent + 1).next_multiple_of(BATCH)));
         }
-        self.chart_users[self.walkers[agent].chart.index()] += 1;
+        self.profile_map_users[self.walkers[agent].profile_map.index()] += 1;
         self.awake.insert(agent);
         self.give_order(agent, None);
         agent
     }
 
     /// Memory is taken when agents come, so that no later frame has to.
-    fn make_room(&mut self, agents: usize) {
+    fn reserve(&mut self, agents: usize) {
         self.awake.grow(agents);
         self.blocked_sleepers.grow(agents);
         self.sleepers_in_line.grow(agents);
         self.room = agents;
         self.tasks.resize_with(agents.div_ceil(BATCH), stepping::Task::default);
-        self.rolls.resize_with(self.tasks.len(), Roll::default);
-        self.rolls[self.tasks.len() - 1].make_room(agents.min(BATCH));
+        self.rolls.resize_with(self.tasks.len(), BodyBatch::default);
+        self.rolls[self.tasks.len() - 1].reserve(agents.min(BATCH));
         self.listed.reserve(agents);
-        self.queue.make_room(agents);
-        self.gatherings.make_room(agents);
+        self.queue.reserve(agents);
+        self.gatherings.reserve(agents);
     }
 
     /// Gives back its errand, for it to go on with later.
@@ -154,7 +152,7 @@ impl Scene {
         self.wake(agent);
         self.awake.remove(agent);
         let mut walker = self.walkers.remove(agent);
-        self.chart_users[walker.chart.index()] -= 1;
+        self.profile_map_users[walker.profile_map.index()] -= 1;
         walker.get_up(&mut self.gatherings);
         self.traffic.release(agent, &mut walker);
         walker.errand

@@ -1,9 +1,9 @@
 //! Giving agents their orders and errands.
 
-use super::Scene;
+use super::NavWorld;
 use crate::agent::{Errand, Order};
 
-impl Scene {
+impl NavWorld {
     pub(crate) fn give_order(&mut self, agent: usize, order: Option<Order>) {
         let walker = &mut self.walkers[agent];
         let order = order.map_or(Order::stay_at(walker.footing()), |order| walker.snapped(order));
@@ -28,7 +28,7 @@ impl Scene {
         }
         (walker.order.stopping_distance, walker.order.elsewhere) =
             (order.stopping_distance, order.elsewhere);
-        walker.move_goal(order.point, &self.map.chart(walker.chart).cells);
+        walker.move_goal(order.point, &self.map.profile_map(walker.profile_map).cells);
         self.attend_to_goal(agent);
     }
 

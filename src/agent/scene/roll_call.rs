@@ -3,7 +3,7 @@
 use bevy::math::Vec2;
 use fixedbitset::Block;
 
-use super::Scene;
+use super::NavWorld;
 use crate::{
     agent::{
         Walker,
@@ -11,18 +11,18 @@ use crate::{
         walker::Phase,
         walkers::AHEAD,
     },
-    crowd::{BATCH, Body, BodyId, Presence, Roll, Stance},
-    machine::{in_parallel, prefetch},
+    crowd::{BATCH, Body, BodyBatch, BodyId, Presence, Stance},
+    util::{in_parallel, prefetch},
 };
 
 const BITS: usize = Block::BITS as usize;
 
-impl Scene {
+impl NavWorld {
     /// Hands each agent that is awake to the crowd, and to the traffic if it is tile-locked.
     pub(super) fn call_rolls(&mut self, seconds: f32) {
         let has_map_changed = self.last_step_revision != self.edits.revision;
         let is_foreseen = !has_map_changed && seconds <= FORESIGHT * self.last_step_seconds;
-        self.rolls.iter_mut().for_each(Roll::begin_step);
+        self.rolls.iter_mut().for_each(BodyBatch::begin_step);
         self.tasks.iter_mut().for_each(|task| task.awake.clear());
         let awake = self.awake.as_slice().chunks(BATCH / BITS).zip((0..).step_by(BATCH));
         let batches = self.walkers.batches_mut().iter_mut().zip(&mut self.rolls);
@@ -79,8 +79,9 @@ impl Scene {
             }
             let walker = &self.walkers[agent];
             if walker.is_tile_locked() {
-                self.traffic.make_room(self.room);
-                self.traffic.steppers[agent].prepare(walker, &self.map.chart(walker.chart).cells);
+                self.traffic.reserve(self.room);
+                self.traffic.steppers[agent]
+                    .prepare(walker, &self.map.profile_map(walker.profile_map).cells);
             }
         }
     }
@@ -93,9 +94,9 @@ impl Walker {
         agent: usize,
         has_map_changed: bool,
         step: &mut Step,
-        roll: &mut Roll,
+        roll: &mut BodyBatch,
     ) -> Option<Presence> {
-        if !self.is_in_crowd && !step.map.is_read(self.chart) {
+        if !self.is_in_crowd && !step.map.is_read(self.profile_map) {
             // It can't tell floor from wall yet.
             self.velocity = Vec2::ZERO;
             *roll.body(agent) =
@@ -108,23 +109,28 @@ impl Walker {
 
     /// Joins the crowd for the `next` step ahead of time, unless there is more to do by then.
     #[inline(always)]
-    pub(super) fn prepare(&self, agent: usize, next: &Step, roll: &mut Roll) -> Option<Presence> {
+    pub(super) fn prepare(
+        &self,
+        agent: usize,
+        next: &Step,
+        roll: &mut BodyBatch,
+    ) -> Option<Presence> {
         if !self.is_in_crowd || matches!(self.phase, Phase::Aside(_)) {
             return None;
         }
         let presence = self.enter(agent, next, roll);
         // How much it must brake depends on the length of the step.
         let is_braking = |speed: f32| speed > 0.0 && speed < presence.top_speed;
-        (self.is_tile_locked() || !is_braking(roll.wish(agent).speed)).then_some(presence)
+        (self.is_tile_locked() || !is_braking(roll.desired(agent).speed)).then_some(presence)
     }
 
     #[inline(always)]
-    fn enter(&self, agent: usize, step: &Step, roll: &mut Roll) -> Presence {
+    fn enter(&self, agent: usize, step: &Step, roll: &mut BodyBatch) -> Presence {
         *roll.body(agent) = self.body(agent);
         if self.is_tile_locked() {
             return Presence::of_obstacle(roll.body(agent));
         }
-        *roll.wish(agent) = self.wish(agent, step);
+        *roll.desired(agent) = self.desired(agent, step);
         Presence { radius: self.traits.radius, top_speed: self.traits.top_speed() }
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use super::Scene;
+use super::NavWorld;
 use crate::{
     agent::{Walker, walker::Phase},
     crowd::{BATCH, Body, Claim, Stance},
@@ -16,7 +16,7 @@ const SLEEPERS_PER_NEWCOMER: usize = 256;
 /// Seconds of calm after which one that waits for the planner falls asleep.
 const SLEEP_IN_LINE_AFTER: f32 = 0.2;
 
-impl Scene {
+impl NavWorld {
     pub(crate) fn wake(&mut self, agent: usize) {
         if !self.awake.put(agent) {
             self.crowd.wake(agent);
@@ -103,7 +103,7 @@ impl Walker {
                 && self.velocity == Vec2::ZERO
                 && self.news.is_none()
                 && self.is_tile_locked() == self.foothold.is_some()
-                && map.chart(self.chart).index.is_built();
+                && map.profile_map(self.profile_map).index.is_built();
         }
         self.is_drowsy()
             && self.need(revision).is_none()

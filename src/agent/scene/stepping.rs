@@ -2,11 +2,11 @@
 
 use std::iter::repeat_with;
 
-use super::Scene;
+use super::NavWorld;
 use crate::{
     agent::{Summary, Walker, gatherings::Gatherings, queue::Lane, step::Step, walkers::AHEAD},
     crowd::BATCH,
-    machine::{in_parallel, prefetch},
+    util::{in_parallel, prefetch},
 };
 
 /// What the work on one batch of agents leaves for the scene, which takes the batches in order.
@@ -22,12 +22,12 @@ pub(super) struct Task {
     pub(super) drowsy: Vec<usize>,
 }
 
-impl Scene {
+impl NavWorld {
     /// Moves everyone on by `seconds`, which is more than zero.
     pub(crate) fn step(&mut self, seconds: f32) {
         self.steps = self.steps.wrapping_add(1);
         self.map.count_step();
-        self.crowd.make_room(self.room);
+        self.crowd.reserve(self.room);
         self.wake_for_openings();
         self.gatherings.commit();
         self.call_up_queues();

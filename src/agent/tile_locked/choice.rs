@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::{
     map::{Cells, Lattice},
-    route::Route,
+    path::Route,
 };
 
 /// How many tiles of its route an agent weighs a step against.

@@ -2,7 +2,7 @@
 
 use bevy::math::IVec2;
 
-use crate::{agent::Walker, map::Cells, route::Route};
+use crate::{agent::Walker, map::Cells, path::Route};
 
 const LONGEST: usize = 256;
 

@@ -17,7 +17,7 @@ use reservations::{LAYERS, Reservations};
 use stepper::{Gait, Glide, Stepper};
 
 use super::{Obstacle, Walker, step::Step, walkers::Walkers};
-use crate::machine::prefetch;
+use crate::util::prefetch;
 
 /// An agent takes at most this many steps in a frame.
 const MOST_ROUNDS: usize = 64;
@@ -46,7 +46,7 @@ pub(super) struct Traffic {
 }
 
 impl Traffic {
-    pub(super) fn make_room(&mut self, agents: usize) {
+    pub(super) fn reserve(&mut self, agents: usize) {
         if self.steppers.len() < agents {
             self.steppers.resize(agents, Stepper::default());
             self.agents.reserve(agents);
@@ -83,7 +83,7 @@ impl Traffic {
         for (number, layer) in
             self.layers.iter_mut().enumerate().filter(|(number, _)| in_use >> number & 1 == 1)
         {
-            layer.users.make_room();
+            layer.users.reserve();
             layer.set_obstacles(obstacles, number, step.map.shape());
         }
         self.active.clone_from(&self.agents);
@@ -136,7 +136,7 @@ impl Traffic {
                     continue;
                 }
                 Round {
-                    is_earnest: walker.is_earnest() || walker.foothold.is_none(),
+                    is_active: walker.is_active() || walker.foothold.is_none(),
                     number: *round,
                     reservations: &mut layers[walker.layer()],
                     walkers,

@@ -36,7 +36,7 @@ pub(super) struct Round<'a> {
     pub(super) agents: &'a mut Vec<usize>,
     pub(super) has_set_off: &'a mut bool,
     /// Whether the agent that began the pushing is doing more than going back to its place.
-    pub(super) is_earnest: bool,
+    pub(super) is_active: bool,
 }
 
 impl Round<'_> {
@@ -180,7 +180,7 @@ impl Round<'_> {
             if let Some(holder) =
                 self.reservations.holder(tile).filter(|&holder| self.is_undecided(holder))
             {
-                if self.is_earnest {
+                if self.is_active {
                     self.walkers[holder].allow_comebacks(true);
                 }
                 self.move_on(holder, Some((agent, to)), depth + 1);

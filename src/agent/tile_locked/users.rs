@@ -2,7 +2,7 @@ use std::num::NonZero;
 
 use bevy::{math::IVec2, platform::collections::HashMap};
 
-use crate::machine::prefetch;
+use crate::util::prefetch;
 
 const SIDE: i32 = 8;
 /// Room for this many blocks is taken at once, so that a small crowd can spread out and need no more.
@@ -36,7 +36,7 @@ pub(super) struct Users {
 
 impl Users {
     /// Twice as much as is needed, or the marks that removals leave would make the table grow.
-    pub(super) fn make_room(&mut self) {
+    pub(super) fn reserve(&mut self) {
         let needed = self.places.len().max(USUAL_BLOCKS);
         self.places.reserve(if self.places.capacity() < 2 * needed { 3 * needed } else { 0 });
         self.blocks.reserve(needed.saturating_sub(self.blocks.len()));

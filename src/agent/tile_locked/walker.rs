@@ -158,9 +158,9 @@ impl Walker {
             self.arrive(0.0, step);
             return None;
         }
-        let meets_gathering = stepper.has_met_gathering && self.joins_gathering(way_left, step);
+        let meets_cluster = stepper.has_met_gathering && self.joins_gathering(way_left, step);
         let is_at_end = !self.has_way_to_go();
-        let is_there = !is_gliding && (is_at_end || meets_gathering);
+        let is_there = !is_gliding && (is_at_end || meets_cluster);
         if is_there && (self.arrive(way_left, step) || is_at_end) {
             return None;
         }

@@ -1,6 +1,6 @@
-//! Cutting the borders between sectors into gates.
+//! Cutting the borders between sectors into portals.
 //!
-//! The coarse search crosses each gate at one tile, so a gate must be narrow enough that going out of
+//! The coarse search crosses each portal at one tile, so a portal must be narrow enough that going out of
 //! the way to that tile costs little.
 
 use bevy::math::IVec2;
@@ -15,13 +15,13 @@ const SIDE: usize = Sector::SIDE as usize;
 /// The tiles along each side of a sector, in the order of the straight [`STEPS`].
 const SIDES: [u64; 4] = [LAST_COLUMN, 0xff << 56, FIRST_COLUMN, 0xff];
 const RIM: u64 = SIDES[0] | SIDES[1] | SIDES[2] | SIDES[3];
-/// Neighbouring crossings whose costs differ by more than this belong to different gates, or a dry
+/// Neighbouring crossings whose costs differ by more than this belong to different portals, or a dry
 /// lane through a bog would go unseen.
 const COST_CONTRAST: f32 = 1.4;
-/// The most that a gate's width may cost, in tiles of the cheapest ground in its two sectors.
+/// The most that a portal's width may cost, in tiles of the cheapest ground in its two sectors.
 const DEAREST_WIDTH: f32 = 24.5;
 
-/// The step by which each gate is crossed: a tile of the sector, and one outside it.
+/// The step by which each portal is crossed: a tile of the sector, and one outside it.
 pub(super) type Crossings = SmallVec<[[IVec2; 2]; 4 * SIDE]>;
 
 pub(super) fn crossings(sector: Sector, cells: &Cells) -> Crossings {
@@ -46,7 +46,7 @@ fn open_along(sector: Sector, side: usize, cells: &Cells) -> u64 {
     sector.floor(cells) & facing & SIDES[side]
 }
 
-/// A gate is crossed where that is cheapest, and then nearest its middle.
+/// A portal is crossed where that is cheapest, and then nearest its middle.
 fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &Cells) {
     let (outward, both) = (STEPS[side], open_along(sector, side, cells));
     if both == 0 {
@@ -64,21 +64,21 @@ fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &
             && alike(a_costs[0], b_costs[0])
             && alike(a_costs[1], b_costs[1])
     });
-    let gates = openings.flat_map(|opening| {
+    let portals = openings.flat_map(|opening| {
         let [near, far] = opening[0].1;
-        let gates =
+        let portals =
             (opening.len() as f32 * near.max(far) / (cheapest * DEAREST_WIDTH)) as usize + 1;
-        opening.chunks(opening.len().div_ceil(gates))
+        opening.chunks(opening.len().div_ceil(portals))
     });
-    crossings.extend(gates.filter_map(|gate| {
+    crossings.extend(portals.filter_map(|portal| {
         let rank = |&(offset, &(_, [near, far])): &(usize, &(IVec2, [f32; 2]))| {
-            ((near + far).to_bits(), (2 * offset).abs_diff(gate.len() - 1))
+            ((near + far).to_bits(), (2 * offset).abs_diff(portal.len() - 1))
         };
-        gate.iter().enumerate().min_by_key(rank).map(|(_, &(tile, _))| [tile, tile + outward])
+        portal.iter().enumerate().min_by_key(rank).map(|(_, &(tile, _))| [tile, tile + outward])
     }));
 }
 
-/// A diagonal step is a gate of its own where neither way round it by two straight steps will do.
+/// A diagonal step is a portal of its own where neither way round it by two straight steps will do.
 fn add_diagonal(crossings: &mut Crossings, sector: Sector, cells: &Cells) {
     for tile in sector.tiles(sector.floor(cells) & RIM) {
         for beyond in STEPS[4..].iter().map(|step| tile + step) {
@@ -97,7 +97,7 @@ fn add_diagonal(crossings: &mut Crossings, sector: Sector, cells: &Cells) {
     }
 }
 
-/// How many gates lead east and north from a sector by straight steps, where costs split none.
+/// How many portals lead east and north from a sector by straight steps, where costs split none.
 pub(super) fn count_openings(sector: Sector, cells: &Cells) -> usize {
     let (east, north) = (open_along(sector, 0, cells), open_along(sector, 1, cells));
     ((east & !(east << 8)).count_ones() + (north & !(north << 1)).count_ones()) as usize

@@ -5,8 +5,8 @@ use std::task::{Poll, ready};
 use super::{
     Index, border,
     components::Components,
-    gates::{Gate, Gates},
     landmarks::Landmarks,
+    portals::{Portal, Portals},
 };
 use crate::{
     map::{Cells, Sector},
@@ -19,15 +19,15 @@ const SECTOR_WORK: usize = 8;
 const ROW_WORK: usize = 25;
 const ROWS_AT_ONCE: usize = 256;
 
-/// How far the first build has come: a stage, and the sector's slot, the port or the gate that is next.
+/// How far the first build has come: a stage, and the sector's slot, the port or the portal that is next.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) enum Build {
     #[default]
     NotBegun,
-    /// With how many gates it has found. Growing their tables later would copy them, in one long step.
+    /// With how many portals it has found. Growing their tables later would copy them, in one long step.
     Count(usize, usize),
     Room(usize),
-    Gates(usize),
+    Portals(usize),
     Trees(usize),
     Edges(usize),
     Rows(usize),
@@ -42,7 +42,7 @@ impl Index {
         let sector = |slot| Sector::in_slot(slot, cells).filter(|sector| sector.floor(cells) != 0);
         while self.build != Build::Done {
             ready!(budget.poll());
-            let Self { gates, components, landmarks, frontier, changes, .. } = self;
+            let Self { portals, components, landmarks, frontier, changes, .. } = self;
             self.build = match self.build {
                 Build::NotBegun => Build::Count(0, 0),
                 Build::Count(slot, found) if slot < slots => {
@@ -52,64 +52,64 @@ impl Index {
                     Build::Count(slot + 1, found + more)
                 }
                 Build::Count(_, found) => {
-                    *gates = Gates::with_capacity(found * 5 / 4, cells);
+                    *portals = Portals::with_capacity(found * 5 / 4, cells);
                     Build::Room(0)
                 }
                 Build::Room(slot) if slot < slots => {
                     let end = slots.min(slot + ROWS_AT_ONCE);
-                    gates.make_room(end);
+                    portals.reserve(end);
                     budget.spend(ROW_WORK * (end - slot) / 2);
                     Build::Room(end)
                 }
-                Build::Room(_) => Build::Gates(0),
-                Build::Gates(slot) if slot < slots => {
+                Build::Room(_) => Build::Portals(0),
+                Build::Portals(slot) if slot < slots => {
                     budget.spend(SECTOR_WORK);
                     if let Some(sector) = sector(slot) {
-                        let before = gates.len();
-                        gates.replace_gates(sector, cells, changes, budget);
-                        budget.spend(2 * ROW_WORK * (gates.len() - before));
+                        let before = portals.len();
+                        portals.replace_portals(sector, cells, changes, budget);
+                        budget.spend(2 * ROW_WORK * (portals.len() - before));
                     }
-                    Build::Gates(slot + 1)
+                    Build::Portals(slot + 1)
                 }
-                Build::Gates(_) => Build::Trees(0),
-                Build::Trees(port) if port < 2 * gates.len() => {
-                    Build::Trees(port + gates.grow_trees(port, cells, budget))
+                Build::Portals(_) => Build::Trees(0),
+                Build::Trees(port) if port < 2 * portals.len() => {
+                    Build::Trees(port + portals.grow_trees(port, cells, budget))
                 }
                 Build::Trees(_) => Build::Edges(0),
                 Build::Edges(slot) if slot < slots => {
                     budget.spend(SECTOR_WORK);
                     if let Some(sector) = sector(slot) {
-                        gates.make_room(slots);
+                        portals.reserve(slots);
                         changes.relinked.clear();
-                        gates.link(sector, cells, frontier, changes, budget);
+                        portals.link(sector, cells, frontier, changes, budget);
                     }
                     Build::Edges(slot + 1)
                 }
                 Build::Edges(_) => {
-                    let room = gates.len() * 5 / 4;
+                    let room = portals.len() * 5 / 4;
                     (*components, *landmarks) =
                         (Components::with_capacity(room), Landmarks::with_capacity(room));
                     Build::Rows(0)
                 }
-                Build::Rows(gate) if gate < gates.len() => {
-                    let end = gates.len().min(gate + ROWS_AT_ONCE);
-                    components.make_room(end);
-                    landmarks.make_room(end);
-                    budget.spend(ROW_WORK * (end - gate));
+                Build::Rows(portal) if portal < portals.len() => {
+                    let end = portals.len().min(portal + ROWS_AT_ONCE);
+                    components.reserve(end);
+                    landmarks.reserve(end);
+                    budget.spend(ROW_WORK * (end - portal));
                     Build::Rows(end)
                 }
                 Build::Rows(_) => Build::Components(0),
-                Build::Components(gate) if gate < gates.len() => {
-                    ready!(components.label(gate as Gate, gates, budget));
+                Build::Components(portal) if portal < portals.len() => {
+                    ready!(components.label(portal as Portal, portals, budget));
                     budget.spend(1);
-                    Build::Components(gate + 1)
+                    Build::Components(portal + 1)
                 }
                 Build::Components(_) => {
                     landmarks.begin();
                     Build::Landmarks
                 }
                 Build::Landmarks | Build::Done => {
-                    ready!(landmarks.refresh(gates, components, budget));
+                    ready!(landmarks.refresh(portals, components, budget));
                     Build::Done
                 }
             };

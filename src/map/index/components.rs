@@ -1,4 +1,4 @@
-//! Which gates can reach which, kept exact through edits at a cost that follows the smaller side.
+//! Which portals can reach which, kept exact through edits at a cost that follows the smaller side.
 
 use std::{
     cmp::Reverse,
@@ -10,10 +10,10 @@ use bevy::{
     platform::collections::{HashMap, HashSet},
 };
 
-use super::gates::{Changes, Gate, Gates, Port};
+use super::portals::{Changes, Portal, PortalSide, Portals};
 use crate::search::Budget;
 
-const GATE_WORK: usize = 11;
+const PORTAL_WORK: usize = 11;
 const PAINT_WORK: usize = 24;
 const EDGE_WORK: usize = 2;
 
@@ -22,7 +22,7 @@ const EDGE_WORK: usize = 2;
 pub(crate) struct Component(u32);
 
 impl Component {
-    /// Of a gate that is new or not in use.
+    /// Of a portal that is new or not in use.
     pub(super) const NONE: Self = Self(u32::MAX);
 
     #[cfg(feature = "debug")]
@@ -31,64 +31,69 @@ impl Component {
     }
 }
 
-/// A gate that a larger component takes in.
+/// A portal that a larger component takes in.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Newcomer {
-    pub(super) gate: Gate,
+    pub(super) portal: Portal,
     pub(super) from: Component,
-    /// A gate of the larger one, by the edit that joined them.
-    pub(super) host: Gate,
+    /// A portal of the larger one, by the edit that joined them.
+    pub(super) host: Portal,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Components {
     labels: Vec<Component>,
-    /// A box round each component's gates, which may be too large. A few have none.
+    /// A box round each component's portals, which may be too large. A few have none.
     extents: HashMap<Component, IRect>,
     latest: u32,
-    /// Gates whose edges changed. Any join or split shows between two of them.
-    suspects: Vec<Gate>,
+    /// Portals whose edges changed. Any join or split shows between two of them.
+    suspects: Vec<Portal>,
     /// How many suspects have been checked for joins, and how many for splits.
     joined: usize,
     split: usize,
-    /// Gates whose neighbours must take their label.
-    wet: Vec<Gate>,
+    /// Portals whose neighbours must take their label.
+    wet: Vec<Portal>,
     race: Race,
 }
 
 impl Components {
     #[inline]
-    pub(crate) fn of(&self, gate: Gate) -> Component {
-        self.labels[gate as usize]
+    pub(crate) fn of(&self, portal: Portal) -> Component {
+        self.labels[portal as usize]
     }
 
-    /// A box that holds a tile of each of its gates.
+    /// A box that holds a tile of each of its portals.
     pub(crate) fn extent(&self, component: Component) -> Option<IRect> {
         self.extents.get(&component).copied()
     }
 
-    pub(super) fn make_room(&mut self, gates: usize) {
-        self.labels.resize(gates, Component::NONE);
+    pub(super) fn reserve(&mut self, portals: usize) {
+        self.labels.resize(portals, Component::NONE);
     }
 
-    pub(super) fn with_capacity(gates: usize) -> Self {
-        Self { labels: Vec::with_capacity(gates), ..Self::default() }
+    pub(super) fn with_capacity(portals: usize) -> Self {
+        Self { labels: Vec::with_capacity(portals), ..Self::default() }
     }
 
-    /// Labels the whole component of `gate`, unless it has a label. For the first build.
-    pub(super) fn label(&mut self, gate: Gate, gates: &Gates, budget: &mut Budget) -> Poll<()> {
-        if self.of(gate) == Component::NONE {
-            self.start_component(gate);
+    /// Labels the whole component of `portal`, unless it has a label. For the first build.
+    pub(super) fn label(
+        &mut self,
+        portal: Portal,
+        portals: &Portals,
+        budget: &mut Budget,
+    ) -> Poll<()> {
+        if self.of(portal) == Component::NONE {
+            self.start_component(portal);
         }
-        self.paint(gates, budget, |_, _| {})
+        self.paint(portals, budget, |_, _| {})
     }
 
     /// Takes note of a rebuilt sector. [`join`](Self::join) and then [`split`](Self::split) must finish
     /// before the next.
-    pub(super) fn note(&mut self, changes: &Changes, gates: &Gates) {
-        self.make_room(gates.len());
-        for &gate in &changes.removed {
-            self.labels[gate as usize] = Component::NONE;
+    pub(super) fn note(&mut self, changes: &Changes, portals: &Portals) {
+        self.reserve(portals.len());
+        for &portal in &changes.removed {
+            self.labels[portal as usize] = Component::NONE;
         }
         if self.extents.len() > 2 * self.labels.len() {
             // Most are of components that have gone with their chunks.
@@ -97,10 +102,10 @@ impl Components {
         }
         self.suspects.clone_from(&changes.relinked);
         // The largest goes first, so that it is the smaller that are painted, and none twice.
-        self.suspects.sort_unstable_by_key(|&gate| {
-            let label = self.labels[gate as usize];
+        self.suspects.sort_unstable_by_key(|&portal| {
+            let label = self.labels[portal as usize];
             let extent = self.extents.get(&label).filter(|extent| extent.min.x <= extent.max.x);
-            (Reverse(extent.map(|extent| extent.size().element_sum())), label, gate)
+            (Reverse(extent.map(|extent| extent.size().element_sum())), label, portal)
         });
         self.suspects.dedup();
         (self.joined, self.split) = (0, 0);
@@ -112,7 +117,7 @@ impl Components {
 
     pub(super) fn join(
         &mut self,
-        gates: &Gates,
+        portals: &Portals,
         budget: &mut Budget,
         mut take_in: impl FnMut(Newcomer),
     ) -> Poll<()> {
@@ -123,19 +128,23 @@ impl Components {
                     _ => self.wet.push(host),
                 }
             }
-            ready!(self.paint(gates, budget, |gate, from| take_in(Newcomer { gate, from, host })));
+            ready!(self.paint(portals, budget, |portal, from| take_in(Newcomer {
+                portal,
+                from,
+                host
+            })));
             self.joined += 1;
         }
         Poll::Ready(())
     }
 
-    pub(super) fn split(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
+    pub(super) fn split(&mut self, portals: &Portals, budget: &mut Budget) -> Poll<()> {
         loop {
-            ready!(self.paint(gates, budget, |_, _| {}));
-            let Some(&gate) = self.suspects.get(self.split) else { return Poll::Ready(()) };
+            ready!(self.paint(portals, budget, |_, _| {}));
+            let Some(&portal) = self.suspects.get(self.split) else { return Poll::Ready(()) };
             let mut checked = self.suspects[..self.split].iter().rev();
-            if let Some(&peer) = checked.find(|&&peer| self.of(peer) == self.of(gate))
-                && let Some(cut_off) = ready!(self.race.run([peer, gate], gates, budget))
+            if let Some(&peer) = checked.find(|&&peer| self.of(peer) == self.of(portal))
+                && let Some(cut_off) = ready!(self.race.run([peer, portal], portals, budget))
             {
                 self.start_component(cut_off);
             }
@@ -143,29 +152,29 @@ impl Components {
         }
     }
 
-    fn start_component(&mut self, gate: Gate) {
+    fn start_component(&mut self, portal: Portal) {
         self.latest = (self.latest + 1) % Component::NONE.0;
-        self.labels[gate as usize] = Component(self.latest);
+        self.labels[portal as usize] = Component(self.latest);
         self.extents.insert(Component(self.latest), IRect::EMPTY);
-        self.wet.push(gate);
+        self.wet.push(portal);
     }
 
-    /// Tells `take_in` of each gate that a join takes from another component.
+    /// Tells `take_in` of each portal that a join takes from another component.
     fn paint(
         &mut self,
-        gates: &Gates,
+        portals: &Portals,
         budget: &mut Budget,
-        mut take_in: impl FnMut(Gate, Component),
+        mut take_in: impl FnMut(Portal, Component),
     ) -> Poll<()> {
         let is_joining = self.joined < self.suspects.len();
-        while let Some(&gate) = self.wet.last() {
+        while let Some(&portal) = self.wet.last() {
             ready!(budget.poll());
             self.wet.pop();
-            let label = self.of(gate);
+            let label = self.of(portal);
             if let Some(extent) = self.extents.get_mut(&label) {
-                *extent = extent.union_point(gates.tile(Port(2 * gate)));
+                *extent = extent.union_point(portals.tile(PortalSide(2 * portal)));
             }
-            let edges = gates.neighbours(gate, |next, _| {
+            let edges = portals.neighbours(portal, |next, _| {
                 let old = std::mem::replace(&mut self.labels[next as usize], label);
                 if old != label {
                     self.wet.push(next);
@@ -184,21 +193,26 @@ impl Components {
 /// Two floods that take turns, until they meet or one has nowhere left to go.
 #[derive(Debug, Clone, Default)]
 struct Race {
-    /// Each flood's gates in the order reached. Both are empty between races.
-    reached: [Vec<Gate>; 2],
+    /// Each flood's portals in the order reached. Both are empty between races.
+    reached: [Vec<Portal>; 2],
     turns: usize,
-    /// By gate: the last flood that reached it.
+    /// By portal: the last flood that reached it.
     marks: Vec<u64>,
     first_flood: u64,
 }
 
 impl Race {
-    /// The start that is cut off from the other, with the fewer gates, or `None` if they connect.
-    fn run(&mut self, starts: [Gate; 2], gates: &Gates, budget: &mut Budget) -> Poll<Option<Gate>> {
+    /// The start that is cut off from the other, with the fewer portals, or `None` if they connect.
+    fn run(
+        &mut self,
+        starts: [Portal; 2],
+        portals: &Portals,
+        budget: &mut Budget,
+    ) -> Poll<Option<Portal>> {
         if self.reached[0].is_empty() {
-            if self.marks.len() < gates.len() {
+            if self.marks.len() < portals.len() {
                 // Zeroed memory costs nothing until it is used.
-                self.marks = vec![0; gates.len() * 5 / 4];
+                self.marks = vec![0; portals.len() * 5 / 4];
             }
             self.first_flood += 2;
             self.turns = 0;
@@ -210,19 +224,19 @@ impl Race {
         let cut_off = loop {
             ready!(budget.poll());
             let side = self.turns % 2;
-            let Some(&gate) = self.reached[side].get(self.turns / 2) else {
+            let Some(&portal) = self.reached[side].get(self.turns / 2) else {
                 break Some(starts[side]);
             };
             self.turns += 1;
             let (flood, mut met) = (self.first_flood + side as u64, false);
-            let edges = gates.neighbours(gate, |next, _| {
+            let edges = portals.neighbours(portal, |next, _| {
                 let mark = std::mem::replace(&mut self.marks[next as usize], flood);
                 met |= mark == flood ^ 1;
                 if mark != flood {
                     self.reached[side].push(next);
                 }
             });
-            budget.spend(GATE_WORK + edges * EDGE_WORK);
+            budget.spend(PORTAL_WORK + edges * EDGE_WORK);
             if met {
                 break None;
             }

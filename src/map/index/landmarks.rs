@@ -1,6 +1,6 @@
-//! Distances from sixteen far-apart gates of each component, which give the search its heuristic.
+//! Distances from sixteen far-apart portals of each component, which give the search its heuristic.
 //!
-//! The difference between two gates' distances is a lower bound on the way between them for as long
+//! The difference between two portals' distances is a lower bound on the way between them for as long
 //! as no edge costs less than the difference across it. A new wall keeps that true. An opening may
 //! not, so distances are lowered outward from it. Bounds that have gone slack are made tight again
 //! in the background, one landmark at a time.
@@ -16,15 +16,15 @@ use bevy::{math::Vec4, platform::collections::HashMap};
 use super::{
     components::{Component, Components, Newcomer},
     distances::{Distances, LANDMARKS},
-    gates::{Changes, Gate, Gates},
+    portals::{Changes, Portal, Portals},
 };
 use crate::search::Budget;
 
-/// A shortcut that saves less than this is not passed on, or moving one gate would touch them all.
+/// A shortcut that saves less than this is not passed on, or moving one portal would touch them all.
 const TOLERANCE: f32 = 2.0;
-/// Gates by one edit whose distances differ by more than this were measured from different landmarks.
+/// Portals by one edit whose distances differ by more than this were measured from different landmarks.
 const FOREIGN: f32 = 48.0;
-const GATE_WORK: usize = 20;
+const PORTAL_WORK: usize = 20;
 const EDGE_WORK: usize = 3;
 const SCAN_WORK: usize = 7;
 
@@ -48,20 +48,20 @@ impl GoalDistances {
         self.nearest.zip(other.farthest, |own, other| own - other).greatest_by_lane().max_element()
     }
 
-    /// Four lower bounds on the cost to any of the goals from a gate with these distances.
+    /// Four lower bounds on the cost to any of the goals from a portal with these distances.
     #[inline]
-    pub(crate) fn bounds_from(&self, gate: &Distances) -> Vec4 {
-        let short = self.nearest.zip(*gate, |goal, gate| goal - gate);
-        let beyond = gate.zip(self.farthest, |gate, goal| gate - goal);
+    pub(crate) fn bounds_from(&self, portal: &Distances) -> Vec4 {
+        let short = self.nearest.zip(*portal, |goal, portal| goal - portal);
+        let beyond = portal.zip(self.farthest, |portal, goal| portal - goal);
         short.zip(beyond, Vec4::max).greatest_by_lane()
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Landmarks {
-    by_gate: Vec<Distances>,
+    by_portal: Vec<Distances>,
     /// Lowered by edits, and not yet passed on.
-    shortcuts: Lowerings,
+    shortcuts: RelaxationQueue,
     /// For each component that the latest edit joins to a larger one: the least that its distances are to be.
     taken_in: Vec<(Component, Distances)>,
     /// How many landmarks are still to be placed anew.
@@ -73,35 +73,35 @@ pub(crate) struct Landmarks {
 #[derive(Debug, Clone, Default)]
 struct Survey {
     landmark: usize,
-    /// How many gates have been looked at as sites. `None` between surveys.
+    /// How many portals have been looked at as sites. `None` between surveys.
     scanned: Option<usize>,
     is_flooding: bool,
-    /// For each component, the gate farthest from the other landmarks, and how far that is.
-    sites: Vec<(Gate, f32)>,
+    /// For each component, the portal farthest from the other landmarks, and how far that is.
+    sites: Vec<(Portal, f32)>,
     site_of: HashMap<Component, usize>,
-    flood: Lowerings,
+    flood: RelaxationQueue,
 }
 
 impl Landmarks {
-    pub(super) fn with_capacity(gates: usize) -> Self {
-        Self { by_gate: Vec::with_capacity(gates), ..Self::default() }
+    pub(super) fn with_capacity(portals: usize) -> Self {
+        Self { by_portal: Vec::with_capacity(portals), ..Self::default() }
     }
 
     #[inline]
-    pub(crate) fn by_gate(&self) -> &[Distances] {
-        &self.by_gate
+    pub(crate) fn by_portal(&self) -> &[Distances] {
+        &self.by_portal
     }
 
-    /// For goals that are each given by the gates round them, with the cost to each.
+    /// For goals that are each given by the portals round them, with the cost to each.
     pub(crate) fn of_goals(
         &self,
-        goals: impl Iterator<Item = impl Iterator<Item = (Gate, f32)>>,
+        goals: impl Iterator<Item = impl Iterator<Item = (Portal, f32)>>,
     ) -> GoalDistances {
         let far = Distances::splat(Distances::FAR);
         let (mut nearest, mut farthest) = (far, Distances::splat(0.0));
-        for gates in goals {
-            let goal = gates.fold(far, |goal, (gate, cost)| {
-                goal.zip(self.by_gate[gate as usize].plus(cost), Vec4::min)
+        for portals in goals {
+            let goal = portals.fold(far, |goal, (portal, cost)| {
+                goal.zip(self.by_portal[portal as usize].plus(cost), Vec4::min)
             });
             (nearest, farthest) = (nearest.zip(goal, Vec4::min), farthest.zip(goal, Vec4::max));
         }
@@ -117,45 +117,45 @@ impl Landmarks {
         self.stale = LANDMARKS + 1;
     }
 
-    /// Makes room for `gates` gates.
-    pub(super) fn make_room(&mut self, gates: usize) {
-        self.by_gate.resize(gates, Distances::splat(Distances::FAR));
+    /// Makes room for `portals` portals.
+    pub(super) fn reserve(&mut self, portals: usize) {
+        self.by_portal.resize(portals, Distances::splat(Distances::FAR));
     }
 
     /// Forgets a newcomer's distances from landmarks of its own. A room whose door is opened would
     /// otherwise lower those of the whole map, until all sixteen told only how far the room is.
-    pub(super) fn take_in(&mut self, Newcomer { gate, from, host }: Newcomer) {
+    pub(super) fn take_in(&mut self, Newcomer { portal, from, host }: Newcomer) {
         let known = self.taken_in.iter().position(|&(component, _)| component == from);
         let number = known.unwrap_or_else(|| {
             let floor =
-                self.by_gate[host as usize].zip(self.by_gate[gate as usize], |host, own| {
+                self.by_portal[host as usize].zip(self.by_portal[portal as usize], |host, own| {
                     let is_foreign = (host - own).cmpgt(Vec4::splat(FOREIGN));
                     Vec4::select(is_foreign, Vec4::splat(Distances::FAR), Vec4::ZERO)
                 });
             self.taken_in.push((from, floor));
             self.taken_in.len() - 1
         });
-        let distances = &mut self.by_gate[gate as usize];
+        let distances = &mut self.by_portal[portal as usize];
         *distances = distances.zip(self.taken_in[number].1, Vec4::max);
     }
 
     /// Takes note of a rebuilt sector, once its newcomers are taken in.
-    pub(super) fn note(&mut self, changes: &Changes, gates: &Gates, budget: &mut Budget) {
+    pub(super) fn note(&mut self, changes: &Changes, portals: &Portals, budget: &mut Budget) {
         self.stale = LANDMARKS;
         self.taken_in.clear();
-        for &gate in &changes.removed {
-            self.by_gate[gate as usize] = Distances::splat(Distances::FAR);
+        for &portal in &changes.removed {
+            self.by_portal[portal as usize] = Distances::splat(Distances::FAR);
         }
-        for &gate in &changes.relinked {
-            let edges = gates.neighbours(gate, |next, cost| self.offer(gate, next, cost));
+        for &portal in &changes.relinked {
+            let edges = portals.neighbours(portal, |next, cost| self.offer(portal, next, cost));
             budget.spend(5 * edges * EDGE_WORK);
         }
     }
 
-    /// Lowers each distance of `gate` that the way through `via` beats.
-    fn offer(&mut self, gate: Gate, via: Gate, cost: f32) {
-        let offered = self.by_gate[via as usize].plus(cost);
-        let distances = &mut self.by_gate[gate as usize];
+    /// Lowers each distance of `portal` that the way through `via` beats.
+    fn offer(&mut self, portal: Portal, via: Portal, cost: f32) {
+        let offered = self.by_portal[via as usize].plus(cost);
+        let distances = &mut self.by_portal[portal as usize];
         let saved = distances.zip(offered, |old, new| old - new);
         if saved.greatest_by_lane().max_element() <= TOLERANCE {
             return;
@@ -166,7 +166,7 @@ impl Landmarks {
                 Some(_) if landmark == self.survey.landmark => &mut self.survey.flood,
                 _ => &mut self.shortcuts,
             };
-            flood.lower(distances, gate, landmark, offered[landmark]);
+            flood.lower(distances, portal, landmark, offered[landmark]);
         }
     }
 
@@ -176,24 +176,24 @@ impl Landmarks {
     }
 
     /// Passes on what edits have lowered, after which every bound holds again.
-    pub(super) fn settle(&mut self, gates: &Gates, budget: &mut Budget) -> Poll<()> {
-        self.shortcuts.spread(&mut self.by_gate, gates, TOLERANCE, budget)
+    pub(super) fn settle(&mut self, portals: &Portals, budget: &mut Budget) -> Poll<()> {
+        self.shortcuts.spread(&mut self.by_portal, portals, TOLERANCE, budget)
     }
 
     /// Places the stale landmarks anew. Call it only while settled.
     pub(super) fn refresh(
         &mut self,
-        gates: &Gates,
+        portals: &Portals,
         components: &Components,
         budget: &mut Budget,
     ) -> Poll<()> {
         let survey = &mut self.survey;
         while self.stale > 0 {
-            ready!(survey.choose_sites(&mut self.by_gate, components, budget));
+            ready!(survey.choose_sites(&mut self.by_portal, components, budget));
             loop {
-                ready!(survey.flood.spread(&mut self.by_gate, gates, 0.0, budget));
+                ready!(survey.flood.spread(&mut self.by_portal, portals, 0.0, budget));
                 let Some((site, _)) = survey.sites.pop() else { break };
-                survey.flood.lower(&mut self.by_gate[site as usize], site, survey.landmark, 0.0);
+                survey.flood.lower(&mut self.by_portal[site as usize], site, survey.landmark, 0.0);
             }
             survey.site_of.clear();
             (survey.scanned, survey.is_flooding) = (None, false);
@@ -208,29 +208,29 @@ impl Survey {
     /// Forgets the landmark's old distances, and finds its new site in each component.
     fn choose_sites(
         &mut self,
-        by_gate: &mut [Distances],
+        by_portal: &mut [Distances],
         components: &Components,
         budget: &mut Budget,
     ) -> Poll<()> {
         let (scanned, mut latest) = (self.scanned.get_or_insert(0), None);
-        while !self.is_flooding && *scanned < by_gate.len() {
+        while !self.is_flooding && *scanned < by_portal.len() {
             ready!(budget.poll());
             budget.spend(SCAN_WORK);
-            let (gate, distances) = (*scanned as Gate, &mut by_gate[*scanned]);
+            let (portal, distances) = (*scanned as Portal, &mut by_portal[*scanned]);
             *scanned += 1;
             distances[self.landmark] = Distances::FAR;
-            // Gates with near numbers are mostly of one component.
-            let component = components.of(gate);
+            // Portals with near numbers are mostly of one component.
+            let component = components.of(portal);
             latest.take_if(|&mut (known, _)| known != component);
             let (_, site) = *latest.get_or_insert_with(|| {
                 let site = self.site_of.entry(component).or_insert_with(|| {
-                    self.sites.push((gate, 0.0));
+                    self.sites.push((portal, 0.0));
                     self.sites.len() - 1
                 });
                 (component, *site)
             });
             if distances.least() > self.sites[site].1 {
-                self.sites[site] = (gate, distances.least());
+                self.sites[site] = (portal, distances.least());
             }
         }
         self.is_flooding = true;
@@ -241,36 +241,36 @@ impl Survey {
 /// Lowered distances whose neighbours may have to follow, lowest first. It is no search: the table
 /// is its only record, so edits may come between any two of its steps.
 #[derive(Debug, Clone, Default)]
-struct Lowerings(BinaryHeap<Reverse<u64>>);
+struct RelaxationQueue(BinaryHeap<Reverse<u64>>);
 
-impl Lowerings {
+impl RelaxationQueue {
     #[inline]
-    fn lower(&mut self, distances: &mut Distances, gate: Gate, landmark: usize, distance: f32) {
+    fn lower(&mut self, distances: &mut Distances, portal: Portal, landmark: usize, distance: f32) {
         distances[landmark] = distance;
-        let cell = u64::from(gate) * LANDMARKS as u64 + landmark as u64;
+        let cell = u64::from(portal) * LANDMARKS as u64 + landmark as u64;
         self.0.push(Reverse(u64::from(distance.to_bits()) << 32 | cell));
     }
 
     fn spread(
         &mut self,
-        by_gate: &mut [Distances],
-        gates: &Gates,
+        by_portal: &mut [Distances],
+        portals: &Portals,
         tolerance: f32,
         budget: &mut Budget,
     ) -> Poll<()> {
         while let Some(&Reverse(entry)) = self.0.peek() {
             ready!(budget.poll());
             // Several landmarks' floods at once make a deep heap.
-            budget.spend(GATE_WORK + 2 * self.0.len().ilog2() as usize);
+            budget.spend(PORTAL_WORK + 2 * self.0.len().ilog2() as usize);
             self.0.pop();
             let (distance, cell) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
-            let (gate, landmark) = (cell / LANDMARKS, cell % LANDMARKS);
-            if by_gate[gate][landmark] == distance {
-                let edges = gates.neighbours(gate as Gate, |next, cost| {
-                    let distances = &mut by_gate[next as usize];
+            let (portal, landmark) = (cell / LANDMARKS, cell % LANDMARKS);
+            if by_portal[portal][landmark] == distance {
+                let edges = portals.neighbours(portal as Portal, |next, cost| {
+                    let distances = &mut by_portal[next as usize];
                     if distance + cost + tolerance < distances[landmark] {
                         self.lower(distances, next, landmark, distance + cost);
-                        gates.prefetch(next);
+                        portals.prefetch(next);
                     }
                 });
                 budget.spend(edges * EDGE_WORK);

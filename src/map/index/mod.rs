@@ -4,8 +4,8 @@ mod border;
 mod build;
 mod components;
 mod distances;
-mod gates;
 mod landmarks;
+mod portals;
 
 use std::{
     collections::VecDeque,
@@ -19,10 +19,10 @@ use build::Build;
 pub(crate) use components::Component;
 use components::Components;
 pub(crate) use distances::Distances;
-use gates::Changes;
-pub(crate) use gates::{Gates, Port, PortSide};
 pub(crate) use landmarks::GoalDistances;
 use landmarks::Landmarks;
+use portals::Changes;
+pub(crate) use portals::{PortalSide, Portals, SideRecord};
 
 use super::{Cells, STEPS, Sector};
 use crate::search::{Budget, Frontier};
@@ -33,7 +33,7 @@ const OVERDUE_AFTER: u8 = 12;
 /// It starts empty, to be built by [`repair`](Self::repair).
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Index {
-    pub(crate) gates: Gates,
+    pub(crate) portals: Portals,
     pub(crate) components: Components,
     pub(crate) landmarks: Landmarks,
     build: Build,
@@ -67,10 +67,10 @@ impl Index {
         self.unfinished_repairs > OVERDUE_AFTER
     }
 
-    /// The component of a floor tile, or `None` if its region has no gate.
+    /// The component of a floor tile, or `None` if its region has no portal.
     pub(crate) fn component_at(&self, tile: IVec2, cells: &Cells) -> Option<Component> {
-        let port = self.gates.ports_round(tile, cells).next()?;
-        Some(self.components.of(port.gate()))
+        let port = self.portals.ports_round(tile, cells).next()?;
+        Some(self.components.of(port.portal()))
     }
 
     #[inline]
@@ -101,23 +101,23 @@ impl Index {
     fn catch_up(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
         loop {
             if self.is_joining {
-                let Self { gates, components, landmarks, .. } = self;
-                ready!(components.join(gates, budget, |newcomer| landmarks.take_in(newcomer)));
-                landmarks.note(&self.changes, gates, budget);
+                let Self { portals, components, landmarks, .. } = self;
+                ready!(components.join(portals, budget, |newcomer| landmarks.take_in(newcomer)));
+                landmarks.note(&self.changes, portals, budget);
                 self.is_joining = false;
             }
-            ready!(self.components.split(&self.gates, budget));
+            ready!(self.components.split(&self.portals, budget));
             // Passing on many edits at once is cheaper, but endless edits must not heap them up.
-            if self.edited.is_empty() || self.landmarks.unsettled() > self.gates.len() {
-                ready!(self.landmarks.settle(&self.gates, budget));
+            if self.edited.is_empty() || self.landmarks.unsettled() > self.portals.len() {
+                ready!(self.landmarks.settle(&self.portals, budget));
             }
             let Some(&sector) = self.edited.front() else { return Poll::Ready(()) };
             ready!(budget.poll());
             self.edited.pop_front();
             self.is_edited.remove(sector.slot(cells));
-            self.gates.rebuild(sector, cells, &mut self.frontier, &mut self.changes, budget);
-            self.landmarks.make_room(self.gates.len());
-            self.components.note(&self.changes, &self.gates);
+            self.portals.rebuild(sector, cells, &mut self.frontier, &mut self.changes, budget);
+            self.landmarks.reserve(self.portals.len());
+            self.components.note(&self.changes, &self.portals);
             self.is_joining = true;
         }
     }
@@ -125,7 +125,7 @@ impl Index {
     /// Sharpens a heuristic that edits have blunted. No search may be paused on it.
     pub(crate) fn refresh(&mut self, budget: &mut Budget) {
         if self.is_current() {
-            _ = self.landmarks.refresh(&self.gates, &self.components, budget);
+            _ = self.landmarks.refresh(&self.portals, &self.components, budget);
         }
     }
 }

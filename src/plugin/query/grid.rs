@@ -5,8 +5,8 @@ use bevy_ecs_tilemap::tiles::TilePos;
 
 use super::{GridRange, Memory, NavPlace, place::Places};
 use crate::{
-    agent::Scene,
-    route::{Inquiry, NavPath, PathError, PathOptions},
+    agent::NavWorld,
+    path::{NavPath, PathError, PathOptions, QueryContext},
 };
 
 /// Questions about one grid: see [`NavQuery::on`](super::NavQuery::on).
@@ -15,7 +15,7 @@ use crate::{
 /// that kind of agent. The first to ask has the plugin build it, within the budget.
 #[derive(Debug, Clone, Copy)]
 pub struct GridQuery<'a> {
-    pub(super) grid: Result<(&'a Scene, Places), PathError>,
+    pub(super) grid: Result<(&'a NavWorld, Places), PathError>,
     pub(super) memory: &'a Mutex<Memory>,
 }
 
@@ -70,9 +70,9 @@ impl GridQuery<'_> {
         goal: impl Into<NavPlace>,
         options: PathOptions,
     ) -> Result<NavPath<TilePos>, PathError> {
-        let (inquiry, places) = self.inquire(options)?;
+        let (context, places) = self.context(options)?;
         let (arena, scratch) = &mut *self.memory();
-        let way = inquiry.path(places.ground(start)?, places.ground(goal)?, arena, scratch)?;
+        let way = context.path(places.ground(start)?, places.ground(goal)?, arena, scratch)?;
         Ok(way.to_path(|ground| places.point(ground), |cell| places.tile(cell)))
     }
 
@@ -83,8 +83,8 @@ impl GridQuery<'_> {
         goal: impl Into<NavPlace>,
         options: PathOptions,
     ) -> Result<bool, PathError> {
-        let (mut inquiry, places) = self.inquire(options)?;
-        inquiry.reaches(places.ground(start)?, places.ground(goal)?, &mut self.memory().1)
+        let (mut context, places) = self.context(options)?;
+        context.reaches(places.ground(start)?, places.ground(goal)?, &mut self.memory().1)
     }
 
     /// Whether the body could go straight from one place to the other. To see over water, give a
@@ -95,8 +95,8 @@ impl GridQuery<'_> {
         to: impl Into<NavPlace>,
         options: PathOptions,
     ) -> Result<bool, PathError> {
-        let (inquiry, places) = self.inquire(options)?;
-        Ok(inquiry.sees(places.ground(from)?, places.ground(to)?))
+        let (context, places) = self.context(options)?;
+        Ok(context.sees(places.ground(from)?, places.ground(to)?))
     }
 
     /// A point that the body fits on, in the nearest tile that has one, as the crow flies. With
@@ -106,8 +106,8 @@ impl GridQuery<'_> {
         place: impl Into<NavPlace>,
         options: PathOptions,
     ) -> Result<Vec2, PathError> {
-        let (inquiry, places) = self.inquire(options)?;
-        Ok(places.point(inquiry.nearest_floor(places.ground(place)?, &mut self.memory().0)?.0))
+        let (context, places) = self.context(options)?;
+        Ok(places.point(context.nearest_floor(places.ground(place)?, &mut self.memory().0)?.0))
     }
 
     /// Every tile that steps from `start` lead to for at most `max_cost`, and the cheapest way there.
@@ -117,8 +117,8 @@ impl GridQuery<'_> {
         max_cost: f32,
         options: PathOptions,
     ) -> Result<GridRange, PathError> {
-        let (mut inquiry, places) = self.inquire(options)?;
-        let range = inquiry.range(places.ground(start)?, max_cost, &mut self.memory().1)?;
+        let (mut context, places) = self.context(options)?;
+        let range = context.range(places.ground(start)?, max_cost, &mut self.memory().1)?;
         Ok(GridRange { range, places })
     }
 
@@ -131,14 +131,14 @@ impl GridQuery<'_> {
         goal: impl Into<NavPlace>,
         options: PathOptions,
     ) -> Result<bool, PathError> {
-        let (inquiry, places) = self.inquire(options)?;
+        let (context, places) = self.context(options)?;
         let (start, goal) = (places.ground(start)?, places.ground(goal)?);
-        inquiry.would_cut_off(places.ground(wall)?, start, goal, &mut self.memory().1)
+        context.would_cut_off(places.ground(wall)?, start, goal, &mut self.memory().1)
     }
 
-    fn inquire(&self, options: PathOptions) -> Result<(Inquiry<'_>, Places), PathError> {
+    fn context(&self, options: PathOptions) -> Result<(QueryContext<'_>, Places), PathError> {
         let (scene, places) = self.grid?;
-        Ok((Inquiry::new(&scene.map, options, false)?, places))
+        Ok((QueryContext::new(&scene.map, options, false)?, places))
     }
 
     /// Each question starts it afresh, so a panic in a game's heuristic does it no harm.

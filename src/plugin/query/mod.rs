@@ -15,9 +15,9 @@ use place::Places;
 pub use range::GridRange;
 
 use crate::{
-    agent::SceneId,
-    route::{NavPath, PathError, PathOptions, Scratch, SearchArena},
-    tilemap::{GridFinder, Grids, NavGrid},
+    agent::WorldId,
+    path::{NavPath, PathError, PathOptions, Scratch, SearchArena},
+    source::{GridFinder, Grids, NavGrid},
 };
 
 type Memory = (SearchArena, Scratch);
@@ -162,14 +162,14 @@ impl NavQuery<'_, '_> {
         }
     }
 
-    fn grid_if_any(&self, id: Option<SceneId>) -> GridQuery<'_> {
+    fn grid_if_any(&self, id: Option<WorldId>) -> GridQuery<'_> {
         self.grid(id.ok_or_else(|| absence(!self.roots.is_empty())))
     }
 
-    fn grid(&self, id: Result<SceneId, PathError>) -> GridQuery<'_> {
+    fn grid(&self, id: Result<WorldId, PathError>) -> GridQuery<'_> {
         let grids = &*self.grids;
         let places = |id| Places { space: grids.spaces[id], numbering: grids.numbering(id) };
-        GridQuery { grid: id.map(|id| (&grids.scenes[id], places(id))), memory: &self.memory }
+        GridQuery { grid: id.map(|id| (&grids.worlds[id], places(id))), memory: &self.memory }
     }
 }
 

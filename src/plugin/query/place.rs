@@ -2,8 +2,8 @@ use bevy::prelude::*;
 use bevy_ecs_tilemap::tiles::TilePos;
 
 use crate::{
-    route::PathError,
-    tilemap::{GridSpace, Numbering},
+    path::PathError,
+    source::{GridSpace, Numbering},
 };
 
 /// A place in a question. Pass a `Vec2`, a `TilePos` or a `UVec2`.

@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use bevy_ecs_tilemap::tiles::TilePos;
 
 use super::{NavPlace, place::Places};
-use crate::route::{MovementRange, NavPath};
+use crate::path::{MovementRange, NavPath};
 
 /// The tiles of a grid within a movement cost: see [`GridQuery::movement_range`](super::GridQuery::movement_range).
 ///

@@ -7,13 +7,13 @@ use bevy::{
 
 use super::{places::Places, shared_stops::SharedStops};
 use crate::{
-    agent::{Errand, Goal, Manner, Order, SceneId, Traits},
+    agent::{Errand, Goal, Manner, Order, Traits, WorldId},
     map::Shape,
     plugin::{
         FailReason, InvalidValue, NavObstacle, PathAgent, PathGoal, PathRequest, PathStatus,
         WaitReason, request::Destination,
     },
-    tilemap::{GridFinder, Grids, OnGrid, QueryAll, Tilemap, WorldTransforms},
+    source::{GridFinder, Grids, OnGrid, QueryAll, Tilemap, WorldTransforms},
 };
 
 const NO_MAP: PathStatus = PathStatus::Waiting(WaitReason::NoMap);
@@ -48,7 +48,7 @@ pub(super) struct Asker<'a> {
     pub(super) entity: Entity,
     pub(super) request: &'a PathRequest,
     pub(super) traits: Traits,
-    pub(super) grid: Option<(&'a Grids, SceneId)>,
+    pub(super) grid: Option<(&'a Grids, WorldId)>,
     /// The grid that it left by stairs for this request.
     pub(super) set_out_from: Option<Entity>,
 }

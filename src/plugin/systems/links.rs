@@ -1,4 +1,4 @@
-//! Tells the scenes of their links, and takes agents over them.
+//! Tells the worlds of their links, and takes agents over them.
 
 use bevy::{
     ecs::{
@@ -11,12 +11,12 @@ use thiserror::Error;
 
 use super::{Stages, places::Places};
 use crate::{
-    agent::{SceneId, name_of, scene_named},
+    agent::{WorldId, name_of, world_named},
     map::{Link, MapError, check_cost},
     plugin::{
         CrossingLink, LinkEntered, NavLink, PathAgent, Traversal, TurnBased, enrolment::Enrolment,
     },
-    tilemap::{Grids, OnGrid, WorldTransforms},
+    source::{Grids, OnGrid, WorldTransforms},
 };
 
 #[derive(Debug, Error)]
@@ -78,7 +78,7 @@ pub(in crate::plugin) fn read_links(
         .flat_map(|(entity, link)| directions(*entity, link, &grids))
         .flatten()
         .collect();
-    for (id, scene) in &mut grids.scenes {
+    for (id, scene) in &mut grids.worlds {
         scene.set_links(all.iter().filter(|&&(from, _)| from == id).map(|&(_, link)| link));
     }
 }
@@ -94,7 +94,7 @@ fn place(link: &NavLink, transform: Option<GlobalTransform>) -> Result<NavLink, 
 }
 
 /// Each with the scene that it leaves. There are none while a grid is missing.
-fn directions(entity: Entity, link: &NavLink, grids: &Grids) -> [Option<(SceneId, Link)>; 2] {
+fn directions(entity: Entity, link: &NavLink, grids: &Grids) -> [Option<(WorldId, Link)>; 2] {
     let end = |point: Vec2, grid: Option<Entity>| {
         let scene = grid.map_or_else(|| grids.nearest(point), |grid| grids.of(grid))?;
         let space = &grids.spaces[scene];
@@ -104,7 +104,7 @@ fn directions(entity: Entity, link: &NavLink, grids: &Grids) -> [Option<(SceneId
     else {
         return [None; 2];
     };
-    let directed = |(scene, from): (SceneId, Vec2), (next, to): (SceneId, Vec2)| {
+    let directed = |(scene, from): (WorldId, Vec2), (next, to): (WorldId, Vec2)| {
         let other_map = (next != scene).then(|| name_of(next));
         (scene, Link { owner: entity.to_bits(), from, to, cost: link.cost, other_map })
     };
@@ -115,16 +115,16 @@ fn directions(entity: Entity, link: &NavLink, grids: &Grids) -> [Option<(SceneId
 pub(super) fn enter(
     world: &mut World,
     agent: Entity,
-    scene: SceneId,
+    scene: WorldId,
     link: Link,
     from: Vec2,
 ) -> Option<LinkEntered> {
     let (entity, grids) = (Entity::from_bits(link.owner), world.resource::<Grids>());
-    let next = link.other_map.map(scene_named);
+    let next = link.other_map.map(world_named);
     let (_, number) = world.get::<Enrolment>(agent)?.place.filter(|&(own, _)| own == scene)?;
     let end = next.unwrap_or(scene);
-    let landing = grids.scenes.get(scene)?.landing(number, link, grids.scenes.get(end)?);
-    let hold_up = grids.scenes[scene].view(number).hold_up_beyond_link();
+    let landing = grids.worlds.get(scene)?.landing(number, link, grids.worlds.get(end)?);
+    let hold_up = grids.worlds[scene].view(number).hold_up_beyond_link();
     let to = grids.spaces[end].world_point(landing);
     let to_grid = next.map(|scene| grids.entity_of(scene));
     let left = next.map(|_| grids.entity_of(scene));

@@ -19,7 +19,7 @@ pub(super) use read_obstacles::read_obstacles;
 pub(super) use write_agents::{send_events, write_agents};
 
 use super::{PathBudget, PathRequest};
-use crate::{agent::Planner, tilemap::Grids};
+use crate::{agent::Planner, source::Grids};
 
 /// Seconds that a request waits with no map before the game is warned. Levels take time to load.
 const GRID_EXPECTED_WITHIN: f32 = 2.0;
@@ -34,7 +34,7 @@ pub(super) fn plan(
     time: Res<Time>,
 ) {
     let units = budget.as_deref().unwrap_or(&default()).work_per_frame;
-    let spent = planner.run(&mut grids.scenes, units, time.delta_secs());
+    let spent = planner.run(&mut grids.worlds, units, time.delta_secs());
     if let Some(mut budget) = budget {
         budget.bypass_change_detection().spent = spent;
     }
@@ -44,7 +44,7 @@ pub(super) fn steer(mut grids: ResMut<Grids>, mut stages: ResMut<Stages>, time: 
     stages.has_steered = !stages.has_unwritten_step && grids.are_agents_placed();
     if stages.has_steered && time.delta_secs() > 0.0 {
         stages.has_unwritten_step = true;
-        grids.scenes.values_mut().for_each(|scene| scene.step(time.delta_secs()));
+        grids.worlds.values_mut().for_each(|scene| scene.step(time.delta_secs()));
     }
 }
 

@@ -6,7 +6,7 @@ use super::goals::{Asker, Goals, check, invalid};
 use crate::{
     agent::{Errand, Goal, Traits},
     plugin::{PathRequest, PathStatus, WaitReason, enrolment::Enrolment, request::Destination},
-    tilemap::Grids,
+    source::Grids,
 };
 
 /// `reads_all` is whether to look where all of an errand's stops are, and not only the next.
@@ -23,14 +23,14 @@ pub(super) fn pass_on(
     let (place, is_ordered, old_goal) = (enrolment.place, enrolment.is_ordered, enrolment.goal);
     let under_way = place
         .filter(|_| is_ordered)
-        .and_then(|(scene, number)| grids.scenes[scene].walker(number).errand.take());
+        .and_then(|(scene, number)| grids.worlds[scene].walker(number).errand.take());
     let grid = place.map(|(scene, _)| (&*grids, scene));
     let asker = Asker { entity, request, traits, grid, set_out_from: enrolment.set_out_from };
     match request.destination {
         Destination::One(goal) => {
             let order = goals.order(asker, goal, &mut enrolment.goal)?;
             let Some((scene, number)) = place else { return Ok(()) };
-            let scene = &mut grids.scenes[scene];
+            let scene = &mut grids.worlds[scene];
             if is_ordered {
                 scene.update_order(number, order);
             } else {
@@ -57,8 +57,8 @@ pub(super) fn pass_on(
             enrolment.goal_number = errand.current().unwrap_or(0);
             let Some((scene, number)) = place else { return Ok(()) };
             match enrolment.errand.take() {
-                Some(errand) if is_under_way => grids.scenes[scene].update_errand(number, errand),
-                Some(errand) => grids.scenes[scene].give_errand(number, errand),
+                Some(errand) if is_under_way => grids.worlds[scene].update_errand(number, errand),
+                Some(errand) => grids.worlds[scene].give_errand(number, errand),
                 None => {}
             }
         }
@@ -66,7 +66,7 @@ pub(super) fn pass_on(
     if let Some(((scene, number), hold_up)) = place.zip(enrolment.hold_up.take())
         && enrolment.goal == old_goal
     {
-        grids.scenes[scene].walker(number).recall(*hold_up);
+        grids.worlds[scene].walker(number).recall(*hold_up);
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-use crate::tilemap::{WorldTransforms, flatten};
+use crate::source::{WorldTransforms, flatten};
 
 /// Finds world positions. Siblings come together, so the last parent's transform is kept.
 pub(super) struct Places<'a, 'w, 's> {

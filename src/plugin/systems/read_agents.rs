@@ -1,4 +1,4 @@
-//! Tells the scenes what the game has changed: settings, positions, orders and targets.
+//! Tells the worlds what the game has changed: settings, positions, orders and targets.
 
 use bevy::{
     ecs::{change_detection::Tick, query::QueryData, system::SystemChangeTick},
@@ -12,7 +12,7 @@ use super::{
     shared_stops::SharedStops,
 };
 use crate::{
-    agent::{Activity, SceneId, Traits},
+    agent::{Activity, Traits, WorldId},
     plugin::{
         AgentRoute, AgentVelocity, CrossingLink, FailReason, InvalidValue, Movement, PathAgent,
         PathBudget, PathGoal, PathRequest, PathStatus, TurnBased, WaitReason,
@@ -21,7 +21,7 @@ use crate::{
         events::{Notice, Outbox},
         request::Destination,
     },
-    tilemap::{GridFinder, Grids, OnGrid, WorldTransforms},
+    source::{GridFinder, Grids, OnGrid, WorldTransforms},
 };
 
 /// A difference of fewer tiles than this is rounding, from moving along with a parent.
@@ -121,7 +121,7 @@ pub(in crate::plugin) fn read_agents(
         }
         if let Some((scene, number)) = enrolment.place.filter(|_| enrolment.halted != halted) {
             // Only those that are awake have their status written.
-            reader.grids.scenes[scene].wake(number);
+            reader.grids.worlds[scene].wake(number);
         }
         let is_free = agent.settings.movement == Movement::Free;
         if let Some(turns) = agent.turns.as_mut().filter(|turns| {
@@ -202,7 +202,7 @@ impl Reader<'_, '_, '_> {
     /// Whether the agent need not be told yet that its goal has moved by `motion`.
     fn can_wait(&self, agent: &AgentItem, motion: Vec2) -> bool {
         let Some((id, number)) = agent.enrolment.place else { return false };
-        let Some(scene) = self.grids.scenes.get(id).filter(|_| motion.is_finite()) else {
+        let Some(scene) = self.grids.worlds.get(id).filter(|_| motion.is_finite()) else {
             return false;
         };
         let tiles = self.grids.spaces[id].to_tiles.transform_vector2(motion);
@@ -226,7 +226,7 @@ impl Reader<'_, '_, '_> {
     fn read(&mut self, agent: &mut AgentItem, feet: Vec2) -> Result<(), PathStatus> {
         let enrolment = &mut *agent.enrolment;
         if let Some((id, number)) = enrolment.place {
-            self.grids.scenes.get(id).inspect(|scene| scene.expect_changes_after(number));
+            self.grids.worlds.get(id).inspect(|scene| scene.expect_changes_after(number));
         }
         let last = agent.last_request.bypass_change_detection();
         let is_new_order = enrolment.read_request(agent.request.as_ref(), last, self.cadence);
@@ -252,7 +252,7 @@ impl Reader<'_, '_, '_> {
 
         let enrolment = &mut *agent.enrolment;
         if let Some((scene, number)) = place
-            && self.grids.scenes[scene].set_traits(number, traits, &agent.settings.profile).is_err()
+            && self.grids.worlds[scene].set_traits(number, traits, &agent.settings.profile).is_err()
         {
             enrolment.leave(self.grids);
             return Err(over.unwrap_or(invalid(InvalidValue::Kind)));
@@ -260,7 +260,7 @@ impl Reader<'_, '_, '_> {
         if let Some((scene, number)) = place {
             enrolment.is_turn_based = agent.turns.is_some();
             let turns = agent.turns.as_ref().filter(|_| traits.neighbours.is_some());
-            self.grids.scenes[scene].set_turns(number, turns.map(|turns| turns.steps));
+            self.grids.worlds[scene].set_turns(number, turns.map(|turns| turns.steps));
         }
         let result = match (over, &agent.request) {
             (Some(status), _) => Err(status),
@@ -284,7 +284,7 @@ impl Reader<'_, '_, '_> {
         if let Some((scene, number)) =
             place.filter(|_| result != Ok(true) && (was_ordered || is_new_order))
         {
-            self.grids.scenes[scene].give_order(number, None);
+            self.grids.worlds[scene].give_order(number, None);
         }
         result.map(|_| ())
     }
@@ -296,7 +296,7 @@ impl Reader<'_, '_, '_> {
         feet: Vec2,
         traits: Traits,
         has_grid_moved: bool,
-    ) -> Option<(SceneId, usize)> {
+    ) -> Option<(WorldId, usize)> {
         let given_grid = agent.given_grid(self.finder);
         let (enrolment, grids) = (&mut *agent.enrolment, &mut *self.grids);
         let translation = agent.transform.translation.xy();
@@ -307,7 +307,7 @@ impl Reader<'_, '_, '_> {
         if has_grid_moved {
             enrolment.route_shown = None;
         }
-        let current = enrolment.place.filter(|&(scene, _)| grids.scenes.contains_key(scene));
+        let current = enrolment.place.filter(|&(scene, _)| grids.worlds.contains_key(scene));
         let is_same_choice = std::mem::replace(&mut enrolment.given_grid, given_grid) == given_grid;
         if current.is_some() && is_same_choice && !has_moved {
             return current;
@@ -316,7 +316,7 @@ impl Reader<'_, '_, '_> {
         if grid != enrolment.place.map(|(scene, _)| scene) {
             enrolment.leave(grids);
         }
-        let (grid, scene) = (grid?, &mut grids.scenes[grid?]);
+        let (grid, scene) = (grid?, &mut grids.worlds[grid?]);
         let position = grids.spaces[grid].finite_tile_point(feet);
         match enrolment.place {
             None => {

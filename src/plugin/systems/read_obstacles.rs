@@ -3,10 +3,10 @@ use slotmap::SecondaryMap;
 
 use super::places::Places;
 use crate::{
-    agent::{Obstacle, SceneId},
+    agent::{Obstacle, WorldId},
     crowd::Groups,
     plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
-    tilemap::{GridFinder, GridSpace, Grids, OnGrid, WorldTransforms},
+    source::{GridFinder, GridSpace, Grids, OnGrid, WorldTransforms},
 };
 
 /// An obstacle that moves farther than this many tiles in a frame has jumped, and has no velocity.
@@ -33,9 +33,9 @@ pub(in crate::plugin) fn read_obstacles(
     (transforms, finder): (WorldTransforms, GridFinder),
     time: Res<Time>,
     mut grids: ResMut<Grids>,
-    mut last_spaces: Local<SecondaryMap<SceneId, GridSpace>>,
+    mut last_spaces: Local<SecondaryMap<WorldId, GridSpace>>,
 ) {
-    grids.scenes.values_mut().for_each(|scene| scene.obstacles.clear());
+    grids.worlds.values_mut().for_each(|scene| scene.obstacles.clear());
     let mut places = Places::new(&transforms);
     for (entity, obstacle, transform, parent, given, mut track) in &mut obstacles {
         let feet = places.locate(transform, parent) + obstacle.feet_offset;
@@ -58,9 +58,9 @@ pub(in crate::plugin) fn read_obstacles(
         }
         let last_feet = track.feet.replace(feet);
         let given = finder.given(entity, given).map(|OnGrid(grid)| grids.of(grid));
-        let Grids { scenes, spaces, .. } = &mut *grids;
+        let Grids { worlds, spaces, .. } = &mut *grids;
         for (id, scene) in
-            scenes.iter_mut().filter(|&(id, _)| given.is_none_or(|given| given == Some(id)))
+            worlds.iter_mut().filter(|&(id, _)| given.is_none_or(|given| given == Some(id)))
         {
             let position = spaces[id].tile_point(feet);
             // The grid may have moved too.

@@ -6,7 +6,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::goals::Asker;
 use crate::{
-    agent::{SceneId, Stops},
+    agent::{Stops, WorldId},
     plugin::{PathRequest, request::Destination},
 };
 
@@ -14,7 +14,7 @@ use crate::{
 const LONG_LIST: usize = 32;
 
 /// The list's identity, the agent's scene, and the grid that the agent set out from.
-type Key = (usize, SceneId, Option<Entity>);
+type Key = (usize, WorldId, Option<Entity>);
 
 #[derive(Default)]
 pub(in crate::plugin) struct SharedStops {

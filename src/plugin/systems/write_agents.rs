@@ -9,16 +9,16 @@ use bevy::{
 
 use super::{Stages, links, places::Places};
 use crate::{
-    agent::{News, Scene, SceneId, Summary, Walker},
+    agent::{NavWorld, News, Summary, Walker, WorldId},
     crowd::BATCH,
-    machine::threads,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
         TurnBased,
         enrolment::Enrolment,
         events::{Notice, Outbox},
     },
-    tilemap::{GridSpace, Grids, WorldTransforms},
+    source::{GridSpace, Grids, WorldTransforms},
+    util::threads,
 };
 
 #[derive(QueryData)]
@@ -38,7 +38,7 @@ pub(in crate::plugin) struct Agent {
 #[derive(Default)]
 pub(in crate::plugin) struct Backlog {
     /// Those that have done more than walk.
-    eventful: Vec<(SceneId, usize)>,
+    eventful: Vec<(WorldId, usize)>,
     /// They are moved last, since their parents' transforms can't be read meanwhile.
     children: Vec<(Entity, Vec2)>,
 }
@@ -52,19 +52,20 @@ pub(in crate::plugin) fn write_agents(
 ) {
     (stages.has_unwritten_step, stages.has_written) = (false, true);
     let mut agents = world.p0();
-    let (all, awake) = (agents.iter().len(), grids.scenes.values().map(Scene::count_awake).sum());
+    let (all, awake) =
+        (agents.iter().len(), grids.worlds.values().map(NavWorld::count_awake).sum());
     backlog.eventful.reserve(all);
     if all / 4 < awake {
         show_all(&mut agents, &grids, &mut backlog);
     } else {
-        for (id, scene) in &grids.scenes {
+        for (id, scene) in &grids.worlds {
             backlog.eventful.extend(scene.awake().map(|number| (id, number)));
         }
     }
     let Backlog { eventful, children } = &mut *backlog;
-    let Grids { scenes, spaces, .. } = &mut *grids;
+    let Grids { worlds, spaces, .. } = &mut *grids;
     for (id, number) in eventful.drain(..) {
-        let scene = &mut scenes[id];
+        let scene = &mut worlds[id];
         if let Ok(mut agent) = agents.get_mut(Entity::from_bits(scene.view(number).owner)) {
             let motion = agent.write(scene, (id, number), &spaces[id], &mut outbox);
             children.extend(motion.and_then(|motion| agent.translate_unless_child(motion)));
@@ -92,14 +93,14 @@ pub(in crate::plugin) fn write_agents(
 /// Writes the agents that have only walked, and lists the rest in the order that their events are due.
 fn show_all(
     agents: &mut Query<Agent>,
-    Grids { scenes, spaces, .. }: &Grids,
+    Grids { worlds, spaces, .. }: &Grids,
     backlog: &mut Backlog,
 ) {
     let shared = Mutex::new(&mut *backlog);
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     let show = |mut agent: AgentItem| {
         let Some(place @ (id, number)) = agent.enrolment.place else { return };
-        let Some(scene) = scenes.get(id).filter(|scene| scene.is_awake(number)) else { return };
+        let Some(scene) = worlds.get(id).filter(|scene| scene.is_awake(number)) else { return };
         let Some(summary) = scene.summary(number).filter(|summary| !summary.has_business) else {
             return lock().eventful.push(place);
         };
@@ -122,8 +123,8 @@ impl AgentItem<'_, '_> {
     /// Sends its events and shows it. Returns how far it has moved in the world, if it has.
     fn write(
         &mut self,
-        scene: &mut Scene,
-        (id, number): (SceneId, usize),
+        scene: &mut NavWorld,
+        (id, number): (WorldId, usize),
         space: &GridSpace,
         outbox: &mut Outbox,
     ) -> Option<Vec2> {
@@ -180,20 +181,20 @@ impl AgentItem<'_, '_> {
     fn show(
         &mut self,
         summary: &Summary,
-        scene: &Scene,
+        scene: &NavWorld,
         number: usize,
         space: &GridSpace,
     ) -> Option<Vec2> {
         // Nothing watches it for changes.
         let enrolment = self.enrolment.bypass_change_detection();
-        let is_indexed = || scene.map.chart(summary.chart).index.is_built();
+        let is_indexed = || scene.map.profile_map(summary.profile_map).index.is_built();
         let status =
             enrolment.halted.unwrap_or_else(|| PathStatus::of(summary.activity, is_indexed));
         self.status.set_if_neq(status);
         self.velocity.set_if_neq(AgentVelocity(space.to_world.transform_vector2(summary.velocity)));
-        let is_new_route = enrolment.route_shown != Some(summary.edition);
+        let is_new_route = enrolment.route_shown != Some(summary.version);
         if is_new_route {
-            enrolment.route_shown = Some(summary.edition);
+            enrolment.route_shown = Some(summary.version);
             self.route.copy_corners(&scene.view(number).route, space);
         }
         let aims = AgentRoute::aims(summary, space);

@@ -4,7 +4,7 @@ use super::{
     GraphError, GraphPath, SearchGraph,
     explored::{Explored, Explorer},
 };
-use crate::search::{Budget, Frontier, Guard, Guided, Node, Strategy};
+use crate::search::{Budget, Frontier, Guard, GuardedSearch, Node, Strategy};
 
 const DEFAULT_MAX_EXPANSIONS: u32 = 500_000;
 
@@ -17,7 +17,7 @@ const DEFAULT_MAX_EXPANSIONS: u32 = 500_000;
 pub struct GraphSearch<N> {
     explored: Explored<N>,
     frontier: Frontier,
-    guided: Guided,
+    guarded: GuardedSearch,
     max_expansions: u32,
     /// The goal or the error that it ended with.
     end: Poll<Result<Node, GraphError<N>>>,
@@ -30,7 +30,7 @@ impl<N> Default for GraphSearch<N> {
         Self {
             explored: Explored::default(),
             frontier: Frontier::default(),
-            guided: Guided::default(),
+            guarded: GuardedSearch::default(),
             max_expansions: DEFAULT_MAX_EXPANSIONS,
             end: Poll::Ready(Err(GraphError::NotBegun)),
             stopped_at: None,
@@ -71,7 +71,7 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
         let starts = start.iter().flatten().map(|&start| (start, 0.0));
         let explorer = Explorer { graph, explored: &mut self.explored, error: None };
         let guard = Guard::within(self.max_expansions / 2);
-        self.guided.begin(&explorer, &mut self.frontier, strategy, starts, |_| guard);
+        self.guarded.begin(&explorer, &mut self.frontier, strategy, starts, |_| guard);
         self.end = start.map_or_else(|error| Poll::Ready(Err(error)), |_| Poll::Pending);
         self.stopped_at = None;
     }
@@ -95,12 +95,12 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
 
     /// How many times it has expanded a node so far, before and after any guard took over.
     pub fn expanded(&self) -> u32 {
-        self.guided.expanded()
+        self.guarded.expanded()
     }
 
     /// Whether guarded greedy has given up. The expanded and open nodes then start afresh.
     pub fn guard_took_over(&self) -> bool {
-        self.guided.guard_took_over()
+        self.guarded.guard_took_over()
     }
 
     /// The nodes that it has expanded, in the order that it first met them.
@@ -118,7 +118,7 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
         let error = (self.expanded() >= self.max_expansions)
             .then_some(GraphError::OutOfExpansions(self.max_expansions));
         let mut explorer = Explorer { graph, explored: &mut self.explored, error };
-        let outcome = self.guided.advance(&mut explorer, &mut self.frontier, &mut Budget::new(1));
+        let outcome = self.guarded.advance(&mut explorer, &mut self.frontier, &mut Budget::new(1));
         self.end = outcome.map(|slot| {
             self.stopped_at = slot.map(|slot| slot as Node);
             let node = self.stopped_at.ok_or(GraphError::NoPath)?;

@@ -14,13 +14,13 @@ pub(super) use recheck::{Concern, concern};
 use super::{Tools, fields::Topic};
 use crate::{
     agent::{
-        SceneId, Scenes, Walker,
+        NavWorlds, Walker, WorldId,
         queue::Lane,
         replanning::{Basis, Onward},
         walker::Phase,
     },
     map::{Cells, Margin},
-    route::{Ask, Found, PathError, Purpose, Review, links_may_help},
+    path::{PathError, PathQuery, PathResult, PathValidation, Purpose, links_may_help},
     search::{Budget, Strategy},
 };
 
@@ -32,14 +32,14 @@ const LONG_QUEUE: usize = 64;
 #[derive(Debug, Clone, Copy)]
 enum Stage {
     /// See [`Concern::Maybe`].
-    Check(Review, f32),
+    Check(PathValidation, f32),
     /// Looks for a shared search that serves it.
     Consult,
     /// Begins a tour or a shared search, since links may help.
     SeekLinks,
     /// The goal is in a wall, so that search must begin at the nearest floor.
     FindFloor,
-    Tour {
+    LinkSearch {
         is_partial: bool,
     },
     Read(usize),
@@ -47,19 +47,19 @@ enum Stage {
     Begin,
     Search,
     /// Searches from two near places may disagree, and an agent that heeded each would dither.
-    Compare(Review, Found),
+    Compare(PathValidation, PathResult),
     Done,
 }
 
 #[derive(Debug)]
 pub(super) struct Plan {
-    scene: SceneId,
+    scene: WorldId,
     agent: usize,
     topic: Topic,
     /// Where the goal was when the plan began, as the topic has it.
-    destination: (SceneId, Vec2),
+    destination: (WorldId, Vec2),
     /// The trip to the goal.
-    ask: Ask,
+    ask: PathQuery,
     basis: Basis,
     /// Where a tour or a shared search has led it, if that is short of the goal.
     leg: Option<Leg>,
@@ -82,7 +82,7 @@ struct Leg {
 }
 
 /// The trip to an agent's goal, while so many others have no route.
-pub(super) fn first_ask(walker: &Walker, waiting: usize) -> Ask {
+pub(super) fn first_ask(walker: &Walker, waiting: usize) -> PathQuery {
     let must_reach = walker.order.fails_if_unreachable && !walker.has_arrived;
     let purpose = if must_reach { Purpose::Reach } else { Purpose::Approach };
     let is_rushed = waiting > LONG_QUEUE
@@ -90,23 +90,27 @@ pub(super) fn first_ask(walker: &Walker, waiting: usize) -> Ask {
         && walker.phase == Phase::Walking
         && walker.basis.is_none()
         && walker.order.priority <= 0;
-    Ask { is_head_only: is_rushed, method: walker.order.method, ..walker.ask(purpose) }
+    PathQuery { is_head_only: is_rushed, method: walker.order.method, ..walker.ask(purpose) }
 }
 
 impl Plan {
     /// `None` if the agent needs no plan any more.
     pub(super) fn begin(
-        id: SceneId,
+        id: WorldId,
         agent: usize,
-        scenes: &mut Scenes,
+        worlds: &mut NavWorlds,
         budget: &mut Budget,
     ) -> Option<Self> {
-        let scene = &mut scenes[id];
+        let scene = &mut worlds[id];
         let walker = &scene.walkers[agent];
         walker.need(scene.edits.revision).filter(|_| walker.phase != Phase::Escaping)?;
         let ask = first_ask(walker, scene.queue.len(Lane::Urgent));
-        let revision =
-            scene.map.chart(walker.chart).index.is_current().then_some(scene.edits.revision);
+        let revision = scene
+            .map
+            .profile_map(walker.profile_map)
+            .index
+            .is_current()
+            .then_some(scene.edits.revision);
         let mut plan = Self {
             scene: id,
             agent,
@@ -123,7 +127,9 @@ impl Plan {
         };
         match concern(walker, scene, budget) {
             Concern::None => plan.stage = plan.keep_route(&mut scene.walkers[agent]),
-            Concern::Maybe(by_opening) => plan.stage = Stage::Check(Review::default(), by_opening),
+            Concern::Maybe(by_opening) => {
+                plan.stage = Stage::Check(PathValidation::default(), by_opening)
+            }
             Concern::Sure => {}
         }
         Some(plan)
@@ -131,36 +137,36 @@ impl Plan {
 
     pub(super) fn advance(
         &mut self,
-        scenes: &mut Scenes,
+        worlds: &mut NavWorlds,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<()> {
         loop {
-            let scene = &mut scenes[self.scene];
+            let scene = &mut worlds[self.scene];
             let walker = &mut scene.walkers[self.agent];
-            let chart = scene.map.chart(walker.chart);
+            let profile_map = scene.map.profile_map(walker.profile_map);
             let body =
                 (walker.footing(), (!walker.is_tile_locked()).then_some(walker.traits.radius));
             self.stage = match &mut self.stage {
                 &mut Stage::Check(ref mut review, by_opening) => {
                     self.ask.to_beat =
-                        ready!(review.advance(&walker.route, body, &chart.cells, budget));
-                    if self.is_worth_taking(by_opening * chart.cells.lowest_cost()) {
+                        ready!(review.advance(&walker.route, body, &profile_map.cells, budget));
+                    if self.is_worth_taking(by_opening * profile_map.cells.lowest_cost()) {
                         Stage::Consult
                     } else {
                         self.keep_route(walker)
                     }
                 }
-                Stage::Consult => self.consult(scenes, tools),
-                Stage::SeekLinks => self.seek_links(scenes, tools, budget),
-                Stage::FindFloor => ready!(self.find_floor(scenes, tools, budget)),
-                &mut Stage::Tour { is_partial } => {
-                    ready!(self.tour(is_partial, scenes, tools, budget))
+                Stage::Consult => self.consult(worlds, tools),
+                Stage::SeekLinks => self.seek_links(worlds, tools, budget),
+                Stage::FindFloor => ready!(self.find_floor(worlds, tools, budget)),
+                &mut Stage::LinkSearch { is_partial } => {
+                    ready!(self.link_search(is_partial, worlds, tools, budget))
                 }
-                &mut Stage::Read(shared) => ready!(self.read(shared, scenes, tools, budget)),
+                &mut Stage::Read(shared) => ready!(self.read(shared, worlds, tools, budget)),
                 Stage::Begin => {
-                    let ask = Ask { start: walker.footing(), ..self.ask };
-                    let to_leg = |leg: Leg| Ask {
+                    let ask = PathQuery { start: walker.footing(), ..self.ask };
+                    let to_leg = |leg: Leg| PathQuery {
                         goal: leg.end,
                         purpose: Purpose::Reach,
                         is_head_only: false,
@@ -177,28 +183,29 @@ impl Plan {
                     Stage::Search
                 }
                 Stage::Search => {
-                    let poll =
-                        budget.metered(&mut self.work, |budget| tools.arena.advance(chart, budget));
+                    let poll = budget
+                        .metered(&mut self.work, |budget| tools.arena.advance(profile_map, budget));
                     let result = ready!(poll);
-                    if let Ok(Found { effort, .. }) = result
-                        && effort.expanded > 0
+                    if let Ok(PathResult { stats, .. }) = result
+                        && stats.expanded > 0
                     {
                         if self.ask.method.strategy == Strategy::GuardedGreedy {
-                            tools.record.count(effort);
+                            tools.record.count(stats);
                         }
                         if let Some(watch) = &mut tools.record.watch {
-                            watch.read(self.scene, walker.owner, &tools.arena, chart);
+                            watch.read(self.scene, walker.owner, &tools.arena, profile_map);
                         }
                     }
-                    self.conclude(result, scenes, tools, budget)
+                    self.conclude(result, worlds, tools, budget)
                 }
                 &mut Stage::Compare(ref mut review, found) => {
                     let old_cost =
-                        ready!(review.advance(&walker.route, body, &chart.cells, budget));
+                        ready!(review.advance(&walker.route, body, &profile_map.cells, budget));
                     let ends = walker.route.end().zip(tools.arena.corners().last().copied());
                     if let (Some(old_cost), Some((old_end, end))) = (old_cost, ends)
                         && found.cost
-                            > WORTH_TURNING * (old_cost + chart.cells.cost_along(old_end, end))
+                            > WORTH_TURNING
+                                * (old_cost + profile_map.cells.cost_along(old_end, end))
                     {
                         walker.route.extend_to(end);
                         walker.progress.reroute(old_end.distance(end));
@@ -219,12 +226,12 @@ impl Plan {
     /// Acts on the result of its trip.
     fn conclude(
         &mut self,
-        mut result: Result<Found, PathError>,
-        scenes: &mut Scenes,
+        mut result: Result<PathResult, PathError>,
+        worlds: &mut NavWorlds,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Stage {
-        let is_elsewhere = self.walker(scenes).order.elsewhere.is_some();
+        let is_elsewhere = self.walker(worlds).order.elsewhere.is_some();
         match (self.leg, &mut result) {
             (Some(leg), Ok(found)) => {
                 (found.cost_beyond, found.is_partial) = (leg.cost_beyond, leg.is_partial)
@@ -250,35 +257,35 @@ impl Plan {
             let reaching =
                 if result.is_ok_and(|found| found.is_partial) { f32::INFINITY } else { whole };
             let known = self.ask.to_beat.map_or(reaching, |cost| cost.min(reaching));
-            let (map, walker) = (&scenes[self.scene].map, self.walker(scenes));
+            let (map, walker) = (&worlds[self.scene].map, self.walker(worlds));
             if links_may_help(
                 &map.links,
                 [walker.footing(), self.ask.goal],
                 known,
-                map.chart(walker.chart),
+                map.profile_map(walker.profile_map),
                 budget,
             ) {
                 return Stage::SeekLinks;
             }
-            self.count_towards_horde(result, self.work, scenes, tools, budget);
+            self.count_towards_horde(result, self.work, worlds, tools, budget);
         }
 
-        let (scene, path) = (&mut scenes[self.scene], tools.arena.corners());
+        let (scene, path) = (&mut worlds[self.scene], tools.arena.corners());
         let walker = &mut scene.walkers[self.agent];
-        let chart = scene.map.chart(walker.chart);
-        if self.basis.revision.is_none() && self.leg.is_none() && chart.index.is_overdue() {
+        let profile_map = scene.map.profile_map(walker.profile_map);
+        if self.basis.revision.is_none() && self.leg.is_none() && profile_map.index.is_overdue() {
             // The index can't be waited for, so the tiles settle whatever it may have got wrong.
             self.basis.revision = Some(scene.edits.revision);
             let is_open = |leg: &[Vec2]| {
-                budget.spend(chart.cells.sight_work(leg[0], leg[1]));
-                chart.cells.sees(leg[0], leg[1], Margin::for_radius(0.0))
+                budget.spend(profile_map.cells.sight_work(leg[0], leg[1]));
+                profile_map.cells.sees(leg[0], leg[1], Margin::for_radius(0.0))
             };
             let is_borne_out = match result {
                 Ok(found) => !found.is_partial && path.windows(2).all(is_open),
                 Err(_) => self.ask.to_beat.is_some(),
             };
             if !is_borne_out {
-                (self.ask.shuns_index, self.has_consulted) = (true, true);
+                (self.ask.ignores_index, self.has_consulted) = (true, true);
                 return Stage::Begin;
             }
         }
@@ -289,10 +296,10 @@ impl Plan {
                     walker,
                     found,
                     path,
-                    &scene.map.chart(walker.chart).cells,
+                    &scene.map.profile_map(walker.profile_map).cells,
                 ) =>
             {
-                return Stage::Compare(Review::default(), found);
+                return Stage::Compare(PathValidation::default(), found);
             }
             Ok(found) => self.adopt(self.agent, found, path, scene, budget),
             Err(error) => self.fail(self.agent, error, scene),
@@ -300,8 +307,8 @@ impl Plan {
         Stage::Done
     }
 
-    fn walker<'a>(&self, scenes: &'a Scenes) -> &'a Walker {
-        &scenes[self.scene].walkers[self.agent]
+    fn walker<'a>(&self, worlds: &'a NavWorlds) -> &'a Walker {
+        &worlds[self.scene].walkers[self.agent]
     }
 
     fn is_worth_taking(&self, cost: f32) -> bool {
@@ -321,7 +328,7 @@ impl Plan {
     fn rivals_old_route(
         &self,
         walker: &Walker,
-        found: Found,
+        found: PathResult,
         path: &[Vec2],
         cells: &Cells,
     ) -> bool {

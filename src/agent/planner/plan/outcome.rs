@@ -5,10 +5,10 @@ use bevy::math::Vec2;
 use super::Plan;
 use crate::{
     agent::{
-        BlockReason, News, Scene,
+        BlockReason, NavWorld, News,
         walker::{CLEARLY_LEFT, Phase},
     },
-    route::{Found, PathError, Purpose, corners_ahead},
+    path::{PathError, PathResult, Purpose, corners_ahead},
     search::Budget,
 };
 
@@ -20,13 +20,13 @@ impl Plan {
     pub(super) fn adopt(
         &self,
         agent: usize,
-        found: Found,
+        found: PathResult,
         path: &[Vec2],
-        scene: &mut Scene,
+        scene: &mut NavWorld,
         budget: &mut Budget,
     ) {
         let walker = &mut scene.walkers[agent];
-        let cells = &scene.map.chart(walker.chart).cells;
+        let cells = &scene.map.profile_map(walker.profile_map).cells;
         budget.spend(CORNER_WORK * path.len());
         if walker.lattice.is_wide() && found.cost_beyond == 0.0 {
             let end = path.last().filter(|_| !found.is_partial);
@@ -76,11 +76,12 @@ impl Plan {
         }
     }
 
-    pub(super) fn fail(&self, agent: usize, error: PathError, scene: &mut Scene) {
+    pub(super) fn fail(&self, agent: usize, error: PathError, scene: &mut NavWorld) {
         let walker = &mut scene.walkers[agent];
         let is_sure = self.basis.revision.is_some() && self.basis.goal == walker.order.point;
         // One that stands in a wall finds that out in its own step.
-        let is_in_wall = !scene.map.chart(walker.chart).cells.is_floor_at(walker.position);
+        let is_in_wall =
+            !scene.map.profile_map(walker.profile_map).cells.is_floor_at(walker.position);
         if self.ask.purpose == Purpose::Reach
             && error != PathError::StartBlocked
             && is_sure

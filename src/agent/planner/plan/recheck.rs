@@ -1,7 +1,7 @@
 //! Whether edits concern a route.
 
 use crate::{
-    agent::{Scene, Walker, replanning::Basis},
+    agent::{NavWorld, Walker, replanning::Basis},
     search::Budget,
 };
 
@@ -21,7 +21,7 @@ pub(in crate::agent::planner) enum Concern {
 
 pub(in crate::agent::planner) fn concern(
     walker: &Walker,
-    scene: &Scene,
+    scene: &NavWorld,
     budget: &mut Budget,
 ) -> Concern {
     let (Some(basis @ Basis { revision, .. }), Some(end)) = (walker.basis, walker.route.end())
@@ -51,7 +51,7 @@ pub(in crate::agent::planner) fn concern(
         return Concern::Sure;
     }
     let length = walker.route.length_from(walker.footing());
-    let has_costs = scene.map.chart(walker.chart).cells.has_costs();
+    let has_costs = scene.map.profile_map(walker.profile_map).cells.has_costs();
     let may_be_cheaper = by_opening < if has_costs { f32::INFINITY } else { length };
     if by_edit > length && !may_be_cheaper { Concern::None } else { Concern::Maybe(by_opening) }
 }

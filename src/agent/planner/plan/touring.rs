@@ -6,8 +6,8 @@ use bevy::math::Vec2;
 
 use super::{Leg, Plan, Stage, Tools};
 use crate::{
-    agent::{Scenes, planner::floors::NotReady, replanning::Onward},
-    route::Purpose,
+    agent::{NavWorlds, planner::floors::NotReady, replanning::Onward},
+    path::Purpose,
     search::Budget,
 };
 
@@ -17,39 +17,43 @@ impl Plan {
         &mut self,
         end: Vec2,
         is_partial: bool,
-        scenes: &Scenes,
+        worlds: &NavWorlds,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Stage {
-        let (walker, goals) = (self.walker(scenes), [(0, self.destination.0, end)].into_iter());
-        if !tools.fields.is_due(self.topic, scenes[self.scene].map.chart(walker.chart)) {
+        let (walker, goals) = (self.walker(worlds), [(0, self.destination.0, end)].into_iter());
+        if !tools.fields.is_due(self.topic, worlds[self.scene].map.profile_map(walker.profile_map))
+        {
             let own = (self.scene, walker);
-            let is_begun = budget
-                .metered(&mut self.work, |budget| tools.begin_tour(own, goals, scenes, budget));
+            let is_begun = budget.metered(&mut self.work, |budget| {
+                tools.begin_link_search(own, goals, worlds, budget)
+            });
             match is_begun {
-                Ok(true) => return Stage::Tour { is_partial },
+                Ok(true) => return Stage::LinkSearch { is_partial },
                 Ok(false) => {}
                 Err(NotReady) => return Stage::Done,
             }
         }
-        self.begin_shared(end, is_partial, scenes, tools, budget)
+        self.begin_shared(end, is_partial, worlds, tools, budget)
     }
 
-    pub(super) fn tour(
+    pub(super) fn link_search(
         &mut self,
         is_partial: bool,
-        scenes: &Scenes,
+        worlds: &NavWorlds,
         tools: &mut Tools,
         budget: &mut Budget,
     ) -> Poll<Stage> {
-        let poll = budget.metered(&mut self.work, |budget| tools.advance_tour(scenes, budget));
+        let poll =
+            budget.metered(&mut self.work, |budget| tools.advance_link_search(worlds, budget));
         let found = ready!(poll).filter(|_| !is_partial || self.ask.purpose == Purpose::Approach);
-        let walker = self.walker(scenes);
+        let walker = self.walker(worlds);
         if walker.order.may_share() {
             tools.fields.tally(self.topic, self.work);
         }
-        self.basis.revision = tools.floors.revisions(scenes).and(self.basis.revision);
-        if let Some((cell, link, cost_beyond)) = found.and_then(|_| tools.arena.tour.links().next())
+        self.basis.revision = tools.floors.revisions(worlds).and(self.basis.revision);
+        if let Some((cell, link, cost_beyond)) =
+            found.and_then(|_| tools.arena.link_search.links().next())
         {
             let end = walker.lattice.centre(cell);
             self.leg = Some(Leg { shared: None, end, cost_beyond, is_partial });

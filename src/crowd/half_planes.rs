@@ -1,0 +1,73 @@
+use bevy::math::Vec2;
+
+/// More bodies than this touch one only in a heap, or round a much larger one.
+const MOST_LIMITS: usize = 16;
+const SLACK: f32 = 1e-5;
+
+/// The steps that a body can take without running into its neighbours, wherever they step.
+///
+/// Each neighbour sets a limit on motion towards it. Standing still is always within all of them, so
+/// no crowd can press bodies into each other.
+#[derive(Debug, Default)]
+pub(super) struct HalfPlanes {
+    /// A direction of length 1, and how far the body may go that way.
+    limits: [(Vec2, f32); MOST_LIMITS],
+    len: usize,
+}
+
+impl HalfPlanes {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline]
+    pub(super) fn limit(&mut self, direction: Vec2, distance: f32) {
+        if self.len < MOST_LIMITS {
+            self.limits[self.len] = (direction, distance);
+            self.len += 1;
+        } else if let Some(loosest) = self.limits.iter_mut().max_by(|a, b| a.1.total_cmp(&b.1))
+            && distance < loosest.1
+        {
+            *loosest = (direction, distance);
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_open(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The allowed step that is nearest to `wanted`.
+    #[inline]
+    pub(super) fn nearest(&self, wanted: Vec2) -> Vec2 {
+        let limits = &self.limits[..self.len];
+        let mut step = wanted;
+        for (index, &(direction, distance)) in limits.iter().enumerate() {
+            if step.dot(direction) <= distance + SLACK {
+                continue;
+            }
+            // The best step now lies on this limit's line, between where earlier ones cut it.
+            let (foot, along) = (direction * distance, direction.perp());
+            let (mut least, mut most) = (f32::NEG_INFINITY, f32::INFINITY);
+            for &(other, other_distance) in &limits[..index] {
+                let (slope, spare) = (other.dot(along), other_distance - other.dot(foot));
+                if slope > SLACK {
+                    most = most.min(spare / slope);
+                } else if slope < -SLACK {
+                    least = least.max(spare / slope);
+                }
+            }
+            step = foot + along * wanted.dot(along).max(least).min(most);
+        }
+        step
+    }
+
+    /// The share of `step` that is allowed.
+    #[inline]
+    pub(super) fn share_of(&self, step: Vec2) -> f32 {
+        let over =
+            self.limits[..self.len].iter().filter(|limit| step.dot(limit.0) > limit.1 + SLACK);
+        over.fold(1.0, |share, &(direction, distance)| share.min(distance / step.dot(direction)))
+    }
+}

@@ -1,0 +1,304 @@
+//! The region graph. A region is a connected piece of a sector; a portal is an opening between two
+//! regions; and an edge is the cheapest way across a region from one of its portals to another.
+
+use std::{
+    cell::LazyCell,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use bevy::math::IVec2;
+use smallvec::SmallVec;
+
+use super::border::crossings;
+use crate::{
+    map::{Cells, Ground, Sector, Tree},
+    search::{Budget, Frontier},
+    util::{in_parallel, prefetch},
+};
+
+const BORDER_WORK: usize = 220;
+/// The most that a tree takes, where all floor costs the same and where it doesn't.
+const TREE_WORK: [usize; 2] = [450, 3400];
+/// The least work that is worth a task.
+const TASK_WORK: usize = 50_000;
+const GROUND_WORK: usize = 20;
+const EDGE_WORK: usize = 42;
+
+/// A portal's number. It stays the same for as long as the portal's crossing does.
+pub(crate) type Portal = u32;
+
+/// One side of a portal: the tile there, in one sector, and the ways on across that sector.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PortalSide(pub(crate) u32);
+
+impl PortalSide {
+    #[inline]
+    pub(crate) fn portal(self) -> Portal {
+        self.0 >> 1
+    }
+
+    /// The other side of its portal.
+    #[inline]
+    pub(crate) fn twin(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A way from the middle of one portal to the middle of another, leading to that one's far side.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Edge {
+    pub(crate) to: PortalSide,
+    pub(crate) cost: f32,
+}
+
+/// What rebuilding a sector did to the graph.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Changes {
+    /// Portals that are gone. Their numbers may be in use again.
+    pub(super) removed: Vec<Portal>,
+    /// Portals whose edges were made anew.
+    pub(super) relinked: Vec<Portal>,
+}
+
+/// What a search reads of a port. Its estimate needs the tile, which brings the edges into the cache.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct SideRecord {
+    pub(crate) tile: IVec2,
+    pub(crate) edges: SmallVec<[Edge; 3]>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Portals {
+    sides: Vec<SideRecord>,
+    trees: Vec<Tree>,
+    by_sector: Vec<SectorPorts>,
+    unused: Vec<Portal>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct SectorPorts {
+    ports: SmallVec<[PortalSide; 4]>,
+    is_linked: bool,
+}
+
+impl Portals {
+    pub(super) fn with_capacity(portals: usize, cells: &Cells) -> Self {
+        Self {
+            by_sector: Vec::with_capacity(Sector::slots(cells)),
+            sides: Vec::with_capacity(2 * portals),
+            trees: Vec::with_capacity(2 * portals),
+            ..Self::default()
+        }
+    }
+
+    /// One more than the highest portal.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.sides.len() / 2
+    }
+
+    #[inline]
+    pub(crate) fn sides(&self) -> &[SideRecord] {
+        &self.sides
+    }
+
+    #[inline]
+    pub(crate) fn tile(&self, port: PortalSide) -> IVec2 {
+        self.sides[port.index()].tile
+    }
+
+    #[inline]
+    pub(crate) fn tree(&self, port: PortalSide) -> &Tree {
+        &self.trees[port.index()]
+    }
+
+    #[inline]
+    pub(crate) fn edges(&self, port: PortalSide) -> &[Edge] {
+        &self.sides[port.index()].edges
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, portal: Portal) {
+        prefetch(&self.sides.as_chunks::<2>().0[portal as usize]);
+    }
+
+    /// Calls `visit` with each portal next to `portal`, on either side, and the cost of getting there.
+    #[inline]
+    pub(super) fn neighbours(&self, portal: Portal, mut visit: impl FnMut(Portal, f32)) -> usize {
+        let sides = &self.sides[2 * portal as usize..][..2];
+        for side in sides {
+            side.edges.iter().for_each(|edge| visit(edge.to.portal(), edge.cost));
+        }
+        sides[0].edges.len() + sides[1].edges.len()
+    }
+
+    #[inline]
+    pub(crate) fn ports_in(&self, sector: Sector, cells: &Cells) -> &[PortalSide] {
+        self.by_sector.get(sector.slot(cells)).map_or(&[], |sector| &sector.ports)
+    }
+
+    /// The ports of the region that `tile` is in.
+    #[inline]
+    pub(crate) fn ports_round(
+        &self,
+        tile: IVec2,
+        cells: &Cells,
+    ) -> impl Iterator<Item = PortalSide> {
+        let ports = self.ports_in(Sector::of(tile), cells).iter().copied();
+        ports.filter(move |&port| self.tree(port).covers(tile))
+    }
+
+    /// The cost from `tile`, in the region of `port`, to the middle of that port's portal.
+    #[inline]
+    pub(crate) fn cost_to_portal(&self, tile: IVec2, port: PortalSide, cells: &Cells) -> f32 {
+        let root = self.tile(port);
+        let across = if Sector::is_open_between(tile, root, cells) {
+            cells.lattice.neighbours.distance(root - tile)
+        } else {
+            self.tree(port).cost_from(tile, cells)
+        };
+        across + self.cost_to_middle(port, cells)
+    }
+
+    #[inline]
+    fn cost_to_middle(&self, port: PortalSide, cells: &Cells) -> f32 {
+        let (near, far) = (self.tile(port), self.tile(port.twin()));
+        0.5 * cells.lattice.neighbours.length(far - near) * cells.cost(near)
+    }
+
+    /// Makes room for the sectors up to `slots`.
+    pub(super) fn reserve(&mut self, slots: usize) {
+        self.by_sector.resize(self.by_sector.len().max(slots), SectorPorts::default());
+    }
+
+    /// For the first build: grows trees from port number `first` on, and returns how many.
+    pub(super) fn grow_trees(&mut self, first: usize, cells: &Cells, budget: &mut Budget) -> usize {
+        let price = TREE_WORK[usize::from(cells.has_costs())];
+        let count = (budget.left() as usize / price).clamp(1, self.sides.len() - first);
+        let (sides, trees) = (&self.sides[first..][..count], &mut self.trees[first..][..count]);
+        let (batch, spent) = ((TASK_WORK / price).max(count / 64), AtomicUsize::new(0));
+        in_parallel(sides.chunks(batch).zip(trees.chunks_mut(batch)), |(sides, trees)| {
+            let (mut frontier, mut work) = (Frontier::default(), Budget::new(0));
+            for (SideRecord { tile, .. }, tree) in sides.iter().zip(trees) {
+                *tree =
+                    Ground::read(Sector::of(*tile), cells).grow(*tile, &mut frontier, &mut work);
+            }
+            spent.fetch_add(work.debt(), Ordering::Relaxed);
+        });
+        budget.spend(spent.into_inner() + GROUND_WORK * count);
+        count
+    }
+
+    /// Brings a sector's portals and edges into line with the cells.
+    pub(super) fn rebuild(
+        &mut self,
+        sector: Sector,
+        cells: &Cells,
+        frontier: &mut Frontier,
+        changes: &mut Changes,
+        budget: &mut Budget,
+    ) {
+        for neighbour in self.replace_portals(sector, cells, changes, budget) {
+            // A sector that was never linked is still to be rebuilt itself.
+            if self.by_sector[neighbour.slot(cells)].is_linked {
+                self.link(neighbour, cells, frontier, changes, budget);
+            }
+        }
+        for port in &self.by_sector[sector.slot(cells)].ports {
+            self.trees[port.index()] = Tree::default();
+        }
+        self.link(sector, cells, frontier, changes, budget);
+    }
+
+    /// Returns the neighbouring sectors to which a portal came or went.
+    pub(super) fn replace_portals(
+        &mut self,
+        sector: Sector,
+        cells: &Cells,
+        changes: &mut Changes,
+        budget: &mut Budget,
+    ) -> SmallVec<[Sector; 8]> {
+        changes.removed.clear();
+        changes.relinked.clear();
+        self.reserve(Sector::slots(cells));
+        budget.spend(BORDER_WORK);
+        let (mut missing, mut neighbours) = (crossings(sector, cells), SmallVec::new());
+        let mut note = |far: IVec2| {
+            let neighbour = Sector::of(far);
+            neighbours.extend((!neighbours.contains(&neighbour)).then_some(neighbour));
+        };
+        for &port in &self.by_sector[sector.slot(cells)].ports {
+            let crossing = [self.tile(port), self.tile(port.twin())];
+            if let Some(kept) = missing.iter().position(|&wanted| wanted == crossing) {
+                missing.remove(kept);
+            } else {
+                changes.removed.push(port.portal());
+                note(crossing[1]);
+            }
+        }
+        for &portal in &changes.removed {
+            for side in &mut self.sides[2 * portal as usize..][..2] {
+                let slot = Sector::of(side.tile).slot(cells);
+                self.by_sector[slot].ports.retain(|port| port.portal() != portal);
+                side.edges.clear();
+            }
+            self.unused.push(portal);
+        }
+        for crossing in missing {
+            let portal = self.unused.pop().unwrap_or_else(|| self.add_portal());
+            for (side, tile) in crossing.into_iter().enumerate() {
+                let port = PortalSide(2 * portal + side as u32);
+                self.sides[port.index()].tile = tile;
+                self.trees[port.index()] = Tree::default();
+                self.by_sector[Sector::of(tile).slot(cells)].ports.push(port);
+            }
+            note(crossing[1]);
+        }
+        neighbours
+    }
+
+    fn add_portal(&mut self) -> Portal {
+        let ports = self.sides.len() + 2;
+        self.sides.resize(ports, SideRecord::default());
+        self.trees.resize(ports, Tree::default());
+        self.len() as Portal - 1
+    }
+
+    /// Grows the trees that a sector's ports lack, and joins each pair that shares a region.
+    pub(super) fn link(
+        &mut self,
+        sector: Sector,
+        cells: &Cells,
+        frontier: &mut Frontier,
+        changes: &mut Changes,
+        budget: &mut Budget,
+    ) {
+        let slot = sector.slot(cells);
+        let ports = std::mem::take(&mut self.by_sector[slot].ports);
+        let ground = LazyCell::new(|| Ground::read(sector, cells));
+        for (done, &port) in ports.iter().enumerate() {
+            if self.tree(port).region() == 0 {
+                self.trees[port.index()] = ground.grow(self.tile(port), frontier, budget);
+            }
+            self.sides[port.index()].edges.clear();
+            changes.relinked.push(port.portal());
+            for &other in &ports[..done] {
+                let from = self.tile(other);
+                // In a sector that is still to be rebuilt itself, an old tree may differ from a new one.
+                if self.tree(port).covers(from) && self.tree(other).covers(self.tile(port)) {
+                    let cost =
+                        self.cost_to_middle(other, cells) + self.cost_to_portal(from, port, cells);
+                    self.sides[other.index()].edges.push(Edge { to: port.twin(), cost });
+                    self.sides[port.index()].edges.push(Edge { to: other.twin(), cost });
+                    budget.spend(EDGE_WORK);
+                }
+            }
+        }
+        self.by_sector[slot] = SectorPorts { ports, is_linked: true };
+    }
+}

@@ -1,0 +1,38 @@
+use std::task::{Poll, ready};
+
+use bevy::math::IVec2;
+
+use super::{Cells, index::Index};
+use crate::search::Budget;
+
+/// The map as one kind of agent sees it.
+#[derive(Debug, Clone)]
+pub(crate) struct ProfileMap {
+    pub(crate) cells: Cells,
+    pub(crate) index: Index,
+}
+
+impl ProfileMap {
+    /// Its index is left for [`repair`](Self::repair) to build.
+    pub(super) fn new(cells: Cells) -> Self {
+        Self { cells, index: Index::default() }
+    }
+
+    /// Changes a cell now, and the index at the next repair. Returns whether anything changed.
+    #[inline]
+    pub(super) fn edit(&mut self, cell: IVec2, is_floor: bool, cost: f32) -> bool {
+        let has_changed = self.cells.set_floor(cell, is_floor) | self.cells.set_cost(cell, cost);
+        if has_changed {
+            self.index.note_edit(cell, &self.cells);
+        }
+        has_changed
+    }
+
+    /// Builds the index, or brings it up to date. No search may be paused on it.
+    pub(super) fn repair(&mut self, budget: &mut Budget) -> Poll<()> {
+        ready!(self.index.repair(&self.cells, budget));
+        // Only now does nothing in the index refer to them.
+        self.cells.release_empty_pages();
+        Poll::Ready(())
+    }
+}

@@ -1,0 +1,7 @@
+//! Choosing where to go: the nearest of many goals, or a refuge.
+
+mod flee;
+mod nearest_goal;
+
+pub(super) use flee::FleeSearch;
+pub(crate) use nearest_goal::NearestGoalSearch;

@@ -1,0 +1,86 @@
+//! The nearest of many goals, by the way walked.
+//!
+//! Goals are tried in order of their plain distance, and only while that is less than the best way so
+//! far. Landmarks refuse most of the rest with no search.
+
+use std::task::{Poll, ready};
+
+use bevy::math::Vec2;
+
+use crate::{
+    map::ProfileMap,
+    path::{PathQuery, Purpose, SearchArena},
+    search::Budget,
+};
+
+const GOAL_WORK: usize = 4;
+/// The goal that was chosen last stays unless the way to another costs less than this share.
+const WORTH_CHANGING: f32 = 0.9;
+
+/// The choice of a goal, in progress. Keep it, and it allocates nothing.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct NearestGoalSearch {
+    query: PathQuery,
+    /// Each untried goal's number, its place, and the square of its distance.
+    goals: Vec<(usize, Vec2, f32)>,
+    favourite: Option<usize>,
+    in_hand: Option<usize>,
+    best: Option<(usize, f32)>,
+}
+
+impl NearestGoalSearch {
+    pub(crate) fn begin(
+        &mut self,
+        query: PathQuery,
+        goals: impl Iterator<Item = (usize, Vec2)>,
+        favourite: Option<usize>,
+    ) {
+        self.goals.clear();
+        self.goals.extend(goals.map(|(number, goal)| {
+            (
+                number,
+                goal,
+                if Some(number) == favourite { 0.0 } else { goal.distance_squared(query.start) },
+            )
+        }));
+        (self.query, self.favourite, self.in_hand, self.best) = (query, favourite, None, None);
+    }
+
+    /// Ready with the number of the nearest goal that can be reached, and the cost of the way there.
+    /// The favourite's counts for [`WORTH_CHANGING`] of that.
+    pub(crate) fn advance(
+        &mut self,
+        arena: &mut SearchArena,
+        profile_map: &ProfileMap,
+        budget: &mut Budget,
+    ) -> Poll<Option<(usize, f32)>> {
+        loop {
+            if let Some(number) = self.in_hand
+                && let Ok(found) = ready!(arena.advance(profile_map, budget))
+            {
+                let cost =
+                    found.cost * if Some(number) == self.favourite { WORTH_CHANGING } else { 1.0 };
+                if self.best.is_none_or(|(_, best)| cost < best) {
+                    self.best = Some((number, cost));
+                }
+            }
+            budget.spend(GOAL_WORK * self.goals.len());
+            let to_beat = self.best.map(|(_, cost)| cost);
+            let range =
+                to_beat.map_or(f32::INFINITY, |cost| cost / profile_map.cells.lowest_cost());
+            self.goals.retain(|&(.., distance_squared)| distance_squared < range * range);
+            let nearest = (0..self.goals.len()).min_by_key(|&index| self.goals[index].2.to_bits());
+            let Some((number, goal, _)) = nearest.map(|index| self.goals.swap_remove(index)) else {
+                return Poll::Ready(self.best);
+            };
+            arena.begin(PathQuery {
+                goal,
+                to_beat,
+                purpose: Purpose::Reach,
+                is_head_only: false,
+                ..self.query
+            });
+            self.in_hand = Some(number);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! One search backwards from a goal, over portals and links, which any number of agents can read.
+//!
+//! It is Dijkstra's, so the ways that it gives from different places agree, and none leads in a circle.
+//! It goes only as far as the places that have been asked about, and on from there when it must.
+
+mod network;
+
+use std::task::{Poll, ready};
+
+use bevy::math::IVec2;
+use smallvec::SmallVec;
+
+use network::{Network, NetworkGraph};
+
+use crate::{
+    map::{Link, ProfileMap},
+    path::MapCell,
+    search::{Budget, Frontier, Graph, Priority, Search},
+};
+
+/// The search stops after this much work to see whether it has gone far enough.
+const SLICE: u32 = 4000;
+const WAY_IN_WORK: usize = 25;
+const HOP_WORK: usize = 4;
+const PLACE_WORK: usize = 150;
+
+/// Where the way from a place leads first.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Lead {
+    /// To the goal with this number, by no link.
+    Goal(usize),
+    /// To the cell where a link begins, with the cost from there on.
+    Link(IVec2, Link, f32),
+    /// Through this cell, with the cost from there on.
+    Through(IVec2, f32),
+}
+
+/// The cheapest way from a place, as far as the search knows it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Way {
+    pub(crate) cost: f32,
+    start: MapCell,
+    first_slot: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct FlowField {
+    network: Network,
+    frontier: Frontier,
+    search: Search,
+    /// It has not until the frontier has grown to fit.
+    has_begun: bool,
+    /// Whatever it has reached for no more than this is final.
+    radius: f32,
+}
+
+impl FlowField {
+    /// Begins a search from `goals`. The floors are `profile_maps`, and each link comes with the numbers of
+    /// the floor that it leaves and the one that it leads to.
+    pub(crate) fn begin(
+        &mut self,
+        profile_maps: &[&ProfileMap],
+        goals: impl Iterator<Item = (usize, MapCell)>,
+        links: impl Iterator<Item = (Link, [usize; 2])>,
+        budget: &mut Budget,
+    ) {
+        self.network.lay_out(profile_maps, goals, links);
+        budget.spend(PLACE_WORK * self.network.places());
+        (self.has_begun, self.radius) = (false, -1.0);
+    }
+
+    /// Ready with the way from `start`, or with `None` if it leads to no goal. If an index has changed
+    /// since the search began, the answer may be poor, but is safe to follow.
+    pub(crate) fn way_from(
+        &mut self,
+        start: MapCell,
+        profile_maps: &[&ProfileMap],
+        budget: &mut Budget,
+    ) -> Poll<Option<Way>> {
+        if !self.network.fits(profile_maps) {
+            return Poll::Ready(None);
+        }
+        if !self.has_begun {
+            let goals: SmallVec<[_; 8]> =
+                self.network.goal_nodes().map(|node| (node, 0.0)).collect();
+            let graph = NetworkGraph::new(&mut self.network, profile_maps);
+            ready!(self.frontier.reserve(graph.slots(), budget));
+            self.search = Search::begin(&graph, &mut self.frontier, Priority::DIJKSTRA, goals);
+            self.has_begun = true;
+        }
+        loop {
+            let way = self.best_known(start, profile_maps[start.floor], budget);
+            if way.map_or(f32::INFINITY, |way| way.cost) <= self.radius {
+                return Poll::Ready(way);
+            }
+            ready!(budget.poll());
+            let mut graph = NetworkGraph::new(&mut self.network, profile_maps);
+            let poll = budget
+                .share(SLICE, |budget| self.search.advance(&mut graph, &mut self.frontier, budget));
+            let latest = graph.finish(budget).and_then(|slot| self.frontier.reached(slot));
+            self.radius = match poll {
+                Poll::Ready(_) => f32::INFINITY,
+                Poll::Pending => latest.map_or(self.radius, |reached| reached.cost),
+            };
+        }
+    }
+
+    /// Follows `way` until it is `reach` tiles long, or comes to a link or a goal.
+    pub(crate) fn lead(
+        &self,
+        way: Way,
+        reach: f32,
+        profile_map: &ProfileMap,
+        budget: &mut Budget,
+    ) -> Option<Lead> {
+        let (lattice, mut last, mut length) = (profile_map.cells.lattice, way.start.cell, 0.0);
+        self.frontier.way_back(way.first_slot).find_map(|slot| {
+            budget.spend(HOP_WORK);
+            let reached = self.frontier.reached(slot)?;
+            self.network.lead_at(slot, reached.cost).or_else(|| {
+                let cell = profile_map
+                    .index
+                    .portals
+                    .tile(self.network.port(reached.node, way.start.floor)?);
+                length +=
+                    lattice.shape().centre(cell - std::mem::replace(&mut last, cell)).length();
+                (length >= reach).then_some(Lead::Through(cell, reached.cost))
+            })
+        })
+    }
+
+    /// The number of the goal that `way` ends at.
+    pub(crate) fn goal_of(&self, way: Way, budget: &mut Budget) -> Option<usize> {
+        let slots = self.frontier.way_back(way.first_slot).inspect(|_| budget.spend(HOP_WORK));
+        match self.network.lead_at(slots.last()?, 0.0)? {
+            Lead::Goal(goal) => Some(goal),
+            _ => None,
+        }
+    }
+
+    fn best_known(
+        &self,
+        start: MapCell,
+        ProfileMap { cells, index }: &ProfileMap,
+        budget: &mut Budget,
+    ) -> Option<Way> {
+        let mut best: Option<Way> = None;
+        let mut offer = |slot: usize, cost_there: &dyn Fn() -> f32| {
+            let to_beat = best.map_or(f32::INFINITY, |best| best.cost);
+            budget.spend(WAY_IN_WORK);
+            if let Some(reached) =
+                self.frontier.reached(slot).filter(|reached| reached.cost < to_beat)
+            {
+                let way = Way { cost: reached.cost + cost_there(), start, first_slot: slot };
+                best = Some(way).filter(|way| way.cost < to_beat).or(best);
+            }
+        };
+        for (slot, tree) in self.network.places_round(start) {
+            offer(slot, &|| tree.cost_from(start.cell, cells));
+        }
+        for port in index.portals.ports_round(start.cell, cells) {
+            if let Some(slot) = self.network.slot_of(port, start.floor) {
+                offer(slot, &|| index.portals.cost_to_portal(start.cell, port, cells));
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,235 @@
+//! The portals of several floors, and the links between them, as one graph that is searched backwards.
+//!
+//! Links are in no index, so they cost a map that has none nothing, and come and go at once. Each goal
+//! and each link's beginning is a node of its own, a place, and is joined to the portals of its region
+//! when the search gets there.
+
+use bevy::math::IVec2;
+
+use super::Lead;
+use crate::{
+    map::{Ground, Link, PortalSide, ProfileMap, Sector, Tree},
+    path::MapCell,
+    search::{Budget, Frontier, Graph, Node},
+};
+
+#[derive(Debug, Clone, Copy)]
+enum Role {
+    Goal(usize),
+    /// With where it leads.
+    Link(Link, MapCell),
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Place {
+    spot: MapCell,
+    role: Role,
+    /// The ways to it within its sector. It covers nothing until the search has got here.
+    tree: Tree,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Network {
+    /// The first slot of each floor's portals, and then that of the places.
+    first_slots: Vec<usize>,
+    /// In order of floor and sector.
+    places: Vec<Place>,
+    /// Where each link leads, in the same order, with its cost and its place.
+    exits: Vec<(MapCell, f32, usize)>,
+    /// For growing trees.
+    frontier: Frontier,
+}
+
+impl Network {
+    /// Leaves out the goals and links on which the body can't stand.
+    pub(super) fn lay_out(
+        &mut self,
+        profile_maps: &[&ProfileMap],
+        goals: impl Iterator<Item = (usize, MapCell)>,
+        links: impl Iterator<Item = (Link, [usize; 2])>,
+    ) {
+        self.first_slots.clear();
+        self.first_slots.push(0);
+        for profile_map in profile_maps {
+            self.first_slots.push(self.first_place() + profile_map.index.portals.len());
+        }
+        let goals = goals
+            .filter(|(_, spot)| spot.is_floor(profile_maps))
+            .map(|(number, spot)| (spot, Role::Goal(number)));
+        let links = MapCell::of_links(links, profile_maps)
+            .map(|(link, [entry, exit])| (entry, Role::Link(link, exit)));
+        self.places.clear();
+        self.places.extend(goals.chain(links).map(|(spot, role)| Place {
+            spot,
+            role,
+            tree: Tree::default(),
+        }));
+        self.places.sort_unstable_by_key(|place| place.spot.key());
+        self.exits.clear();
+        for (number, place) in self.places.iter().enumerate() {
+            if let Role::Link(link, exit) = place.role {
+                self.exits.push((exit, link.cost, number));
+            }
+        }
+        self.exits.sort_unstable_by_key(|&(exit, _, number)| (exit.key(), number));
+    }
+
+    /// Whether each floor still has all the portals that it was laid out with.
+    pub(super) fn fits(&self, profile_maps: &[&ProfileMap]) -> bool {
+        let portals = self.first_slots.windows(2).map(|slots| slots[1] - slots[0]);
+        portals
+            .zip(profile_maps)
+            .all(|(portals, profile_map)| portals <= profile_map.index.portals.len())
+    }
+
+    pub(super) fn places(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn goal_nodes(&self) -> impl Iterator<Item = Node> {
+        let places = self.places.iter().enumerate();
+        places
+            .filter(|(_, place)| matches!(place.role, Role::Goal(_)))
+            .map(|(number, _)| self.place_node(number))
+    }
+
+    /// The slot of a port's portal, unless that portal is newer than the search.
+    #[inline]
+    pub(super) fn slot_of(&self, port: PortalSide, floor: usize) -> Option<usize> {
+        Some(self.first_slots[floor] + port.portal() as usize)
+            .filter(|&slot| slot < self.first_slots[floor + 1])
+    }
+
+    /// The port that `node` stands for, if it is one of `floor`.
+    #[inline]
+    pub(super) fn port(&self, node: Node, floor: usize) -> Option<PortalSide> {
+        let slots = self.first_slots[floor]..self.first_slots[floor + 1];
+        slots.contains(&(node as usize / 2)).then(|| PortalSide(node - 2 * slots.start as Node))
+    }
+
+    /// The slots and the trees of the places that the search has got to in the region of `spot`.
+    #[inline]
+    pub(super) fn places_round(&self, spot: MapCell) -> impl Iterator<Item = (usize, &Tree)> {
+        let first = self.places.partition_point(|place| place.spot.key() < spot.key());
+        let near =
+            self.places[first..].iter().take_while(move |place| place.spot.key() == spot.key());
+        let slots = self.first_place() + first..;
+        slots.zip(near.map(|place| &place.tree)).filter(move |(_, tree)| tree.covers(spot.cell))
+    }
+
+    /// What a way does at `slot`, if that is a place, from which it costs `cost`.
+    #[inline]
+    pub(super) fn lead_at(&self, slot: usize, cost: f32) -> Option<Lead> {
+        let place = self.places.get(slot.checked_sub(self.first_place())?)?;
+        Some(match place.role {
+            Role::Goal(number) => Lead::Goal(number),
+            Role::Link(link, _) => Lead::Link(place.spot.cell, link, cost),
+        })
+    }
+
+    #[inline]
+    fn first_place(&self) -> usize {
+        self.first_slots[self.first_slots.len() - 1]
+    }
+
+    fn place_node(&self, number: usize) -> Node {
+        2 * (self.first_place() + number) as Node
+    }
+
+    /// The links that lead into the region that `tree` covers round `spot`.
+    #[inline]
+    fn exits_round(&self, spot: MapCell, tree: &Tree) -> impl Iterator<Item = (IVec2, f32, Node)> {
+        let first = self.exits.partition_point(|(exit, ..)| exit.key() < spot.key());
+        let near =
+            self.exits[first..].iter().take_while(move |(exit, ..)| exit.key() == spot.key());
+        near.filter(|(exit, ..)| tree.covers(exit.cell))
+            .map(|&(exit, cost, number)| (exit.cell, cost, self.place_node(number)))
+    }
+}
+
+pub(super) struct NetworkGraph<'a> {
+    network: &'a mut Network,
+    profile_maps: &'a [&'a ProfileMap],
+    latest: Option<usize>,
+    /// What growing trees has cost.
+    work: Budget,
+}
+
+impl<'a> NetworkGraph<'a> {
+    pub(super) fn new(network: &'a mut Network, profile_maps: &'a [&'a ProfileMap]) -> Self {
+        Self { network, profile_maps, latest: None, work: Budget::new(0) }
+    }
+
+    /// Pays for its trees, and gives the slot that was expanded last.
+    pub(super) fn finish(self, budget: &mut Budget) -> Option<usize> {
+        budget.spend(self.work.debt());
+        self.latest
+    }
+}
+
+impl Graph for NetworkGraph<'_> {
+    const EDGE_WORK: usize = 10;
+
+    fn slots(&self) -> usize {
+        self.network.first_place() + self.network.places.len()
+    }
+
+    #[inline]
+    fn slot(node: Node) -> usize {
+        node as usize / 2
+    }
+
+    #[inline]
+    fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
+        let network = &*self.network;
+        let floor = network.first_slots.partition_point(|&first| first <= Self::slot(node)) - 1;
+        let node_of = |port: PortalSide, floor| {
+            Some(2 * network.slot_of(port, floor)? as Node + (port.0 & 1))
+        };
+        let Some(ProfileMap { cells, index }) = self.profile_maps.get(floor) else {
+            let Place { spot, tree, .. } =
+                &network.places[Self::slot(node) - network.first_place()];
+            let ProfileMap { cells, index } = self.profile_maps[spot.floor];
+            for port in index.portals.ports_round(spot.cell, cells) {
+                if let Some(next) = node_of(port.twin(), spot.floor) {
+                    visit(next, index.portals.cost_to_portal(spot.cell, port, cells));
+                }
+            }
+            let exits = network.exits_round(*spot, tree);
+            return exits
+                .for_each(|(exit, cost, link)| visit(link, cost + tree.cost_from(exit, cells)));
+        };
+        let Some(port) = network.port(node, floor) else { return };
+        for edge in index.portals.edges(port) {
+            if let Some(next) = node_of(edge.to, floor) {
+                visit(next, edge.cost);
+            }
+        }
+        if !network.exits.is_empty() {
+            let exits = network.exits_round(
+                MapCell { floor, cell: index.portals.tile(port) },
+                index.portals.tree(port),
+            );
+            exits.for_each(|(exit, cost, link)| {
+                visit(link, cost + index.portals.cost_to_portal(exit, port, cells))
+            });
+        }
+    }
+
+    fn estimate(&self, _: Node) -> f32 {
+        0.0
+    }
+
+    #[inline]
+    fn is_goal(&mut self, node: Node) -> bool {
+        self.latest = Some(Self::slot(node));
+        let number = Self::slot(node).checked_sub(self.network.first_place());
+        if let Some(Place { spot, tree, .. }) =
+            number.map(|number| &mut self.network.places[number])
+        {
+            let ground = Ground::read(Sector::of(spot.cell), &self.profile_maps[spot.floor].cells);
+            *tree = ground.grow(spot.cell, &mut self.network.frontier, &mut self.work);
+        }
+        false
+    }
+}

@@ -1,0 +1,89 @@
+//! Telling cheaply that no link can shorten a way.
+
+use bevy::math::{IVec2, Vec2};
+
+use crate::{
+    map::{Component, GoalDistances, Link, PlainDistance, ProfileMap, Sector},
+    search::Budget,
+};
+
+/// A way stands unless links could bring it down to this share.
+const WORTH_LOOKING: f32 = 0.87;
+/// Landmarks misjudge a way by a few tiles, which on one that costs less than this is a large share.
+pub(crate) const SHORT_WAY: f32 = 48.0;
+const LINK_WORK: usize = 15;
+const LANDMARK_WORK: usize = 120;
+/// With more links than this near the way, it is quicker to search than to rule out each.
+const MOST_LOOKS: usize = 32;
+
+/// Whether a way by any of `links` may cost much less than `cost`, which is infinite if there is no
+/// way without them. Links to other maps count only then.
+pub(crate) fn links_may_help(
+    links: &[Link],
+    ends: [Vec2; 2],
+    cost: f32,
+    profile_map: &ProfileMap,
+    budget: &mut Budget,
+) -> bool {
+    if links.is_empty() || cost == f32::INFINITY {
+        return !links.is_empty();
+    }
+    let cell = |point| profile_map.cells.footing_cell(point);
+    let (limit, mut looks) = (WORTH_LOOKING * cost, 0);
+    // The least that it costs up to the first link and over it, and on from the last.
+    let mut least = [limit; 2];
+    for (side, end) in ends.map(cell).into_iter().enumerate() {
+        let (plain, mut bearings) = (PlainDistance::to(&[end], &profile_map.cells), None);
+        for link in links.iter().filter(|link| link.is_local()) {
+            let (at, toll) =
+                if side == 0 { (cell(link.from), link.cost) } else { (cell(link.to), 0.0) };
+            let mut bound = plain.from(at);
+            budget.spend(LINK_WORK);
+            if toll + bound < least[side] && looks < MOST_LOOKS && cost > SHORT_WAY {
+                looks += 1;
+                budget.spend(LANDMARK_WORK);
+                let end = bearings.get_or_insert_with(|| LandmarkBounds::of(end, profile_map));
+                bound = LandmarkBounds::of(at, profile_map).bound_to(end);
+            }
+            least[side] = least[side].min(toll + bound);
+        }
+    }
+    least[0] + least[1] < limit
+}
+
+/// What the index knows of a cell, which bounds the way from there to any other.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct LandmarkBounds {
+    cell: IVec2,
+    /// `None` in a region with no portal.
+    component: Option<Component>,
+    landmarks: GoalDistances,
+    plain: PlainDistance,
+}
+
+impl LandmarkBounds {
+    pub(crate) fn of(cell: IVec2, ProfileMap { cells, index }: &ProfileMap) -> Self {
+        let ports = index.portals.ports_round(cell, cells);
+        let portals =
+            ports.map(|port| (port.portal(), index.portals.cost_to_portal(cell, port, cells)));
+        Self {
+            cell,
+            component: index.component_at(cell, cells),
+            landmarks: index.landmarks.of_goals([portals].into_iter()),
+            plain: PlainDistance::to(&[cell], cells),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bound_to(&self, other: &Self) -> f32 {
+        match [self.component, other.component] {
+            [Some(own), Some(its)] if own == its => {
+                self.landmarks.bound_to(&other.landmarks).max(self.plain.from(other.cell))
+            }
+            [None, None] if Sector::of(self.cell) == Sector::of(other.cell) => {
+                self.plain.from(other.cell)
+            }
+            _ => f32::INFINITY,
+        }
+    }
+}

@@ -1,0 +1,42 @@
+use bevy::math::{IVec2, Vec2};
+
+use crate::map::{Link, ProfileMap, Sector};
+
+/// A cell of one of the floors.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct MapCell {
+    pub(crate) floor: usize,
+    pub(crate) cell: IVec2,
+}
+
+impl MapCell {
+    pub(crate) fn under(point: Vec2, floor: usize, profile_maps: &[&ProfileMap]) -> Self {
+        Self { floor, cell: profile_maps[floor].cells.footing_cell(point) }
+    }
+
+    pub(crate) fn is_floor(self, profile_maps: &[&ProfileMap]) -> bool {
+        profile_maps[self.floor].cells.is_floor(self.cell)
+    }
+
+    /// The links on both of whose ends the body can stand, and those ends.
+    pub(crate) fn of_links(
+        links: impl Iterator<Item = (Link, [usize; 2])>,
+        profile_maps: &[&ProfileMap],
+    ) -> impl Iterator<Item = (Link, [Self; 2])> {
+        let ends = links.map(|(link, [from, to])| {
+            (
+                link,
+                [
+                    Self::under(link.from, from, profile_maps),
+                    Self::under(link.to, to, profile_maps),
+                ],
+            )
+        });
+        ends.filter(|(_, ends)| ends.iter().all(|end| end.is_floor(profile_maps)))
+    }
+
+    /// Orders spots by floor and sector.
+    pub(crate) fn key(self) -> (usize, [i32; 2]) {
+        (self.floor, Sector::of(self.cell).0.to_array())
+    }
+}

@@ -1,0 +1,10 @@
+//! Whether links can shorten a way, and which to take.
+
+mod bounds;
+mod map_cell;
+mod search;
+
+pub(super) use bounds::SHORT_WAY;
+pub(crate) use bounds::links_may_help;
+pub(crate) use map_cell::MapCell;
+pub(crate) use search::LinkSearch;

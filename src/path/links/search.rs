@@ -1,0 +1,249 @@
+//! The choice of links for one traveller, where there are few.
+//!
+//! Each leg from link to link counts for its lower bound until it has been searched. The cheapest tour
+//! is sought again after each such search, until all its legs are known. That takes a few, where a
+//! [`FlowField`](crate::path::FlowField) would cover half the map. What a leg costs does not depend on who asks, so
+//! the tour from a link's far end is the rest of the one that led there, and none leads in a circle.
+
+use std::task::{Poll, ready};
+
+use bevy::math::IVec2;
+use smallvec::SmallVec;
+
+use super::{MapCell, bounds::LandmarkBounds};
+use crate::{
+    map::{Link, ProfileMap},
+    path::{PathQuery, path_search::Coarse},
+    search::{Budget, Frontier, Graph, Node, Outcome, Priority, Search},
+};
+
+const PLACE_WORK: usize = 120;
+/// The way to the link that was chosen last counts for this share of its cost.
+const WORTH_CHANGING: f32 = 0.9;
+
+#[derive(Debug, Clone, Copy)]
+struct Place {
+    spot: MapCell,
+    bearings: LandmarkBounds,
+}
+
+impl Place {
+    fn new(spot: MapCell, profile_maps: &[&ProfileMap]) -> Self {
+        Self { spot, bearings: LandmarkBounds::of(spot.cell, profile_maps[spot.floor]) }
+    }
+
+    #[inline]
+    fn bound_to(&self, other: &Self) -> f32 {
+        if self.spot.floor == other.spot.floor {
+            self.bearings.bound_to(&other.bearings)
+        } else {
+            f32::INFINITY
+        }
+    }
+}
+
+/// The nodes are the start, each link, and each goal. A leg leads from where one is left to where
+/// another is entered.
+#[derive(Debug, Clone, Default)]
+struct Stops {
+    links: Vec<Link>,
+    goals: Vec<usize>,
+    /// For all but the goals: where it is left, and the least that the rest can cost.
+    exits: Vec<(Place, f32)>,
+    /// For all but the start: where it is entered, and what passing it costs.
+    entries: Vec<(Place, f32)>,
+    /// A row for each exit, and in that a cost for each entry. A row is filled when first needed.
+    legs: Vec<f32>,
+    is_filled: Vec<bool>,
+    favourite: Option<usize>,
+}
+
+impl Stops {
+    fn leg(&self, [from, to]: [usize; 2]) -> usize {
+        from * self.entries.len() + to - 1
+    }
+}
+
+impl Graph for Stops {
+    const EDGE_WORK: usize = 4;
+
+    fn slots(&self) -> usize {
+        1 + self.entries.len()
+    }
+
+    #[inline]
+    fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
+        let legs = &self.legs[self.leg([node as usize, 1])..];
+        for ((next, (_, toll)), &leg) in (1..).zip(&self.entries).zip(legs) {
+            let is_favoured = node == 0 && self.favourite == Some(next as usize);
+            if leg < f32::INFINITY {
+                visit(next, toll + if is_favoured { WORTH_CHANGING * leg } else { leg });
+            }
+        }
+    }
+
+    #[inline]
+    fn estimate(&self, node: Node) -> f32 {
+        self.exits.get(node as usize).map_or(0.0, |&(_, rest)| rest)
+    }
+
+    fn is_goal(&mut self, node: Node) -> bool {
+        let (node, first) = (node as usize, self.leg([node as usize, 1]));
+        let Some((exit, _)) = self.exits.get(node) else { return true };
+        if !std::mem::replace(&mut self.is_filled[node], true) {
+            for (leg, (entry, _)) in self.legs[first..].iter_mut().zip(&self.entries) {
+                *leg = exit.bound_to(entry);
+            }
+        }
+        false
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Stage {
+    #[default]
+    Begin,
+    Choose(Search),
+    Measure(usize),
+}
+
+/// A choice of links, in progress. Keep it, and it allocates nothing.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct LinkSearch {
+    stops: Stops,
+    stage: Stage,
+    coarse: Coarse,
+    measured: Vec<usize>,
+    /// The nodes of the best tour so far, in order.
+    best: Vec<usize>,
+    /// How many portals each floor had.
+    sizes: SmallVec<[usize; 8]>,
+}
+
+impl LinkSearch {
+    /// Whether it is likely to be quicker than a field, to which a portal is as much work as a leg here.
+    pub(crate) fn suits(links: usize, goals: usize, profile_maps: &[&ProfileMap]) -> bool {
+        links.saturating_mul(links + goals) <= sizes(profile_maps).sum()
+    }
+
+    /// Takes what [`FlowField::begin`](crate::path::FlowField::begin) does, and the link that was chosen last.
+    pub(crate) fn begin(
+        &mut self,
+        (start, favourite): (MapCell, Option<Link>),
+        profile_maps: &[&ProfileMap],
+        goals: impl Iterator<Item = (usize, MapCell)>,
+        links: impl Iterator<Item = (Link, [usize; 2])>,
+        budget: &mut Budget,
+    ) {
+        let Stops { links: taken, goals: numbers, exits, entries, legs, is_filled, .. } =
+            &mut self.stops;
+        taken.clear();
+        numbers.clear();
+        exits.clear();
+        entries.clear();
+        exits.push((Place::new(start, profile_maps), 0.0));
+        for (link, [entry, exit]) in MapCell::of_links(links, profile_maps) {
+            taken.push(link);
+            entries.push((Place::new(entry, profile_maps), link.cost));
+            exits.push((Place::new(exit, profile_maps), f32::INFINITY));
+        }
+        for (number, spot) in goals.filter(|(_, spot)| spot.is_floor(profile_maps)) {
+            let goal = Place::new(spot, profile_maps);
+            exits.iter_mut().for_each(|(exit, rest)| *rest = rest.min(exit.bound_to(&goal)));
+            numbers.push(number);
+            entries.push((goal, 0.0));
+        }
+        // The rest is a walk to a goal, or else ends with a link and the walk from that.
+        let by_link = taken.iter().zip(&exits[1..]).map(|(link, (_, rest))| link.cost + rest);
+        let by_link = by_link.fold(f32::MAX, f32::min);
+        exits.iter_mut().for_each(|(_, rest)| *rest = rest.min(by_link));
+
+        legs.resize(legs.len().max(exits.len() * entries.len()), 0.0);
+        is_filled.clear();
+        is_filled.resize(exits.len(), false);
+        budget.spend(PLACE_WORK * (exits.len() + entries.len()));
+        self.stops.favourite =
+            taken.iter().position(|&link| Some(link) == favourite).map(|link| link + 1);
+        self.measured.clear();
+        self.sizes.clear();
+        self.sizes.extend(sizes(profile_maps));
+        self.stage = Stage::Begin;
+    }
+
+    /// Ready with the number of the goal that the cheapest tour leads to, and its cost. The indexes
+    /// must not change until then.
+    pub(crate) fn advance(
+        &mut self,
+        profile_maps: &[&ProfileMap],
+        frontier: &mut Frontier,
+        budget: &mut Budget,
+    ) -> Poll<Option<(usize, f32)>> {
+        // The profile map of another floor may have made room for another kind of agent.
+        if !sizes(profile_maps).eq(self.sizes.iter().copied()) {
+            return Poll::Ready(None);
+        }
+        let stops = &mut self.stops;
+        loop {
+            self.stage = match &mut self.stage {
+                Stage::Begin => Stage::Choose(Search::begin(
+                    stops,
+                    frontier,
+                    Priority::weighted(1.0),
+                    [(0, 0.0)],
+                )),
+                Stage::Choose(search) => {
+                    let Outcome::Found(goal) = ready!(search.advance(stops, frontier, budget))
+                    else {
+                        return Poll::Ready(None);
+                    };
+                    self.best.clear();
+                    self.best.extend(frontier.way_back(goal));
+                    self.best.reverse();
+                    let is_new = |&&ends: &&[usize; 2]| !self.measured.contains(&stops.leg(ends));
+                    let Some(&[from, to]) = self.best.array_windows().find(is_new) else {
+                        let number = stops.goals[goal - stops.exits.len()];
+                        return Poll::Ready(Some((number, self.cost_from(0))));
+                    };
+                    let (start, end) = (stops.exits[from].0.spot, stops.entries[to - 1].0.spot);
+                    let profile_map = profile_maps[start.floor];
+                    let query = PathQuery {
+                        start: profile_map.cells.lattice.centre(start.cell),
+                        ..PathQuery::default()
+                    };
+                    self.coarse.begin(&query, &[end.cell], profile_map, frontier, budget);
+                    Stage::Measure(stops.leg([from, to]))
+                }
+                &mut Stage::Measure(leg) => {
+                    let profile_map =
+                        profile_maps[stops.exits[leg / stops.entries.len()].0.spot.floor];
+                    let cost = ready!(self.coarse.search(profile_map, frontier, budget));
+                    stops.legs[leg] =
+                        cost.map_or(f32::INFINITY, |goal| goal.cost.max(stops.legs[leg]));
+                    self.measured.push(leg);
+                    Stage::Begin
+                }
+            };
+        }
+    }
+
+    /// Each link of the tour that was found: the cell where it begins, itself, and the cost from there.
+    pub(crate) fn links(&self) -> impl Iterator<Item = (IVec2, Link, f32)> {
+        let between = self.best.iter().enumerate().take(self.best.len().saturating_sub(1)).skip(1);
+        between.map(|(done, &node)| {
+            let link = self.stops.links[node - 1];
+            (self.stops.entries[node - 1].0.spot.cell, link, link.cost + self.cost_from(done))
+        })
+    }
+
+    /// The cost from where the tour leaves its node with this number.
+    fn cost_from(&self, done: usize) -> f32 {
+        let cost = |&ends: &[usize; 2]| {
+            self.stops.legs[self.stops.leg(ends)] + self.stops.entries[ends[1] - 1].1
+        };
+        self.best[done..].array_windows().map(cost).sum()
+    }
+}
+
+fn sizes(profile_maps: &[&ProfileMap]) -> impl Iterator<Item = usize> {
+    profile_maps.iter().map(|profile_map| profile_map.index.portals.len())
+}

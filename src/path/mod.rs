@@ -1,0 +1,27 @@
+//! From a goal to a path, and along it.
+//!
+//! An [`query`] becomes a path by a [`trip`], in the [`arena`]. [`links`], a horde's [`field`] or a
+//! [`choice`] may first decide where that trip leads. Agents [`follow`] the path, and a [`query`] hands
+//! it to the game.
+
+mod arena;
+mod choice;
+mod escape;
+mod flow_field;
+mod follow;
+mod keep_off;
+mod links;
+mod path_search;
+mod query;
+mod request;
+
+pub use arena::SearchArena;
+pub(crate) use choice::NearestGoalSearch;
+pub(crate) use escape::Obstacles;
+pub(crate) use flow_field::{FlowField, Lead, Way};
+pub(crate) use follow::{PathValidation, Route, corners_ahead, grazing};
+pub(crate) use keep_off::KeepOff;
+pub(crate) use links::{LinkSearch, MapCell, links_may_help};
+pub use query::{MovementRange, NavPath, PathError, PathOptions};
+pub(crate) use query::{QueryContext, Scratch};
+pub(crate) use request::{Method, PathQuery, PathResult, Purpose, SearchStats};

@@ -1,0 +1,186 @@
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use slotmap::SecondaryMap;
+
+use super::{
+    GridSpace, Numbering, aliases::Aliases, layer::Layer, layout::Extent, stack::Stack,
+    tiling::Tiling,
+};
+use crate::{
+    agent::{Errand, NavWorld, NavWorlds, WorldId},
+    map::NavMap,
+};
+
+/// Every [`NavGrid`](super::NavGrid) that has a tilemap to walk on.
+#[derive(Resource, Debug, Default)]
+pub(crate) struct Grids {
+    pub(crate) worlds: NavWorlds,
+    pub(crate) spaces: SecondaryMap<WorldId, GridSpace>,
+    pub(super) grids: SecondaryMap<WorldId, Grid>,
+    by_entity: EntityHashMap<WorldId>,
+    pub(super) aliases: Aliases,
+    /// Every tilemap that has been read, whether or not it lines up with its grid.
+    pub(super) layers: EntityHashMap<Layer>,
+    /// Where tilemaps have been taken away since the agents were last read.
+    unloaded: Vec<Unloaded>,
+    /// The errands of agents whose scene is gone, until each has been dismissed.
+    orphans: HashMap<(WorldId, usize), Box<Errand>>,
+    /// Counts the times that any grid or tilemap came, went or moved.
+    pub(crate) layout: u32,
+    /// The [`layout`](Self::layout) when the agents were last read.
+    layout_of_agents: u32,
+    /// Whether any grid has had a tilemap, even one that was refused.
+    pub(crate) has_seen_tilemap: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Grid {
+    pub(super) entity: Entity,
+    pub(super) tiling: Tiling,
+    pub(super) numbering: Numbering,
+    /// The box round its tilemaps.
+    pub(super) bounds: IRect,
+    pub(super) stack: Stack,
+    /// Whether the game has been told of a tile that the map refused.
+    pub(super) is_reported: bool,
+}
+
+/// The part of the world where a tilemap was.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Unloaded(GridSpace, Extent);
+
+impl Unloaded {
+    pub(crate) fn contains(&self, point: Vec2) -> bool {
+        self.1.tile(self.0.cell_at(point)).is_some()
+    }
+}
+
+impl Grids {
+    /// The grid that a game means by this entity.
+    pub(crate) fn of(&self, grid: Entity) -> Option<WorldId> {
+        self.owned_by(grid).or_else(|| self.owned_by(self.aliases.resolve(grid)))
+    }
+
+    pub(super) fn owned_by(&self, grid: Entity) -> Option<WorldId> {
+        self.by_entity.get(&grid).copied()
+    }
+
+    /// The grids that can be meant where none is named.
+    pub(crate) fn foreground(&self) -> impl Iterator<Item = WorldId> {
+        self.grids.keys().filter(|&id| !self.aliases.is_background(self.entity_of(id)))
+    }
+
+    /// The entity of the grid that `tilemap` is part of.
+    pub(crate) fn above(&self, tilemap: Entity) -> Option<Entity> {
+        Some(self.entity_of(self.layers.get(&tilemap)?.place?.0))
+    }
+
+    pub(crate) fn entity_of(&self, id: WorldId) -> Entity {
+        self.grids[id].entity
+    }
+
+    /// Whether `point` is inside one of the grid's tilemaps.
+    pub(crate) fn covers(&self, id: WorldId, point: Vec2) -> bool {
+        self.grids.get(id).is_some_and(|grid| grid.stack.covers(self.spaces[id].cell_at(point)))
+    }
+
+    /// The grid that `point` is on, or else the one that it is nearest to.
+    pub(crate) fn nearest(&self, point: Vec2) -> Option<WorldId> {
+        let distance = |&id: &WorldId| {
+            let (grid, cell) = (&self.grids[id], self.spaces[id].cell_at(point));
+            let outside = cell - cell.clamp(grid.bounds.min, grid.bounds.max);
+            let is_solid = self.worlds[id].map.is_solid(cell);
+            let rank =
+                (!grid.stack.covers(cell), self.aliases.is_background(grid.entity), is_solid);
+            (outside.as_i64vec2().length_squared(), rank)
+        };
+        self.worlds.keys().min_by_key(distance)
+    }
+
+    /// The grid that `point` is on, which is `own` unless only another is under it.
+    pub(crate) fn under(&self, point: Vec2, own: WorldId) -> WorldId {
+        if self.worlds.len() == 1 || self.covers(own, point) {
+            return own;
+        }
+        self.nearest(point).filter(|&other| self.covers(other, point)).unwrap_or(own)
+    }
+
+    /// The tilemap that has just been taken from under `point`.
+    pub(crate) fn unloaded_at(&self, point: Vec2) -> Option<Unloaded> {
+        self.unloaded.iter().find(|area| area.contains(point)).copied()
+    }
+
+    /// The centre of a tile of the grid as a whole, in ground coordinates.
+    pub(crate) fn tile_centre(&self, id: WorldId, tile: UVec2) -> Vec2 {
+        self.spaces[id].shape.centre(self.grids[id].numbering.cell(tile))
+    }
+
+    /// Takes an agent out of a scene, which may be gone, and gives back its errand.
+    pub(crate) fn dismiss(&mut self, id: WorldId, agent: usize) -> Option<Box<Errand>> {
+        match self.worlds.get_mut(id) {
+            Some(scene) => scene.dismiss(agent),
+            None => self.orphans.remove(&(id, agent)),
+        }
+    }
+
+    /// Starts a grid afresh, with no layers.
+    pub(super) fn found(&mut self, entity: Entity, tiling: Tiling) -> WorldId {
+        self.remove(entity);
+        let id = self.worlds.insert(NavWorld::new(NavMap::empty(tiling.shape)));
+        let (numbering, bounds, stack) = default();
+        self.grids
+            .insert(id, Grid { entity, tiling, numbering, bounds, stack, is_reported: false });
+        self.by_entity.insert(entity, id);
+        self.has_seen_tilemap = true;
+        id
+    }
+
+    pub(super) fn remove(&mut self, entity: Entity) {
+        let Some(id) = self.by_entity.remove(&entity) else { return };
+        let space = self.spaces.remove(id);
+        for layer in self.layers.values_mut() {
+            let place = layer.place.take_if(|&mut (scene, _)| scene == id);
+            let place = place.filter(|_| std::mem::take(&mut layer.may_have_agents));
+            self.unloaded.extend(space.zip(place).map(|(space, place)| Unloaded(space, place.1)));
+        }
+        let errands = self.worlds.remove(id).into_iter().flat_map(NavWorld::into_errands);
+        self.orphans.extend(errands.map(|(agent, errand)| ((id, agent), errand)));
+        self.grids.remove(id);
+        self.note_layout_change();
+    }
+
+    /// Takes a tilemap out of its grid's stack.
+    pub(super) fn lift(&mut self, tilemap: Entity) {
+        self.note_departure(tilemap);
+        if let Some((id, extent)) = self.layers.get_mut(&tilemap).and_then(|it| it.place.take()) {
+            self.grids[id].stack.lift(tilemap, extent);
+        }
+    }
+
+    /// Notes that a tilemap is leaving its place in the world.
+    pub(super) fn note_departure(&mut self, tilemap: Entity) {
+        if let Some(layer) = self.layers.get_mut(&tilemap)
+            && let Some((id, extent)) = layer.place
+        {
+            if std::mem::take(&mut layer.may_have_agents) {
+                self.unloaded.push(Unloaded(self.spaces[id], extent));
+            }
+            self.note_layout_change();
+        }
+    }
+
+    /// Whether every agent has been read since the last grid or tilemap came, went or moved.
+    pub(crate) fn are_agents_placed(&self) -> bool {
+        self.layout_of_agents == self.layout
+    }
+
+    pub(crate) fn note_agents_placed(&mut self) {
+        if std::mem::replace(&mut self.layout_of_agents, self.layout) != self.layout {
+            self.unloaded.clear();
+            self.layers.values_mut().for_each(|layer| layer.may_have_agents = true);
+        }
+    }
+
+    pub(super) fn note_layout_change(&mut self) {
+        self.layout = self.layout.wrapping_add(1);
+    }
+}

@@ -1,0 +1,91 @@
+//! Reads one level.
+
+use bevy::prelude::*;
+use bevy_ecs_ldtk::{ldtk::Type, prelude::*};
+
+use super::{
+    LdtkNav,
+    depths::depth_grid,
+    layers::{Layer, cells_of, entities_of},
+    project::{LevelData, offset_of},
+    rule::TileNavData,
+};
+use crate::source::{
+    hints::{FirstTile, GridAlias},
+    loaders::{cells::Cells, edits::Edits, faults::Faults, stand_ins::StandIns, watch::Rule},
+};
+
+impl Rule for LdtkNav {
+    type Level = LevelIid;
+
+    const HAS_EMPTY_FLOOR: bool = true;
+
+    fn read(&self, level: Entity, grid: Entity, edits: &mut Edits) -> Option<Faults> {
+        let world = edits.world;
+        let entity = world.get_entity(level).ok()?;
+        if entity.contains::<Respawn>() && !entity.contains::<Children>() {
+            // The loader has yet to fill the level.
+            return None;
+        }
+        let data = LevelData::of(level, world)?;
+        let mut faults = Faults::default();
+        let statements = self.resolve(&data.project.json_data().defs, &mut faults);
+        let cells = cells_of(walked_layer(data.layers, &statements)?);
+        let of_world = data.corner_of_world(world.get_resource()?) + cells.origin;
+        edits.insert(level, FirstTile { of_level: cells.origin, of_world });
+
+        let mut own_grid = (grid == level).then_some(level);
+        if own_grid.is_none()
+            && let Some(depth) = depth_grid(&data, grid, edits)
+        {
+            edits.insert(level, GridAlias(depth));
+            own_grid = Some(depth);
+        }
+        read_layers(data.layers, &statements, cells, level, edits);
+        self.block_entities(&data, level, own_grid, edits);
+        Some(faults)
+    }
+}
+
+/// The finest layer that the rule names. If it names none, IntGrid layers come first.
+fn walked_layer<'a>(
+    layers: &'a [LayerInstance],
+    statements: &[TileNavData<i32>],
+) -> Option<&'a LayerInstance> {
+    let rank = |layer: &&LayerInstance| {
+        let is_int_grid = layer.layer_instance_type == Type::IntGrid;
+        (layer.grid_size, !is_int_grid, offset_of(layer) != Vec2::ZERO)
+    };
+    let finest =
+        |counts: &dyn Fn(&&LayerInstance) -> bool| layers.iter().filter(counts).min_by_key(rank);
+    finest(&|layer| statements.iter().any(|it| it.layer == layer.identifier))
+        .or_else(|| finest(&|layer| layer.layer_instance_type == Type::IntGrid))
+        .or_else(|| finest(&|layer| layer.layer_instance_type != Type::Entities))
+        .or_else(|| finest(&|_| true))
+}
+
+fn read_layers(
+    layers: &[LayerInstance],
+    statements: &[TileNavData<i32>],
+    cells: Cells,
+    level: Entity,
+    edits: &mut Edits,
+) {
+    let (world, mut z, mut has_extent) = (edits.world, -1.0, false);
+    for data in layers.iter().rev() {
+        let layer = Layer { data, cells };
+        for tilemap in entities_of(data, level, world) {
+            has_extent |= layer.align(tilemap, level, edits);
+        }
+        let first = entities_of(data, level, world).next();
+        // One that is not spawned lies just above the last, since of equals the later sibling does.
+        z = first.and_then(|it| it.get::<Transform>()).map_or(z, |it| it.translation.z);
+        let mut stand_ins = StandIns::new(cells, &data.identifier, level, Vec2::ZERO, z);
+        let own = Vec::from_iter(statements.iter().filter(|it| it.layer == data.identifier));
+        layer.mark(&own, first.and_then(|it| it.get()), &mut stand_ins, edits);
+        stand_ins.finish(edits);
+    }
+    if !has_extent {
+        StandIns::add_extent(cells, level, edits);
+    }
+}

@@ -1,0 +1,68 @@
+//! The loader spawns one tilemap for each tileset of each layer, and places it by the size of its tiles.
+
+use bevy::prelude::*;
+use bevy_ecs_tiled::prelude::*;
+
+use super::layers::Layer;
+use crate::source::loaders::{cells::Cells, watch::children};
+
+pub(super) struct Tilemap<'a> {
+    pub(super) entity: Entity,
+    pub(super) storage: &'a TileStorage,
+    pub(super) tileset: u32,
+    /// From its layer's origin to its own.
+    pub(super) offset: Vec2,
+    /// Where its first tile is drawn, in its layer's space.
+    pub(super) origin: Vec2,
+    /// How far the size of its tiles is from that of a cell.
+    misfit: u32,
+}
+
+impl<'a> Tilemap<'a> {
+    pub(super) fn all_below(layer: Entity, world: &'a World) -> impl Iterator<Item = Self> {
+        children(world, layer).filter_map(|entity| {
+            let it = world.entity(entity);
+            let (grid_size, tile_size) = (it.get()?, it.get()?);
+            let anchor =
+                it.get::<TilemapAnchor>()?.as_offset(it.get()?, grid_size, tile_size, it.get()?);
+            let offset = it.get::<Transform>()?.translation.xy();
+            Some(Self {
+                entity,
+                storage: it.get()?,
+                tileset: it.get::<TiledTilesetId>()?.0,
+                offset,
+                origin: offset + anchor,
+                misfit: Vec2::from(*tile_size).distance(Vec2::from(*grid_size)) as u32,
+            })
+        })
+    }
+}
+
+/// Where the tilemap that is most like the ground has its first tile, and its layer's offset.
+///
+/// The main layer has the most tiles. Only the lowest layer can be that if it has an offset, since
+/// offsets higher up are for looks. The ground is the plainest tilemap on the main layer's cells.
+pub(super) fn ground<'a>(
+    layers: impl Iterator<Item = &'a (Entity, Layer<'a>)>,
+    cells: &Cells,
+    world: &World,
+) -> Option<(Vec2, Vec2)> {
+    let count = |tilemap: &Tilemap| tilemap.storage.iter().flatten().count();
+    let layers = layers.map(|(entity, layer)| {
+        let tilemaps = Tilemap::all_below(*entity, world).filter(|it| count(it) > 0);
+        (layer.offset, Vec::from_iter(tilemaps))
+    });
+    let layers = Vec::from_iter(layers.filter(|(_, tilemaps)| !tilemaps.is_empty()));
+
+    let higher = layers.iter().skip(1).filter(|(offset, _)| *offset == Vec2::ZERO);
+    let (main_offset, main) = (layers.first().into_iter().chain(higher))
+        .max_by_key(|(_, tilemaps)| tilemaps.iter().map(count).sum::<usize>())?;
+    let main_misfit = main.iter().map(|tilemap| tilemap.misfit).min()?;
+
+    let (offset, tilemap) = (layers.iter())
+        .filter(|(offset, _)| cells.at(offset - main_offset) == IVec2::ZERO)
+        .flat_map(|(offset, tilemaps)| tilemaps.iter().map(|tilemap| (*offset, tilemap)))
+        .filter(|(_, tilemap)| tilemap.misfit <= main_misfit)
+        .min_by_key(|(offset, tilemap)| (*offset != Vec2::ZERO, tilemap.misfit))?;
+    Some((offset + tilemap.origin, offset))
+}

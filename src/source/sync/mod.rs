@@ -1,0 +1,61 @@
+//! Keeps each grid's map true to its tilemaps and blockers, at a cost that follows what has changed.
+
+mod arrange;
+mod blockers;
+mod tilemaps;
+mod tiles;
+
+use bevy::{
+    ecs::{entity::EntityHashSet, schedule::ScheduleConfigs, system::ScheduleSystem},
+    prelude::*,
+};
+
+use super::{Grids, aliases, survey::Hierarchy};
+
+/// The entities with a [`NavGrid`](super::NavGrid) whose tilemaps have come, gone or moved.
+#[derive(Resource, Default, Deref, DerefMut)]
+struct Unsettled(EntityHashSet);
+
+pub(crate) fn add_observers(app: &mut App) {
+    app.init_resource::<Unsettled>().add_plugins((tiles::add_observers, tilemaps::add_observers));
+}
+
+/// Entities with the component `Agent` carry no blockers.
+pub(crate) fn read_map<Agent: Component>() -> ScheduleConfigs<ScheduleSystem> {
+    (
+        #[cfg(any(feature = "tiled", feature = "ldtk"))]
+        super::loaders::follow_game(),
+        aliases::read_aliases,
+        tiles::note_retextured_tiles,
+        tiles::read_changed_tiles,
+        tilemaps::read_tilemaps,
+        arrange::arrange_grids,
+        blockers::read_blockers::<Agent>,
+        write_cells,
+    )
+        .chain()
+}
+
+fn write_cells(mut grids: ResMut<Grids>, hierarchy: Hierarchy) {
+    let Grids { worlds, grids, layers, .. } = &mut *grids;
+    let is_over = |bridge, layer| {
+        let z = hierarchy.inherited(layer).map_or(0.0, |inherited| inherited.z());
+        hierarchy.is_over((bridge, layers[&bridge].z()), (layer, z))
+    };
+    for (id, grid) in grids {
+        let (scene, mut result) = (&mut worlds[id], Ok(()));
+        // The map must hold the cells that go as well as those that come.
+        for bounds in [scene.map.bounds().union(grid.bounds), grid.bounds] {
+            if bounds != scene.map.bounds() {
+                scene.map.set_bounds(bounds);
+            }
+            result = result.and(grid.stack.flush(layers, is_over, scene));
+        }
+        if let Err(error) = result
+            && !std::mem::replace(&mut grid.is_reported, true)
+        {
+            let grid = hierarchy.describe(grid.entity);
+            error!("Some tiles of the `NavGrid` on {grid} count as walls: {error}");
+        }
+    }
+}
