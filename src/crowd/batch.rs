@@ -2,21 +2,21 @@ use bevy::math::Vec2;
 
 use super::{BATCH, Body, BodyId, DesiredMotion, layer::Positions};
 
-/// Larger bodies are binned apart, so that the usual ones need not look far.
+/// Larger bodies get a spatial hash of their own, so that queries for the usual bodies stay short.
 const USUAL_RADIUS: f32 = 0.5;
 
-/// One batch of agents as the crowd sees them. What is entered stays until it is entered again.
+/// The crowd's input for one batch of agents. An entry stays until it is overwritten.
 #[derive(Debug, Default)]
 pub(crate) struct BodyBatch {
     pub(super) bodies: Vec<Body>,
     pub(super) desired_motions: Vec<DesiredMotion>,
-    /// Those that take part in this step: the usual ones, and the large.
+    /// The bodies that take part in this step: those of usual size, then the large ones.
     pub(super) present: [Positions; 2],
-    /// The highest speed that any of them has, or may take.
+    /// The highest speed that any present body has, or may take.
     pub(super) fastest: f32,
 }
 
-/// What the crowd must know of a body before it bins it, besides where it is.
+/// What the spatial hash needs to know of a body, besides its position.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Presence {
     pub(crate) radius: f32,
@@ -24,7 +24,7 @@ pub(crate) struct Presence {
 }
 
 impl Presence {
-    /// Of a body that the crowd does not move.
+    /// For a body that the crowd does not move.
     #[inline]
     pub(crate) fn of_obstacle(body: &Body) -> Self {
         Self { radius: body.radius, top_speed: body.velocity.length() }
@@ -48,7 +48,7 @@ impl BodyBatch {
         &mut self.desired_motions[agent % BATCH]
     }
 
-    /// Nobody is present until they are marked again.
+    /// No body is present until it is marked again.
     pub(crate) fn begin_step(&mut self) {
         self.present.iter_mut().for_each(Positions::clear);
         self.fastest = 0.0;

@@ -3,7 +3,7 @@ use bevy::math::{IVec2, Vec2};
 use super::{Claim, Rank};
 use crate::map::ClassId;
 
-/// Which body it is. Agents and obstacles are numbered apart.
+/// Identifies a body. Agents and obstacles are numbered separately.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct BodyId(u32);
 
@@ -24,7 +24,7 @@ impl BodyId {
         (self.0 < Self::OBSTACLE).then_some(self.0 as usize)
     }
 
-    /// Among the agents, or among the obstacles.
+    /// The index among the agents, or among the obstacles.
     #[inline]
     pub(super) fn number(self) -> usize {
         (self.0 & !Self::OBSTACLE) as usize
@@ -41,7 +41,7 @@ impl BodyId {
 pub(crate) struct GoalKey(u32);
 
 impl GoalKey {
-    /// Of a body that is going nowhere.
+    /// The key of a body with no goal.
     pub(crate) const NONE: Self = Self(0);
 
     pub(crate) fn of_tile(tile: IVec2) -> Self {
@@ -80,25 +80,25 @@ impl Groups {
 /// How a body behaves towards others.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stance {
-    /// It is on its way.
+    /// Following a route.
     #[default]
     Walking,
-    /// It stands, and makes room.
+    /// Standing, and yields to others.
     Resting,
-    /// As `Resting`, once it is woken.
+    /// Like `Resting`, but must be woken first.
     Asleep,
-    /// It makes room for nobody.
+    /// Never yields.
     Firm,
 }
 
-/// Where a body is, as to its goal.
+/// Where a body is, relative to its goal.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Place {
     #[default]
     Away,
-    /// At its goal, or as near as the others there let it.
+    /// At the goal, or as near as the other agents there allow.
     Gathered,
-    /// At its target. It makes no room for the rest of the chasers.
+    /// At the chased target. The body does not yield to the other chasers.
     Caught,
 }
 
@@ -113,26 +113,26 @@ pub(crate) struct Body {
     pub(crate) id: BodyId,
     pub(crate) goal: GoalKey,
     pub(crate) groups: Groups,
-    /// That of its own order, whatever it has inherited.
+    /// The priority of the body's own order, ignoring any inherited claim.
     pub(crate) priority: i8,
     pub(crate) stance: Stance,
     pub(crate) place: Place,
     pub(crate) is_getting_on: bool,
-    /// It is an agent that the crowd moves.
+    /// Whether the body is an agent that the crowd moves.
     pub(crate) is_steered: bool,
 }
 
-/// How far an agent's velocity is from its wish, by choice.
+/// How far avoidance has turned an agent's velocity from its desired velocity.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Swerve {
     pub(super) now: Vec2,
-    /// What its last look ahead called for.
+    /// The change of velocity that the last look ahead called for.
     pub(super) veer: Vec2,
-    /// It saw others, with other goals, getting on.
+    /// The agent saw others, with other goals, making progress.
     pub(crate) saw_traffic: bool,
     /// How much nearer the nearest body must come before it can limit a step.
     pub(super) clearance: f32,
-    /// It had to heed a body close by, so it watches for claims in every step.
+    /// A nearby body constrained the agent, so the agent checks for claims in every step.
     pub(crate) is_pressed: bool,
 }
 
@@ -140,27 +140,27 @@ pub(crate) struct Swerve {
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
 pub(crate) struct DesiredMotion {
-    /// Of length 1, or zero if it would stand.
+    /// A unit vector, or zero if the agent wants to stand.
     pub(crate) heading: Vec2,
     pub(crate) speed: f32,
     pub(crate) top_speed: f32,
-    /// How far it is going in this direction. Bodies beyond that are not in its way.
+    /// How far the agent goes in this direction. Bodies beyond that are not in its way.
     pub(crate) straight_ahead: f32,
     pub(crate) nears_corner: bool,
     pub(crate) rank: Rank,
-    /// From 0 to 1, as a hold-up turns out to be a jam that veering won't clear.
+    /// Rises from 0 to 1 as a delay turns out to be a jam that veering won't clear.
     pub(crate) jammed: f32,
-    /// How much its velocity can change in a second.
+    /// How much the velocity can change in a second.
     pub(crate) acceleration: f32,
     pub(crate) swerve: Swerve,
-    /// Whether it is due to look ahead. Between looks it keeps to its swerve.
+    /// Whether the agent looks ahead in this step. Between looks it keeps its last veer.
     pub(crate) looks_ahead: bool,
-    /// Whose walls it heeds.
+    /// The profile map whose walls the agent collides with.
     pub(crate) profile_map: ClassId,
 }
 
 impl DesiredMotion {
-    /// As much of a change of velocity as its top speed allows.
+    /// Limits a change to the desired velocity, so that the result stays within the top speed.
     #[inline]
     pub(super) fn allow(&self, change: Vec2) -> Vec2 {
         if change == Vec2::ZERO {

@@ -1,16 +1,16 @@
 use bevy::math::Vec2;
 
-/// More bodies than this touch one only in a heap, or round a much larger one.
+/// A body has more neighbours than this only in a pile of bodies, or if it is much larger than they are.
 const MOST_LIMITS: usize = 16;
 const SLACK: f32 = 1e-5;
 
 /// The steps that a body can take without running into its neighbours, wherever they step.
 ///
-/// Each neighbour sets a limit on motion towards it. Standing still is always within all of them, so
-/// no crowd can press bodies into each other.
+/// Each neighbour adds a half-plane that limits motion towards it. Standing still is inside every
+/// half-plane, so no crowd can press bodies into each other.
 #[derive(Debug, Default)]
 pub(super) struct HalfPlanes {
-    /// A direction of length 1, and how far the body may go that way.
+    /// Each half-plane: a unit direction, and how far the body may move in that direction.
     limits: [(Vec2, f32); MOST_LIMITS],
     len: usize,
 }
@@ -47,7 +47,7 @@ impl HalfPlanes {
             if step.dot(direction) <= distance + SLACK {
                 continue;
             }
-            // The best step now lies on this limit's line, between where earlier ones cut it.
+            // The best step now lies on this half-plane's boundary, in the interval that earlier ones allow.
             let (foot, along) = (direction * distance, direction.perp());
             let (mut least, mut most) = (f32::NEG_INFINITY, f32::INFINITY);
             for &(other, other_distance) in &limits[..index] {

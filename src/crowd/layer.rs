@@ -5,24 +5,24 @@ use bevy::math::{Vec2, Vec3A, Vec4};
 use super::{Body, BodyId, spatial_hash::SpatialHash};
 use crate::util::{in_parallel, prefetch};
 
-/// Of a body that was taken out: nothing is near it.
+/// The coordinate of a removed body, which no query finds.
 const NOWHERE: f32 = f32::INFINITY;
-/// Positions are tested this many at a time.
+/// Positions are tested in groups of this size.
 const BATCH: usize = 8;
-/// Those that pass are gathered for this many batches, so that one loop takes them all.
+/// Hits are collected for this many groups, so that one loop visits them all.
 const BATCHES: usize = 8;
-/// A stretch of bins holds more than this only where bodies are heaped on each other. Then each looks
-/// at a share of them, so that a heap costs in proportion to its size.
+/// A span of bins holds more bodies than this only in a pile. Each query then tests only part of
+/// the span, so that the cost of a pile is linear in its size.
 const MOST_IN_STRETCH: usize = 160;
 /// Copying a body is so quick that a task does this many.
 const COPIES_PER_TASK: usize = 4096;
 const COPIES_AHEAD: usize = 32;
 
-/// Where some bodies are, for them to be binned.
+/// The positions of some bodies, as input for the spatial hash.
 #[derive(Debug, Default)]
 pub(super) struct Positions {
     list: Vec<(Vec2, BodyId)>,
-    /// The farthest that any is to the west and to the east, and the largest radius.
+    /// The maxima of `-x`, `x` and the radius, over all the bodies.
     extent: Option<Vec3A>,
 }
 
@@ -48,11 +48,11 @@ impl Positions {
 struct Query {
     point: Vec2,
     range: f32,
-    /// The place of the body that asks.
+    /// The index of the querying body, which is skipped.
     own: usize,
 }
 
-/// The bodies that a query has found in some batches.
+/// The bodies that a query has found in up to `GROUPS` groups.
 #[derive(Default)]
 struct Hits {
     firsts: [u32; BATCHES],
@@ -67,12 +67,12 @@ impl Hits {
     }
 }
 
-/// Bodies that are binned together, in flat arrays.
+/// Bodies that share one spatial hash, in flat arrays.
 #[derive(Debug, Default)]
 pub(super) struct BodyLayer {
     order: Vec<BodyId>,
     bodies: Vec<Body>,
-    /// Those of `bodies`, on their own so that a search for neighbours reads little.
+    /// The coordinates of `bodies`, stored apart so that a neighbour query reads little memory.
     xs: Vec<f32>,
     ys: Vec<f32>,
     spatial_hash: SpatialHash,
@@ -93,12 +93,12 @@ impl BodyLayer {
         self.xs[index] = NOWHERE;
     }
 
-    /// The bodies that have not been taken out.
+    /// The bodies that have not been removed.
     pub(super) fn remaining(&self) -> impl Iterator<Item = &Body> {
         self.bodies.iter().zip(&self.xs).filter(|&(_, &x)| x != NOWHERE).map(|(body, _)| body)
     }
 
-    /// Makes the bodies at `spots` the ones that are found, and tells `note` where each agent's is.
+    /// Refills the layer with the bodies at `positions`, and calls `note` with each agent and its index.
     pub(super) fn bin<'a>(
         &mut self,
         spots: impl Iterator<Item = &'a Positions> + Clone,
@@ -175,7 +175,7 @@ impl BodyLayer {
         }
     }
 
-    /// Tests the next batches of `stretch` and of those after it. Returns whether more may be left.
+    /// Tests the next groups of `span`, then of `spans`. Returns whether more may be left.
     #[inline(never)]
     fn test_more(
         &self,
@@ -195,7 +195,7 @@ impl BodyLayer {
         true
     }
 
-    /// Which of the first batch of `stretch` the query finds, as bits.
+    /// The bodies in the first group of `span` that the query finds, as bits.
     #[inline(always)]
     fn hits(&self, stretch: &Range<usize>, Query { point, range, own }: Query) -> u32 {
         let [xs, ys] = [&self.xs, &self.ys].map(|all| &all[stretch.start..stretch.start + BATCH]);

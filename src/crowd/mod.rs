@@ -1,4 +1,4 @@
-//! Local avoidance: bodies go in with what they want to do, and come out with what they may.
+//! Local avoidance: takes each body's desired velocity, and gives a step that avoids the other bodies.
 //!
 //! Each body is steered from the state that all had at the start of the step, so the result does not
 //! depend on the order in which they are taken.
@@ -29,7 +29,7 @@ use crate::{
 
 /// How many agents make one task. It is the same for any number of threads, and so are the results.
 pub(crate) const BATCH: usize = 1024;
-/// A wish is fetched this many bodies before its turn.
+/// A desired motion is prefetched this many bodies ahead.
 const AHEAD: usize = 8;
 const USUAL_OBSTACLES: usize = 16;
 
@@ -38,17 +38,17 @@ const USUAL_OBSTACLES: usize = 16;
 pub(crate) struct Crowd {
     usual: BodyLayer,
     large: BodyLayer,
-    /// Kept from step to step, and binned again only when more are added.
+    /// Kept from step to step, and rebuilt only when more agents fall asleep.
     asleep: BodyLayer,
     sleepers: Positions,
     obstacles: BodyBatch,
-    /// For each batch of the bodies that are awake, in their binned order.
+    /// One entry for each batch of awake bodies, in the order of the spatial hash.
     results: Vec<Results>,
-    /// By agent: its place in that order, or among the sleepers.
+    /// For each agent: its index in `results`, counted across batches, or its index in `asleep`.
     places: Vec<u32>,
 }
 
-/// What one task has found.
+/// The output of one task.
 #[derive(Debug, Default)]
 struct Results {
     steerings: Vec<Steering>,
@@ -57,7 +57,7 @@ struct Results {
 }
 
 impl Crowd {
-    /// Makes room for all of `agents` at once, so that no later frame has to.
+    /// Allocates for all `agents` at once, so that no later frame has to.
     pub(crate) fn reserve(&mut self, agents: usize) {
         self.places.resize(agents, 0);
         self.usual.reserve(agents + USUAL_OBSTACLES);
@@ -65,7 +65,7 @@ impl Crowd {
         self.sleepers.reserve(agents);
     }
 
-    /// Takes the bodies that something else moves, each known by its place among them.
+    /// Sets the bodies that the crowd does not move. Each body's id must hold its index in `bodies`.
     pub(crate) fn set_obstacles(&mut self, bodies: impl Iterator<Item = Body>) {
         self.obstacles.begin_step();
         self.obstacles.bodies.clear();
@@ -103,14 +103,14 @@ impl Crowd {
         self.results.iter_mut().flat_map(|results| results.disturbed.drain(..)).for_each(wake);
     }
 
-    /// How an agent moves. It means nothing for one that was not steered in this step.
+    /// How an agent moves. The result is meaningless if the agent was not steered in this step.
     #[inline]
     pub(crate) fn steering(&self, agent: usize) -> Option<&Steering> {
         let place = self.places[agent] as usize;
         self.results.get(place / BATCH)?.steerings.get(place % BATCH)
     }
 
-    /// The bodies that `batches` have for `agents` stay as they are, at no cost, until they are woken.
+    /// Freezes the bodies of `agents` as they are in `batches`. They cost nothing until they are woken.
     pub(crate) fn put_to_sleep(&mut self, agents: &[usize], batches: &[BodyBatch]) {
         if agents.is_empty() {
             return;
@@ -125,7 +125,7 @@ impl Crowd {
         self.asleep.bin([&self.sleepers].into_iter(), body, note);
     }
 
-    /// Takes out an agent that is asleep.
+    /// Removes an agent from the sleepers.
     pub(crate) fn wake(&mut self, agent: usize) {
         self.asleep.remove(self.places[agent] as usize);
     }

@@ -1,8 +1,7 @@
-//! Who makes room for whom.
+//! Right of way: which body yields to which, by priority inheritance.
 //!
-//! A body claims the way that it is trying to go, with a rank. One that stands in the way of a higher
-//! claim takes it over, a little weaker, and so a claim travels to the front of a queue or the back
-//! of a crowd.
+//! A body claims the direction that it is trying to go in, with a rank. A body in the way of a higher claim
+//! inherits that claim, a little weaker, so a claim travels to the front of a queue or the back of a crowd.
 
 use bevy::math::{FloatExt, Vec2};
 
@@ -14,19 +13,19 @@ use crate::map::{Cells, rounded};
 
 /// How many bodies a claim can pass through.
 const HOPS: u64 = 44;
-/// A claim reaches bodies within this gap that stand squarely in its way, and any that it touches.
+/// A claim reaches the bodies squarely in its way within this gap, and any touching body in its way.
 pub(super) const CLAIM_RANGE: f32 = 0.6;
 const SQUARELY: f32 = 0.75;
 /// A body that makes less than this share of its speed is stalled.
 pub(super) const STALLED: f32 = 0.2;
-/// A body gives way unless it is leaving at this cosine or better. One that is getting on only minds
-/// a claimant right ahead, one that has stalled any ahead, and in a jam nearly all must move.
+/// A body yields unless it moves away from the claimant at this cosine or more. A moving body yields only to
+/// a claimant right ahead, a stalled body to any claimant ahead, and in a jam nearly all yield.
 const LEAVING: f32 = -0.5;
 const LEAVING_IF_STALLED: f32 = -0.15;
 const LEAVING_IN_JAM: f32 = 0.7;
 
-/// The higher goes first: by priority, then by the least way left to walk, then by number. The winner
-/// gets nearer its goal, so it keeps winning.
+/// The higher rank goes first: by priority, then by least remaining distance, then by id. The
+/// winner gets nearer its goal, so it keeps winning.
 ///
 /// From the top, its bits are: priority 9, nearness 23, owner 20, hops left 6, latest heir 6.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,14 +33,14 @@ pub(crate) struct Rank(u64);
 
 impl Rank {
     const OWNER: u32 = (1 << 20) - 1;
-    /// Claims nothing, and gives way to any claim.
+    /// Claims nothing, and yields to any claim.
     pub(crate) const NONE: Self = Self(0);
-    /// Of what the game moves. It is not passed on far, as nothing can hold such a body back.
+    /// For a body that the game moves. The claim travels few hops, as nothing can hold such a body back.
     const OBSTACLE: Self = Self(u64::MAX << 12 | 4 << 6);
-    /// Of a tile-locked agent that only makes room, or goes back. Nothing can hold that back either.
+    /// For a tile-locked agent that only yields or returns to its place. Nothing can hold it back either.
     const OBSTACLE_AT_EASE: Self = Self(Self::OBSTACLE.0 - (1 << 32));
 
-    /// `way_left` is in tiles, and may be negative for an agent that is owed a turn.
+    /// `remaining_distance` is in tiles, and may be negative for an agent that is owed a turn.
     #[inline]
     pub(crate) fn new(priority: i8, way_left: f32, id: BodyId) -> Self {
         let priority = (i16::from(priority) + 129) as u64;
@@ -52,13 +51,13 @@ impl Rank {
         Self(priority << 55 | nearness << 32 | u64::from(id.bits() & Self::OWNER) << 12 | HOPS << 6)
     }
 
-    /// The agent whose rank it is.
+    /// The agent that the rank comes from.
     pub(crate) fn owner(self) -> Option<usize> {
         (self.priority() <= i8::MAX.into())
             .then_some(((self.0 >> 12) as u32 & Self::OWNER) as usize)
     }
 
-    /// Moves those at rest, and gives way to all on their way.
+    /// A rank that moves resting bodies, and yields to all walking bodies.
     pub(crate) fn lowest(id: BodyId) -> Self {
         Self::new(i8::MIN, f32::INFINITY, id)
     }
@@ -68,7 +67,7 @@ impl Rank {
         self.0 >> 32 <= Self::lowest(BodyId::default()).0 >> 32
     }
 
-    /// Whether its owner has somewhere new to get.
+    /// Whether the rank's owner is heading somewhere new, and is not just yielding or returning.
     #[inline]
     pub(crate) fn is_active(self) -> bool {
         !self.is_lowest() && self.0 >> 32 != Self::OBSTACLE_AT_EASE.0 >> 32
@@ -90,20 +89,20 @@ impl Rank {
     }
 }
 
-/// The way that a body is trying to go, and by what right.
+/// The direction that a body is trying to go in, and the rank that backs it.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Claim {
     pub(crate) rank: Rank,
-    /// Of length 1, or zero.
+    /// A unit vector, or zero.
     pub(crate) direction: Vec2,
-    /// Its body is making room for another, and not going its own way.
+    /// The body is yielding to another, and is not following its own route.
     pub(crate) is_yielding: bool,
-    /// That of the agent whose rank it is.
+    /// The goal of the rank's owner.
     pub(crate) goal: GoalKey,
 }
 
 impl Claim {
-    /// Of a body that nothing can hold back.
+    /// The claim of a body that nothing can hold back.
     pub(crate) fn of_obstacle(velocity: Vec2, is_active: bool) -> Self {
         let rank = if is_active { Rank::OBSTACLE } else { Rank::OBSTACLE_AT_EASE };
         Self { rank, direction: velocity.normalize_or_zero(), ..Self::default() }
@@ -113,13 +112,13 @@ impl Claim {
 /// A claim on the place where a body stands.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct InheritedClaim<'a> {
-    /// As the body inherits it.
+    /// The claim, with its rank weakened by one hop.
     pub(super) claim: Claim,
     contact: Contact<'a>,
 }
 
 impl<'a> InheritedClaim<'a> {
-    /// `None` if the body is not in the other's way, or need not make room.
+    /// `None` if the body is not in the other's way, or need not yield.
     #[inline]
     pub(super) fn new(contact: Contact<'a>) -> Option<Self> {
         let Contact { body, other, towards, gap } = contact;
@@ -135,7 +134,7 @@ impl<'a> InheritedClaim<'a> {
             .then_some(Self { claim, contact })
     }
 
-    /// Whether the body must make room. Otherwise it is leaving anyway, and only needs the right to.
+    /// Whether the body must yield. Otherwise it is leaving anyway, and only needs the claim's rank.
     pub(super) fn turns_back(&self, desired: &DesiredMotion, cells: &Cells) -> bool {
         let Contact { body, towards, gap, .. } = self.contact;
         let is_stalled =
@@ -156,14 +155,14 @@ impl<'a> InheritedClaim<'a> {
             || desired.heading.dot(self.claim.direction) < LEAVING
     }
 
-    /// Away from the claimant and aside from its line, to its left if there is nothing to choose.
+    /// The direction to yield in: away from the claimant and off its line, to its left in a tie.
     pub(super) fn way_out(&self) -> Vec2 {
         let (away, left) = (-self.contact.towards, self.claim.direction.perp());
         let aside = if left.dot(away) > -0.1 { left } else { -left };
         (away + 0.1 * aside - 0.3 * self.claim.direction).normalize_or(aside)
     }
 
-    /// Whether the claimant is a walking agent that the walls leave no room to let by.
+    /// Whether the claimant is a walking agent, met head-on where the walls leave no room to pass.
     pub(super) fn corners(&self, desired: &DesiredMotion, cells: &Cells) -> bool {
         let Contact { body, other, .. } = self.contact;
         let (needed, left) = (body.radius + other.radius, self.claim.direction.perp());

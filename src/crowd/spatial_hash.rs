@@ -4,17 +4,17 @@ use bevy::math::{IVec2, Vec2};
 
 use crate::map::rounded;
 
-/// Cells are narrow, so that the stretch of a row holds little beyond the range asked for.
+/// Cells are narrow, so that the span of a row holds few points beyond the queried range.
 const CELL: Vec2 = Vec2::new(1.0, 2.0);
 /// A query covers at most this many cells each way. The table is at least that wide and high, so no
 /// query meets the same bin twice.
 const WIDEST_QUERY: u32 = 48;
 
-/// A counting sort of points by grid cell. Cells wrap round a table whose size follows the number of
-/// points, so far-apart crowds cost no more than near ones.
+/// A counting sort of points by grid cell. Cells wrap around a table whose size follows the number
+/// of points, so crowds that are far apart cost no more than crowds that are close.
 #[derive(Debug, Default)]
 pub(super) struct SpatialHash {
-    /// Where each bin starts in the sorted order, and then where the last ends.
+    /// Where each bin starts in the sorted order, followed by where the last bin ends.
     starts: Vec<u32>,
     stride: u32,
     mask: u32,
@@ -25,7 +25,7 @@ impl SpatialHash {
         self.starts.reserve((table_size(points) as usize + 2).saturating_sub(self.starts.len()));
     }
 
-    /// Tells `place` where in the sorted order each of `count` points goes, by its label.
+    /// Sorts `count` points, and calls `place` with each point's label and its index in the sorted order.
     pub(super) fn sort<'a, T: Copy + 'a>(
         &mut self,
         lists: impl Iterator<Item = &'a [(Vec2, T)]> + Clone,
@@ -50,7 +50,7 @@ impl SpatialHash {
             total += *start;
             *start = total;
         }
-        // Each bin's start is one place on, and counts up to the start of the next as it fills.
+        // Each bin's start is stored one entry later, and counts up to the next bin's start as the bin fills.
         for list in lists {
             for &(point, label) in list {
                 let bin = self.bin(cell(point));
@@ -61,7 +61,7 @@ impl SpatialHash {
         }
     }
 
-    /// As [`near`](Self::near), with no branch to foresee, if three rows that don't wrap hold them all.
+    /// Like [`near`](Self::near), without unpredictable branches, if three unwrapped rows cover the range.
     #[inline(always)]
     pub(super) fn in_three_rows(&self, point: Vec2, range: f32) -> Option<[Range<usize>; 3]> {
         let (least, most) = (cell(point - range), cell(point + range));
@@ -75,7 +75,7 @@ impl SpatialHash {
         Some([row(0), row(stride), row(2 * stride)])
     }
 
-    /// Stretches of the sorted order that hold every point within `range`.
+    /// Spans of the sorted order that hold every point within `range`.
     #[inline(always)]
     pub(super) fn near(&self, point: Vec2, range: f32) -> impl Iterator<Item = Range<usize>> {
         let range = range.min((WIDEST_QUERY / 2 - 1) as f32 * CELL.x);

@@ -1,4 +1,4 @@
-//! One body's step: veer, heed right of way, keep clear, and part from whatever it overlaps.
+//! One body's step: veer, respect right of way, keep clear of neighbours, and resolve overlaps.
 
 use bevy::math::Vec2;
 
@@ -14,15 +14,15 @@ use crate::map::{Cells, NavMap};
 
 /// How far beyond its own edge a walking body looks.
 const LOOK_AHEAD: f32 = 1.5;
-/// It looks farther when four steps are longer than that, up to this far.
+/// A body looks four steps ahead if that is farther than `LOOK_AHEAD`, up to this distance.
 const FARTHEST_LOOK: f32 = 6.0;
 /// The time that a swerve takes to build up and die down.
 const SWERVE_EASING: f32 = 0.08;
-/// The share of its speed at which a body backs off a stalled one that outranks it.
+/// The share of its speed at which a body backs away from a stalled body of higher rank.
 const BACKING_OFF: f32 = 0.4;
 /// A body is pinned if the walls leave less than this share of its step.
 const PINNED: f32 = 0.3;
-/// The time that an overlap takes to undo, and the least speed at which it may be.
+/// The time in which an overlap is resolved, and the speed that even a slow body may use for that.
 const PARTING_TIME: f32 = 0.08;
 const PARTING_SPEED: f32 = 1.0;
 /// A hindered body that could do less than this share of its step stands still.
@@ -39,29 +39,29 @@ pub(crate) struct Blocker {
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
 pub(crate) struct Steering {
-    /// If it is not, it can follow its route exactly.
+    /// If false, the agent can follow its route exactly.
     pub(crate) is_hindered: bool,
-    /// Where it ends up, if it is hindered.
+    /// The position after the step. Valid only if `is_hindered`.
     pub(crate) position: Vec2,
     pub(crate) swerve: Swerve,
     pub(crate) claim: Claim,
     pub(crate) blocker: Option<Blocker>,
-    /// It gives way to an agent that it is face to face with, between walls that leave no room.
+    /// The agent yields to another that it meets head-on, where the walls leave no room to pass.
     pub(crate) is_cornered: bool,
-    /// It has to give way, and the walls won't let it.
+    /// The agent has to yield, and walls block it.
     pub(crate) is_pinned: bool,
-    /// Others with the same goal are gathered right ahead of it.
+    /// Agents with the same goal have gathered right ahead.
     pub(crate) meets_cluster: bool,
 }
 
-/// What the bodies close to one add up to.
+/// The combined effect of a body's close neighbours.
 #[derive(Default)]
 struct Press<'a> {
-    /// The change of velocity that keeps it from pressing on those that outrank it.
+    /// The change of velocity that keeps the body from pressing on neighbours of higher rank.
     queueing: Vec2,
     parting: Vec2,
     is_deep_in_another: bool,
-    /// The highest claim on it.
+    /// The highest claim on the body.
     inherited: Option<InheritedClaim<'a>>,
     blocker_squareness: f32,
 }
@@ -69,12 +69,12 @@ struct Press<'a> {
 pub(super) struct Surroundings<'a> {
     layers: [&'a BodyLayer; 3],
     map: &'a NavMap,
-    /// Those of the body in hand.
+    /// The cells of the current body's profile map.
     cells: &'a Cells,
     /// The highest speed of any body.
     fastest: f32,
     seconds: f32,
-    /// The share of a swerve, and of an overlap, that one step makes up.
+    /// The share of a swerve that one step applies, and the share of an overlap that it resolves.
     easing: f32,
     parting: f32,
     room: HalfPlanes,
@@ -155,7 +155,7 @@ impl<'a> Surroundings<'a> {
         steering
     }
 
-    /// Takes account of the bodies that are close, and of those ahead if that is due.
+    /// Takes account of the close bodies, and of the bodies ahead if a look ahead is due.
     #[inline(always)]
     fn look_round<'b>(
         &mut self,
@@ -171,7 +171,7 @@ impl<'a> Surroundings<'a> {
         let close = strides.max(CLAIM_RANGE);
         let veers = desired.looks_ahead & (desired.speed > 0.0);
         let look = if veers { (2.0 * strides).clamp(LOOK_AHEAD, FARTHEST_LOOK) } else { close };
-        // One disc holds both. Those behind count as the crowd round it.
+        // One disc covers both ranges. Bodies behind count towards the size of the crowd.
         let shift = 0.5 * (look - close);
         let (centre, range) =
             (body.position + shift * desired.heading, body.radius + (look - shift));
@@ -220,8 +220,8 @@ impl<'a> Surroundings<'a> {
         wake: &mut impl FnMut(usize),
     ) {
         let Contact { body, other, towards, gap } = contact;
-        // Each may close half the gap, so they can't run into each other whatever the other does.
-        // Pressing into one that keeps its place would shove it off, little by little.
+        // Each body may close half the gap, so the two can't collide whatever the other does.
+        // Pressing into a body that keeps its place would slowly shove it away.
         let is_hard = (other.stance == Stance::Firm)
             | (other.place == Place::Caught) & (other.goal != body.goal);
         let limit = 0.5 * (gap + if is_hard { 0.0 } else { OVERLAP_ALLOWED }).max(0.0);
@@ -247,7 +247,7 @@ impl<'a> Surroundings<'a> {
             press.inherited = InheritedClaim::new(contact).or(press.inherited);
         }
         let squareness = desired.heading.dot(towards);
-        // Those that press on a stalled body from all sides would lock it in an arch.
+        // Bodies that press on a stalled body from all sides would deadlock in an arch.
         if (gap < TOUCH)
             & (other.stance == Stance::Walking)
             & (other.claim.rank > body.claim.rank)
@@ -281,7 +281,7 @@ impl<'a> Surroundings<'a> {
         } else {
             velocity
         };
-        // One that is still braking may be faster than its speed now allows.
+        // A body that is still braking may be faster than its current top speed.
         let top_speed =
             if desired.acceleration.is_finite() { f32::INFINITY } else { desired.top_speed };
         let wanted = (velocity * self.seconds)
@@ -307,7 +307,7 @@ impl<'a> Surroundings<'a> {
             step *= self.room.share_of(step);
             step = slide(if step.length() < CRAWL * wanted.length() { Vec2::ZERO } else { step });
         }
-        // In a heap every way is barred, so bodies part whoever else is in the way.
+        // In a pile every direction is blocked, so separation ignores the half-planes.
         body.position
             + if press.is_deep_in_another {
                 slide((step + parting).clamp_length_max(longest))

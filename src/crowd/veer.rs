@@ -1,29 +1,29 @@
-//! Steering round those on a collision course.
+//! Steering around bodies on a collision course.
 //!
-//! With few about, a body passes each on the nearer side. In a crowd all keep right, which sorts two
-//! streams into lanes: that, more than right of way, is what clears a door.
+//! With few neighbours, a body passes each on the nearer side. In a crowd all keep right, which
+//! sorts two streams into lanes. Lanes do more to clear a door than right of way does.
 
 use bevy::math::{FloatExt, Vec2};
 
 use super::{Body, DesiredMotion, Stance};
 
-/// The gap that a body tries to pass others by.
+/// The gap that a body tries to leave when it passes another.
 const ELBOW_ROOM: f32 = 0.18;
 /// The least time that a swerve is spread over, in seconds.
 const QUICKEST_SWERVE: f32 = 0.1;
 const QUICKEST_SWERVE_IN_CROWD: f32 = 0.4;
-/// It swerves harder than would just clear the other, since it eases into the swerve.
+/// A body swerves harder than is needed to clear the other, since it eases into the swerve.
 const VIGOUR: f32 = 1.5;
-/// This many walking neighbours make a crowd: few where walls hem them in, and more in the open.
+/// This many walking neighbours make a crowd: few near walls, and more in the open.
 const CROWD_BY_WALLS: u32 = 3;
 const CROWD_IN_OPEN: u32 = 7;
-/// How far to its right another may be, in their two radii, and still be passed on the right.
+/// How far to the right a neighbour may be, in sums of the two radii, and still be passed on the right.
 const KEEP_RIGHT: f32 = 0.15;
 const KEEP_RIGHT_IN_CROWD: f32 = 1.3;
-/// In a crowd, oncoming bodies within this gap make it drift right by this share of its speed.
+/// In a crowd, an oncoming body within this gap causes a drift to the right at this share of the speed.
 const LANE_RANGE: f32 = 0.7;
 const LANE_DRIFT: f32 = 0.7;
-/// The share of veering that is left in a jam, where it would only keep claims from pointing the way.
+/// The share of veering that is left in a jam, where veering only turns claims away from the route.
 const LEFT_IN_JAM: f32 = 0.3;
 
 /// The changes of velocity that a body's neighbours call for.
@@ -33,7 +33,7 @@ pub(super) struct Veer {
     by_keeping_right: Vec2,
     walkers: u32,
     meets_oncoming: bool,
-    /// Others are getting on.
+    /// A neighbour with another goal is making progress.
     pub(super) sees_traffic: bool,
 }
 
