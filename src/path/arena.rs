@@ -18,24 +18,24 @@ use crate::{
 #[derive(Debug, Clone, Default)]
 pub struct SearchArena {
     frontier: Frontier,
-    /// The trip in hand, and above it one that runs while that one is paused.
+    /// The current search, and a second search that runs while the first is paused.
     trips: [PathSearch; 2],
     is_marked: bool,
     refuge: FleeSearch,
     escape: EscapeSearch,
     pub(crate) link_search: LinkSearch,
-    /// Lent to each question on a [`NavMap`](crate::NavMap).
+    /// Lent to each query on a [`NavMap`](crate::NavMap).
     pub(super) scratch: Option<Box<Scratch>>,
 }
 
 impl SearchArena {
-    /// Grows within the budget to fit any trip on `profile_map`.
+    /// Grows, within the budget, to fit any search on `profile_map`.
     pub(crate) fn reserve(&mut self, profile_map: &ProfileMap, budget: &mut Budget) -> Poll<()> {
         self.frontier
             .reserve(profile_map.index.portals.len().max(Sector::slots(&profile_map.cells)), budget)
     }
 
-    /// Takes up a trip that another arena has finished for `work`.
+    /// Adopts the result of a search that another arena has finished at a cost of `work`.
     pub(crate) fn begin_known(
         &mut self,
         result: Result<PathResult, PathError>,
@@ -45,12 +45,12 @@ impl SearchArena {
         self.trips[usize::from(self.is_marked)].begin_known(result, corners, work);
     }
 
-    /// Forgets the current trip, and takes up another.
+    /// Drops the current search, and begins another.
     pub(crate) fn begin(&mut self, query: PathQuery) {
         self.trips[usize::from(self.is_marked)].begin(query);
     }
 
-    /// Works on the current trip. The profile map's index must not change until it is ready.
+    /// Advances the current search. The profile map's index must not change until the search is ready.
     pub(crate) fn advance(
         &mut self,
         profile_map: &ProfileMap,
@@ -59,18 +59,18 @@ impl SearchArena {
         self.trips[usize::from(self.is_marked)].advance(profile_map, &mut self.frontier, budget)
     }
 
-    /// The path of a trip that was found, from its start to its end.
+    /// The path that the current search has found, from start to end.
     pub(crate) fn corners(&self) -> &[Vec2] {
         self.trips[usize::from(self.is_marked)].corners()
     }
 
-    /// The tiles that the last search of the current trip has expanded. A portal counts as its tile.
+    /// The tiles that the latest stage of the current search expanded. A portal counts as its tile.
     pub(crate) fn expanded_tiles(&self, profile_map: &ProfileMap) -> impl Iterator<Item = IVec2> {
         let trip = &self.trips[usize::from(self.is_marked)];
         self.frontier.expanded().filter_map(move |node| trip.tile_of(node, profile_map))
     }
 
-    /// Forgets the current trip, and looks for a place that is `safe` tiles from `threat`.
+    /// Drops the current search, and looks for a cell that is `safe` tiles from `threat`.
     pub(crate) fn begin_flee(&mut self, start: Vec2, threat: Vec2, safe: f32, cells: &Cells) {
         self.refuge.begin(cells.lattice.cell_at(start), threat, safe, cells, &mut self.frontier);
     }
@@ -84,7 +84,7 @@ impl SearchArena {
         self.refuge.advance(cells, &mut self.frontier, budget)
     }
 
-    /// Forgets the current trip, and looks for a way out of the obstacle at `start`.
+    /// Drops the current search, and looks for a way out of the obstacle at `start`.
     pub(crate) fn begin_escape(&mut self, start: Vec2, margin: Margin, obstacles: Obstacles) {
         self.escape.begin(start, margin, obstacles, &mut self.frontier);
     }
@@ -98,7 +98,7 @@ impl SearchArena {
         self.escape.advance(obstacles, &mut self.frontier, budget)
     }
 
-    /// Works on the tour, which leaves the path of the current trip alone.
+    /// Advances the link search. The path of the current search is kept.
     pub(crate) fn advance_link_search(
         &mut self,
         profile_maps: &[&ProfileMap],
@@ -107,7 +107,7 @@ impl SearchArena {
         self.link_search.advance(profile_maps, &mut self.frontier, budget)
     }
 
-    /// Sets the current trip aside, whole, until [`release`](Self::release).
+    /// Pauses the current search, with all its state, until [`release`](Self::release).
     pub(crate) fn mark(&mut self) {
         self.is_marked = true;
         self.frontier.mark();

@@ -1,7 +1,7 @@
 //! The way out for a body that stands in a wall, or on ground that its profile does not cross.
 //!
-//! The body may move within what it is stuck in, but enters no other obstacle. Among walls it keeps to
-//! the newest, so a body that is built over comes out on the side of the older walls where it was.
+//! The body may move within the obstacle that it is stuck in, but enters no other. It prefers the
+//! newest walls, so a body that is built over comes out on its original side of the older walls.
 
 use std::task::{Poll, ready};
 
@@ -14,14 +14,14 @@ use crate::{
 
 /// The side of the square that is searched.
 const WINDOW: i32 = 128;
-/// What it costs to enter a wall that is twice as old as the one that is left, in tiles.
+/// The penalty, in tiles, for entering a wall that is twice as old as the wall being left.
 const AGE_TOLL: f32 = 16.0;
 const SAMPLES_PER_TILE: f32 = 8.0;
 const SAMPLE_WORK: usize = 10;
-/// The most tiles that one straight leg of the way replaces.
+/// The most tiles that one straight leg of the path replaces.
 const LONGEST_LEG: usize = 12;
 
-/// The obstacles of a map, as a body that is stuck in one of them may pass them.
+/// A map's obstacles, as seen by a body that is stuck in one of them.
 #[derive(Clone, Copy)]
 pub(crate) struct Obstacles<'a> {
     pub(crate) map: &'a NavMap,
@@ -34,7 +34,7 @@ impl Obstacles<'_> {
         self.map.material(self.profile_map, self.map.shape().tile_at(point)) == Material::Walkable
     }
 
-    /// The tolls along a straight line. `None` if it enters an obstacle that the body is not stuck in.
+    /// The total penalty along a line. `None` if the line enters an obstacle that the body is not stuck in.
     pub(crate) fn toll_along(self, from: Vec2, to: Vec2) -> Option<f32> {
         let samples = (SAMPLES_PER_TILE * from.distance(to).min(WINDOW as f32)) as u32 + 1;
         let tile = |sample| self.map.shape().tile_at(from.lerp(to, sample as f32 / samples as f32));
@@ -42,7 +42,7 @@ impl Obstacles<'_> {
         steps.filter(|(from, to)| from != to).map(|(from, to)| self.toll(from, to)).sum()
     }
 
-    /// Whether a body can go straight, and neither its centre nor its sides pay a toll.
+    /// Whether a body can go straight, with no penalty for its centre or its sides.
     pub(crate) fn is_clear(
         self,
         [from, to]: [Vec2; 2],
@@ -105,7 +105,7 @@ impl Graph for EscapeGraph<'_> {
     }
 }
 
-/// A search for the way out, where the straight line to the nearest floor will not do.
+/// A search for the way out, used when the straight line to the nearest floor is not clear.
 #[derive(Debug, Clone, Default)]
 pub(super) struct EscapeSearch {
     start: Vec2,

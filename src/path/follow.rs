@@ -9,7 +9,7 @@ use crate::{
     search::Budget,
 };
 
-/// Room for this many corners is taken at once, so that few routes ever need more.
+/// Capacity for this many corners is reserved at once, so that few routes ever reallocate.
 const USUAL_CORNERS: usize = 32;
 /// A corner this close has been reached.
 const ON_CORNER: f32 = 0.01;
@@ -17,18 +17,18 @@ const ON_CORNER: f32 = 0.01;
 const BY_CORNER: f32 = 0.15;
 /// A body that is off its line may turn a corner from this far.
 const TURNING_RANGE: f32 = 3.5;
-/// It must see this far along the next leg.
+/// To turn a corner early, a body must see this far along the next leg.
 const ROUND_CORNER: f32 = 2.0;
-/// Sight lines don't show what a detour goes round, so its corners are walked up to.
+/// Sight lines don't show the bodies that a detour avoids, so its corners are followed closely.
 const DETOUR_TURNING_RANGE: f32 = 0.3;
 /// How far a body with limited acceleration may run on past a right-angled corner.
 const WIDEST_SWING: f32 = 0.15;
-/// How far ahead such a body checks its line.
+/// How far ahead a body that is off its line checks for walls.
 const SIGHT_RANGE: f32 = 6.0;
-/// The cosine of the widest angle at which two legs are one way, out and back.
+/// The cosine of the widest angle at which two legs count as a spur: out and straight back.
 const SPUR: f32 = 0.9;
 
-/// The corners still to be walked to. It is empty until it is planned.
+/// The corners still to be walked to. A route is empty until it is planned.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Route {
     /// Last corner first, so that walking and detours only touch the end.
@@ -39,7 +39,7 @@ pub(crate) struct Route {
     beyond_next: f64,
     /// Counts the changes other than passing a corner.
     version: u32,
-    /// About how far the way goes on after the last corner. It is zero once it is all planned.
+    /// The estimated distance after the last corner. Zero once the whole route is planned.
     pub(crate) unplanned: f32,
     pub(crate) is_partial: bool,
 }
@@ -111,7 +111,7 @@ impl Route {
         self.measure();
     }
 
-    /// Makes `corner` the next.
+    /// Inserts `corner` as the next corner.
     pub(crate) fn lead_through(&mut self, corner: Vec2) {
         self.beyond_next += f64::from(corner.distance(self.next));
         self.corners.push(corner);
@@ -127,7 +127,7 @@ impl Route {
         }
     }
 
-    /// Cuts out a stretch that leads to the corner that has `beyond` others after it, and straight back.
+    /// Cuts out a spur: legs that go out and straight back. Its tip has `beyond` corners after it.
     pub(crate) fn cut_spur(&mut self, mut beyond: usize, radius: f32, cells: &Cells) {
         while let Some(&[after, tip, before]) =
             self.corners.get(beyond.wrapping_sub(1)..=beyond + 1)
@@ -150,7 +150,7 @@ impl Route {
         self.version = self.version.wrapping_add(1);
     }
 
-    /// Passes the next corner, unless it is the last. Returns whether it did.
+    /// Passes the next corner, unless that is the last. Returns whether a corner was passed.
     pub(crate) fn pass(&mut self) -> bool {
         let [.., after, next] = self.corners[..] else { return false };
         self.corners.pop();
@@ -160,7 +160,7 @@ impl Route {
         true
     }
 
-    /// Where a body ends up that walks `distance` along the route, round any number of corners.
+    /// Walks `distance` along the route, around any number of corners, and returns the new position.
     #[inline]
     pub(crate) fn walk(
         &mut self,
@@ -182,7 +182,7 @@ impl Route {
         }
     }
 
-    /// For a body that is off its line: passes each near corner that it can see round.
+    /// For a body that is off its line: passes each near corner that the body can see around.
     #[inline]
     pub(crate) fn turn_corners(&mut self, at: Vec2, radius: f32, is_detour: bool, cells: &Cells) {
         let range = if is_detour { DETOUR_TURNING_RANGE } else { TURNING_RANGE };
@@ -197,7 +197,7 @@ impl Route {
             if !cells.sees(at, ahead, cells.lattice.margin(radius).scaled(0.9)) {
                 break;
             }
-            // It would be lost at once if it headed for a corner that a wall hides.
+            // The body would lose its route at once if it headed for a corner that a wall hides.
             let aim = if can_head_for(at, after, radius, cells) { after } else { ahead };
             if cells.has_costs()
                 && cells.cost_along(at, aim)
@@ -212,7 +212,7 @@ impl Route {
         }
     }
 
-    /// Passes a corner that a steered body has stepped over, or it would step back and forth for ever.
+    /// Passes a corner that a steered body has stepped over. Otherwise the body would oscillate there.
     #[inline]
     pub(crate) fn note_step(&mut self, [from, to]: [Vec2; 2], radius: f32, cells: &Cells) {
         if to.distance_squared(self.next) < BY_CORNER * BY_CORNER
@@ -236,7 +236,7 @@ impl Route {
         can_head_for(at, self.next, radius, cells)
     }
 
-    /// The point `distance` along the route, and how many corners come before it or are it.
+    /// The point `distance` along the route, and the number of corners up to and including that point.
     pub(crate) fn point_ahead(&self, mut at: Vec2, mut distance: f32) -> (Vec2, usize) {
         for (passed, corner) in self.corners().enumerate() {
             if at.distance(corner) > distance {
@@ -249,7 +249,7 @@ impl Route {
     }
 }
 
-/// The corners of `path` that lie ahead of a body at `at`, which may have walked on since it set out.
+/// The corners of `path` ahead of a body at `at`, which may have moved since the search began.
 pub(crate) fn corners_ahead<'a>(
     mut path: &'a [Vec2],
     at: Vec2,
@@ -275,7 +275,7 @@ pub(crate) fn grazing(radius: f32, cells: &Cells) -> Margin {
     Margin::for_radius(0.5 * cells.lattice.rim(radius))
 }
 
-/// A check of a route against the cells as they are now, in progress.
+/// A resumable check of a route against the current cells.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct PathValidation {
     /// How many legs, from the end, have been found clear.
@@ -284,8 +284,8 @@ pub(crate) struct PathValidation {
 }
 
 impl PathValidation {
-    /// Ready with what the route costs from `at`, or `None` if a wall is in its way. `radius` is `None`
-    /// for a route that goes from cell to cell.
+    /// Ready with the route's cost from `at`, or `None` if a wall blocks the route. `radius` is
+    /// `None` for a route that goes from cell to cell.
     pub(crate) fn advance(
         &mut self,
         route: &Route,

@@ -4,7 +4,7 @@ use super::Route;
 use crate::map::Shape;
 
 const CORNERS: usize = 8;
-/// The line is taken to go on this far, since a place beyond its end is no way past whoever stops there.
+/// How far the line is extended. A place just past a route's end is no way around an agent that stops there.
 const RUN_ON: f32 = 64.0;
 
 /// The next few legs of a route, and how far to stay from them.
@@ -27,7 +27,7 @@ impl KeepOff {
         Self { line, distance, shape }
     }
 
-    /// Also the line that the route's walker would be pushed back along.
+    /// Adds the line that the route's agent would be pushed back along.
     pub(crate) fn and_behind(mut self) -> Self {
         let behind = self.line[0] + run_on(self.line[0] - self.line[1], self.shape);
         self.line.rotate_right(1);
@@ -41,7 +41,7 @@ impl KeepOff {
     }
 }
 
-/// Corridors run along an axis, whichever way a body in one is heading.
+/// Extends along a grid axis, because passages follow one whichever way a body in them is heading.
 fn run_on(heading: Vec2, shape: Shape) -> Vec2 {
     let axes =
         shape.edges().iter().map(|&step| shape.centre(step)).filter(|axis| axis.dot(heading) > 0.0);

@@ -1,8 +1,8 @@
 //! From a goal to a path, and along it.
 //!
-//! An [`query`] becomes a path by a [`trip`], in the [`arena`]. [`links`], a horde's [`field`] or a
-//! [`choice`] may first decide where that trip leads. Agents [`follow`] the path, and a [`query`] hands
-//! it to the game.
+//! A [`PathQuery`] becomes a path through a [`path_search`] in the [`arena`]. [`links`], a
+//! [`flow_field`] or a [`choice`] may first decide where that search leads. Agents [`follow`] the
+//! path, and a [`query`] hands it to the game.
 
 mod arena;
 mod choice;

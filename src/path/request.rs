@@ -1,4 +1,4 @@
-//! What a trip is asked, and what it answers.
+//! The input and the output of a path search.
 
 use bevy::{
     math::{IRect, Vec2},
@@ -18,7 +18,7 @@ pub(crate) struct Method {
     pub(crate) heuristic: Option<Heuristic>,
 }
 
-/// What a trip is for.
+/// What a search is for.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Purpose {
     /// To the goal, or an error.
@@ -28,13 +28,13 @@ pub(crate) enum Purpose {
     Approach,
     /// To a goal close by, on tiles alone, which needs no index.
     Detour,
-    /// To the nearest tile off another's route, on tiles alone. There is no goal.
+    /// To the nearest tile off another agent's route, on tiles alone. There is no goal.
     Siding(KeepOff),
     /// Out of the wall that the start is in. The goal only breaks ties.
     Escape,
 }
 
-/// What a trip is asked to find. The points are finite.
+/// What a search is asked to find. The points are finite.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct PathQuery {
     pub(crate) start: Vec2,
@@ -45,11 +45,11 @@ pub(crate) struct PathQuery {
     pub(crate) is_head_only: bool,
     /// Whether a short path may be a few tiles too long, to save the search that would show it.
     pub(crate) is_rough: bool,
-    /// For a detour: where the cells have walls that stand for bodies.
+    /// For a detour: the area where the cells have walls that stand for bodies.
     pub(crate) obstructed: Option<IRect>,
     /// Whether the path is to go from cell to cell, and list each.
     pub(crate) is_stepped: bool,
-    /// The cost of a way that is known. A trip that can't do much better ends with no path.
+    /// The cost of a known path. A search that can't do much better ends with no path.
     pub(crate) to_beat: Option<f32>,
     pub(crate) method: Method,
     /// Whether the index lags, so that only the tiles are to be searched.
@@ -57,14 +57,14 @@ pub(crate) struct PathQuery {
 }
 
 impl PathQuery {
-    /// Whether the game has chosen how to search, so that no straight line or portal stands in for that.
+    /// Whether the game chose the search method. Then no straight line or portal search may replace it.
     pub(super) fn has_own_search(&self) -> bool {
         matches!(self.purpose, Purpose::Reach | Purpose::Approach)
             && self.method != Method::default()
     }
 }
 
-/// What the searches of a trip took.
+/// Counters for all the stages of one search.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct SearchStats {
     /// Portals and tiles together.
@@ -81,9 +81,9 @@ impl SearchStats {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct PathResult {
     pub(crate) cost: f32,
-    /// About what the rest costs, if the path is only the head of the way.
+    /// The estimated cost of the rest, if the path is only the head of the route.
     pub(crate) cost_beyond: f32,
-    /// The way ends short of the goal.
+    /// The path ends short of the goal.
     pub(crate) is_partial: bool,
     pub(crate) stats: SearchStats,
 }

@@ -1,8 +1,8 @@
 //! Where to flee to.
 //!
-//! One search spreads from both the threat and the one that flees, and each cell goes to whichever gets
-//! there first. The way to a cell of its own never leads past the threat, and one at the search's rim is
-//! in no dead end short of that.
+//! One search spreads from both the threat and the fleeing agent, and each cell goes to whichever
+//! gets there first. The path to a cell that the agent wins never leads past the threat, and a cell
+//! at the search's rim is in no dead end shorter than the search's range.
 
 use std::task::{Poll, ready};
 
@@ -14,13 +14,13 @@ use crate::{
 };
 
 const WINDOW: i32 = 128;
-/// How many steps beyond the safe distance a way must go on, to be no dead end.
+/// How many steps beyond the safe distance a path must continue, to not count as a dead end.
 const BEYOND: f32 = 20.0;
 /// The threat wins a tie.
 const HANDICAP: f32 = 0.5;
 const CELL_WORK: usize = 12;
 
-/// A node is a cell's number, and then a bit that is set if the one that flees got there first.
+/// A node is a cell's number, followed by a bit that is set if the fleeing agent got there first.
 struct Race<'a> {
     cells: &'a Cells,
     window: Window,
@@ -60,10 +60,10 @@ impl Graph for Race<'_> {
     }
 }
 
-/// Whether a cell is safe, on the rim and in the open, and the bits of its distance from the threat.
+/// Whether a cell is safe, on the rim and in the open, then the bits of its distance from the threat.
 type Merit = (bool, bool, bool, u32);
 
-/// The search for a refuge, in progress. Keep it, and it allocates nothing.
+/// A resumable search for a cell to flee to. It does not allocate when it is reused.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct FleeSearch {
     threat: Vec2,
@@ -71,7 +71,7 @@ pub(crate) struct FleeSearch {
     rim: f32,
     window: Window,
     search: Search,
-    /// The cells that are yet to be judged, and the best of the others.
+    /// The agent's cells that are not yet scored, and the best scored cell.
     won: Vec<Node>,
     best: Option<(Merit, IVec2)>,
     is_searching: bool,
@@ -90,7 +90,7 @@ impl FleeSearch {
         self.rim = (safe + BEYOND).min((WINDOW / 2 - 1) as f32);
         self.window = Window::new(start - WINDOW / 2, WINDOW);
         self.won.clear();
-        // On the same cell, it is the one that flees that has a way to go.
+        // If both are on one cell, the cell goes to the fleeing agent, so that the agent can move.
         let threat = Some(cells.footing_cell(threat)).filter(|&cell| cell != start);
         let starts = [
             threat.and_then(|cell| Some((2 * self.window.node(cell)?, 0.0))),
@@ -102,7 +102,7 @@ impl FleeSearch {
         self.search = search.limited_to(self.rim, u32::MAX);
     }
 
-    /// Ready with the best cell, which is the start if it is cornered.
+    /// Ready with the best cell, which is the start if the agent is cornered.
     pub(crate) fn advance(
         &mut self,
         cells: &Cells,
@@ -126,7 +126,7 @@ impl FleeSearch {
             let is_safe = distance > self.safe;
             let merit =
                 (is_safe, is_on_rim, is_safe && cells.is_in_the_open(cell), distance.to_bits());
-            // Of equals, the one that was won first is the nearest.
+            // In a tie, prefer the cell that was won first, which is the nearest.
             self.best = self.best.filter(|&(best, _)| best > merit).or(Some((merit, cell)));
         }
         Poll::Ready(self.best.map(|(_, cell)| cell))

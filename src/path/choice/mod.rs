@@ -1,4 +1,4 @@
-//! Choosing where to go: the nearest of many goals, or a refuge.
+//! Choosing where to go: the nearest of many goals, or a cell to flee to.
 
 mod flee;
 mod nearest_goal;

@@ -1,7 +1,7 @@
-//! The nearest of many goals, by the way walked.
+//! The nearest of many goals, by path cost.
 //!
-//! Goals are tried in order of their plain distance, and only while that is less than the best way so
-//! far. Landmarks refuse most of the rest with no search.
+//! Goals are tried in order of straight-line distance, and only while that could beat the best path
+//! so far. Landmark (ALT) bounds reject most of the other goals without a search.
 
 use std::task::{Poll, ready};
 
@@ -14,14 +14,14 @@ use crate::{
 };
 
 const GOAL_WORK: usize = 4;
-/// The goal that was chosen last stays unless the way to another costs less than this share.
+/// Hysteresis: the last chosen goal stays unless another costs less than this share of its cost.
 const WORTH_CHANGING: f32 = 0.9;
 
-/// The choice of a goal, in progress. Keep it, and it allocates nothing.
+/// A resumable search for the nearest goal. It does not allocate when it is reused.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct NearestGoalSearch {
     query: PathQuery,
-    /// Each untried goal's number, its place, and the square of its distance.
+    /// Each untried goal's number, position and squared distance.
     goals: Vec<(usize, Vec2, f32)>,
     favourite: Option<usize>,
     in_hand: Option<usize>,
@@ -46,8 +46,8 @@ impl NearestGoalSearch {
         (self.query, self.favourite, self.in_hand, self.best) = (query, favourite, None, None);
     }
 
-    /// Ready with the number of the nearest goal that can be reached, and the cost of the way there.
-    /// The favourite's counts for [`WORTH_CHANGING`] of that.
+    /// Ready with the number of the nearest reachable goal, and the cost of the path there. The
+    /// cost of the previous choice is multiplied by [`HYSTERESIS`].
     pub(crate) fn advance(
         &mut self,
         arena: &mut SearchArena,

@@ -1,7 +1,7 @@
-//! One search backwards from a goal, over portals and links, which any number of agents can read.
+//! A flow field: one search backwards from the goals, over portals and links, shared by many agents.
 //!
-//! It is Dijkstra's, so the ways that it gives from different places agree, and none leads in a circle.
-//! It goes only as far as the places that have been asked about, and on from there when it must.
+//! The search is Dijkstra's, so paths from different cells agree, and none leads in a circle. It
+//! expands only as far as the queried cells, and resumes when a query needs more.
 
 mod network;
 
@@ -18,16 +18,16 @@ use crate::{
     search::{Budget, Frontier, Graph, Priority, Search},
 };
 
-/// The search stops after this much work to see whether it has gone far enough.
+/// The search pauses after this much work, to check whether it has gone far enough.
 const SLICE: u32 = 4000;
 const WAY_IN_WORK: usize = 25;
 const HOP_WORK: usize = 4;
 const PLACE_WORK: usize = 150;
 
-/// Where the way from a place leads first.
+/// Where the path from a cell leads first.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Lead {
-    /// To the goal with this number, by no link.
+    /// To the goal with this number, without a link.
     Goal(usize),
     /// To the cell where a link begins, with the cost from there on.
     Link(IVec2, Link, f32),
@@ -35,7 +35,7 @@ pub(crate) enum Lead {
     Through(IVec2, f32),
 }
 
-/// The cheapest way from a place, as far as the search knows it.
+/// The cheapest known path from a cell.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Way {
     pub(crate) cost: f32,
@@ -48,15 +48,15 @@ pub(crate) struct FlowField {
     network: Network,
     frontier: Frontier,
     search: Search,
-    /// It has not until the frontier has grown to fit.
+    /// False until the frontier has grown to fit.
     has_begun: bool,
-    /// Whatever it has reached for no more than this is final.
+    /// Nodes that were reached at this cost or less are final.
     radius: f32,
 }
 
 impl FlowField {
-    /// Begins a search from `goals`. The floors are `profile_maps`, and each link comes with the numbers of
-    /// the floor that it leaves and the one that it leads to.
+    /// Begins a search from `goals`. Each link comes with the indices, in `profile_maps`, of the
+    /// map that it leaves and the map that it leads to.
     pub(crate) fn begin(
         &mut self,
         profile_maps: &[&ProfileMap],
@@ -69,8 +69,8 @@ impl FlowField {
         (self.has_begun, self.radius) = (false, -1.0);
     }
 
-    /// Ready with the way from `start`, or with `None` if it leads to no goal. If an index has changed
-    /// since the search began, the answer may be poor, but is safe to follow.
+    /// Ready with the path from `start`, or `None` if no goal is reachable. If an index has changed
+    /// since the search began, the path may be poor, but is safe to follow.
     pub(crate) fn way_from(
         &mut self,
         start: MapCell,
@@ -105,7 +105,7 @@ impl FlowField {
         }
     }
 
-    /// Follows `way` until it is `reach` tiles long, or comes to a link or a goal.
+    /// Follows `way` for `reach` tiles, or until a link or a goal.
     pub(crate) fn lead(
         &self,
         way: Way,

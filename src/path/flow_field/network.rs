@@ -1,8 +1,8 @@
-//! The portals of several floors, and the links between them, as one graph that is searched backwards.
+//! The portals of several maps, and the links between them, as one graph that is searched backwards.
 //!
-//! Links are in no index, so they cost a map that has none nothing, and come and go at once. Each goal
-//! and each link's beginning is a node of its own, a place, and is joined to the portals of its region
-//! when the search gets there.
+//! Links are in no index, so they cost nothing on a map without links, and can change at once. Each
+//! goal and each link's entry is a node of its own, a terminal, which is connected to the portals
+//! of its region when the search reaches it.
 
 use bevy::math::IVec2;
 
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Debug, Clone, Copy)]
 enum Role {
     Goal(usize),
-    /// With where it leads.
+    /// A link's entry, with the cell of its exit.
     Link(Link, MapCell),
 }
 
@@ -24,19 +24,19 @@ enum Role {
 struct Place {
     spot: MapCell,
     role: Role,
-    /// The ways to it within its sector. It covers nothing until the search has got here.
+    /// The shortest paths to the terminal within its sector. Empty until the search reaches the terminal.
     tree: Tree,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Network {
-    /// The first slot of each floor's portals, and then that of the places.
+    /// The first slot of each map's portals, followed by the first slot of the terminals.
     first_slots: Vec<usize>,
-    /// In order of floor and sector.
+    /// Sorted by map and sector.
     places: Vec<Place>,
-    /// Where each link leads, in the same order, with its cost and its place.
+    /// Each link's exit cell, cost and terminal, sorted by map and sector.
     exits: Vec<(MapCell, f32, usize)>,
-    /// For growing trees.
+    /// Scratch memory for growing the terminals' trees.
     frontier: Frontier,
 }
 
@@ -74,7 +74,7 @@ impl Network {
         self.exits.sort_unstable_by_key(|&(exit, _, number)| (exit.key(), number));
     }
 
-    /// Whether each floor still has all the portals that it was laid out with.
+    /// Whether each map still has at least as many portals as when the network was laid out.
     pub(super) fn fits(&self, profile_maps: &[&ProfileMap]) -> bool {
         let portals = self.first_slots.windows(2).map(|slots| slots[1] - slots[0]);
         portals
@@ -93,21 +93,21 @@ impl Network {
             .map(|(number, _)| self.place_node(number))
     }
 
-    /// The slot of a port's portal, unless that portal is newer than the search.
+    /// The slot of `side`'s portal, unless that portal is newer than the search.
     #[inline]
     pub(super) fn slot_of(&self, port: PortalSide, floor: usize) -> Option<usize> {
         Some(self.first_slots[floor] + port.portal() as usize)
             .filter(|&slot| slot < self.first_slots[floor + 1])
     }
 
-    /// The port that `node` stands for, if it is one of `floor`.
+    /// The portal side that `node` stands for, if the side is on the map numbered `floor`.
     #[inline]
     pub(super) fn port(&self, node: Node, floor: usize) -> Option<PortalSide> {
         let slots = self.first_slots[floor]..self.first_slots[floor + 1];
         slots.contains(&(node as usize / 2)).then(|| PortalSide(node - 2 * slots.start as Node))
     }
 
-    /// The slots and the trees of the places that the search has got to in the region of `spot`.
+    /// The slot and tree of each terminal that the search has reached in the region of `at`.
     #[inline]
     pub(super) fn places_round(&self, spot: MapCell) -> impl Iterator<Item = (usize, &Tree)> {
         let first = self.places.partition_point(|place| place.spot.key() < spot.key());
@@ -117,7 +117,7 @@ impl Network {
         slots.zip(near.map(|place| &place.tree)).filter(move |(_, tree)| tree.covers(spot.cell))
     }
 
-    /// What a way does at `slot`, if that is a place, from which it costs `cost`.
+    /// The lead at `slot`, if that is a terminal. `cost` is the cost from there to the goal.
     #[inline]
     pub(super) fn lead_at(&self, slot: usize, cost: f32) -> Option<Lead> {
         let place = self.places.get(slot.checked_sub(self.first_place())?)?;
@@ -136,7 +136,7 @@ impl Network {
         2 * (self.first_place() + number) as Node
     }
 
-    /// The links that lead into the region that `tree` covers round `spot`.
+    /// The links that lead into the region that `tree` covers around `at`.
     #[inline]
     fn exits_round(&self, spot: MapCell, tree: &Tree) -> impl Iterator<Item = (IVec2, f32, Node)> {
         let first = self.exits.partition_point(|(exit, ..)| exit.key() < spot.key());
@@ -151,7 +151,7 @@ pub(super) struct NetworkGraph<'a> {
     network: &'a mut Network,
     profile_maps: &'a [&'a ProfileMap],
     latest: Option<usize>,
-    /// What growing trees has cost.
+    /// The work spent on growing trees.
     work: Budget,
 }
 
@@ -160,7 +160,7 @@ impl<'a> NetworkGraph<'a> {
         Self { network, profile_maps, latest: None, work: Budget::new(0) }
     }
 
-    /// Pays for its trees, and gives the slot that was expanded last.
+    /// Charges `budget` for the trees, and returns the slot that was expanded last.
     pub(super) fn finish(self, budget: &mut Budget) -> Option<usize> {
         budget.spend(self.work.debt());
         self.latest

@@ -1,4 +1,4 @@
-//! Telling cheaply that no link can shorten a way.
+//! A cheap test that no off-mesh link can shorten a path.
 
 use bevy::math::{IVec2, Vec2};
 
@@ -7,17 +7,17 @@ use crate::{
     search::Budget,
 };
 
-/// A way stands unless links could bring it down to this share.
+/// A path is kept unless links could bring its cost down to this share.
 const WORTH_LOOKING: f32 = 0.87;
-/// Landmarks misjudge a way by a few tiles, which on one that costs less than this is a large share.
+/// Landmarks misjudge a path by a few tiles, which is a large share of a cost below this.
 pub(crate) const SHORT_WAY: f32 = 48.0;
 const LINK_WORK: usize = 15;
 const LANDMARK_WORK: usize = 120;
-/// With more links than this near the way, it is quicker to search than to rule out each.
+/// With more links than this near the path, a search is faster than ruling out each link.
 const MOST_LOOKS: usize = 32;
 
-/// Whether a way by any of `links` may cost much less than `cost`, which is infinite if there is no
-/// way without them. Links to other maps count only then.
+/// Whether a path through any of `links` may cost much less than `cost`. That is infinite if there
+/// is no path without links, and only then do links to other maps count.
 pub(crate) fn links_may_help(
     links: &[Link],
     ends: [Vec2; 2],
@@ -30,7 +30,7 @@ pub(crate) fn links_may_help(
     }
     let cell = |point| profile_map.cells.footing_cell(point);
     let (limit, mut looks) = (WORTH_LOOKING * cost, 0);
-    // The least that it costs up to the first link and over it, and on from the last.
+    // Lower bounds on the cost up to and through the first link, and from the last link to the goal.
     let mut least = [limit; 2];
     for (side, end) in ends.map(cell).into_iter().enumerate() {
         let (plain, mut bearings) = (PlainDistance::to(&[end], &profile_map.cells), None);
@@ -51,7 +51,7 @@ pub(crate) fn links_may_help(
     least[0] + least[1] < limit
 }
 
-/// What the index knows of a cell, which bounds the way from there to any other.
+/// What the index knows of a cell. It gives a lower bound (ALT) on the cost to any other cell.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LandmarkBounds {
     cell: IVec2,

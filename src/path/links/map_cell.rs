@@ -2,7 +2,7 @@ use bevy::math::{IVec2, Vec2};
 
 use crate::map::{Link, ProfileMap, Sector};
 
-/// A cell of one of the floors.
+/// A cell on one of several linked maps. `floor` is the index of the map.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct MapCell {
     pub(crate) floor: usize,
@@ -18,7 +18,7 @@ impl MapCell {
         profile_maps[self.floor].cells.is_floor(self.cell)
     }
 
-    /// The links on both of whose ends the body can stand, and those ends.
+    /// The links whose two ends the body can stand on, each with the cells of those ends.
     pub(crate) fn of_links(
         links: impl Iterator<Item = (Link, [usize; 2])>,
         profile_maps: &[&ProfileMap],
@@ -35,7 +35,7 @@ impl MapCell {
         ends.filter(|(_, ends)| ends.iter().all(|end| end.is_floor(profile_maps)))
     }
 
-    /// Orders spots by floor and sector.
+    /// A key that sorts cells by map and sector.
     pub(crate) fn key(self) -> (usize, [i32; 2]) {
         (self.floor, Sector::of(self.cell).0.to_array())
     }

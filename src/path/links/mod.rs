@@ -1,4 +1,4 @@
-//! Whether links can shorten a way, and which to take.
+//! Whether off-mesh links can shorten a path, and which to take.
 
 mod bounds;
 mod map_cell;

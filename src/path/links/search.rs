@@ -1,9 +1,10 @@
-//! The choice of links for one traveller, where there are few.
+//! Chooses the links for one agent, on maps with few links.
 //!
-//! Each leg from link to link counts for its lower bound until it has been searched. The cheapest tour
-//! is sought again after each such search, until all its legs are known. That takes a few, where a
-//! [`FlowField`](crate::path::FlowField) would cover half the map. What a leg costs does not depend on who asks, so
-//! the tour from a link's far end is the rest of the one that led there, and none leads in a circle.
+//! The search is lazy: a leg between links counts for its lower bound until it has been measured.
+//! The cheapest chain of legs is chosen again after each measurement, until all its legs are known.
+//! That takes a few searches, where a [`FlowField`](crate::path::FlowField) would cover half the
+//! map. A leg costs the same for every agent, so the chain from a link's exit is the rest of the
+//! chain that led there, and no chain leads in a circle.
 
 use std::task::{Poll, ready};
 
@@ -18,7 +19,7 @@ use crate::{
 };
 
 const PLACE_WORK: usize = 120;
-/// The way to the link that was chosen last counts for this share of its cost.
+/// Hysteresis: the leg to the link that was chosen last counts for this share of its cost.
 const WORTH_CHANGING: f32 = 0.9;
 
 #[derive(Debug, Clone, Copy)]
@@ -42,17 +43,17 @@ impl Place {
     }
 }
 
-/// The nodes are the start, each link, and each goal. A leg leads from where one is left to where
-/// another is entered.
+/// The nodes are the start, each link, and each goal. A leg leads from one node's exit to another
+/// node's entry.
 #[derive(Debug, Clone, Default)]
 struct Stops {
     links: Vec<Link>,
     goals: Vec<usize>,
-    /// For all but the goals: where it is left, and the least that the rest can cost.
+    /// For each node but the goals: its exit, and a lower bound on the remaining cost.
     exits: Vec<(Place, f32)>,
-    /// For all but the start: where it is entered, and what passing it costs.
+    /// For each node but the start: its entry, and the cost of passing through.
     entries: Vec<(Place, f32)>,
-    /// A row for each exit, and in that a cost for each entry. A row is filled when first needed.
+    /// Leg costs, with a row for each exit and a column for each entry. Rows are filled on demand.
     legs: Vec<f32>,
     is_filled: Vec<bool>,
     favourite: Option<usize>,
@@ -107,26 +108,26 @@ enum Stage {
     Measure(usize),
 }
 
-/// A choice of links, in progress. Keep it, and it allocates nothing.
+/// A resumable search for the links to take. It does not allocate when it is reused.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct LinkSearch {
     stops: Stops,
     stage: Stage,
     coarse: Coarse,
     measured: Vec<usize>,
-    /// The nodes of the best tour so far, in order.
+    /// The nodes of the best chain so far, in order.
     best: Vec<usize>,
-    /// How many portals each floor had.
+    /// How many portals each map had when the search began.
     sizes: SmallVec<[usize; 8]>,
 }
 
 impl LinkSearch {
-    /// Whether it is likely to be quicker than a field, to which a portal is as much work as a leg here.
+    /// Whether this search is likely to beat a flow field. A portal there is as much work as a leg here.
     pub(crate) fn suits(links: usize, goals: usize, profile_maps: &[&ProfileMap]) -> bool {
         links.saturating_mul(links + goals) <= sizes(profile_maps).sum()
     }
 
-    /// Takes what [`FlowField::begin`](crate::path::FlowField::begin) does, and the link that was chosen last.
+    /// Like [`FlowField::begin`](crate::path::FlowField::begin), plus the start and the last chosen link.
     pub(crate) fn begin(
         &mut self,
         (start, favourite): (MapCell, Option<Link>),
@@ -153,7 +154,7 @@ impl LinkSearch {
             numbers.push(number);
             entries.push((goal, 0.0));
         }
-        // The rest is a walk to a goal, or else ends with a link and the walk from that.
+        // The remaining path is a walk to a goal, or else ends with a link and the walk from its exit.
         let by_link = taken.iter().zip(&exits[1..]).map(|(link, (_, rest))| link.cost + rest);
         let by_link = by_link.fold(f32::MAX, f32::min);
         exits.iter_mut().for_each(|(_, rest)| *rest = rest.min(by_link));
@@ -170,15 +171,15 @@ impl LinkSearch {
         self.stage = Stage::Begin;
     }
 
-    /// Ready with the number of the goal that the cheapest tour leads to, and its cost. The indexes
-    /// must not change until then.
+    /// Ready with the number of the goal that the cheapest chain leads to, and the chain's cost.
+    /// The indexes must not change until then.
     pub(crate) fn advance(
         &mut self,
         profile_maps: &[&ProfileMap],
         frontier: &mut Frontier,
         budget: &mut Budget,
     ) -> Poll<Option<(usize, f32)>> {
-        // The profile map of another floor may have made room for another kind of agent.
+        // Another map's profile map may have been replaced by one for another kind of agent.
         if !sizes(profile_maps).eq(self.sizes.iter().copied()) {
             return Poll::Ready(None);
         }
@@ -226,7 +227,7 @@ impl LinkSearch {
         }
     }
 
-    /// Each link of the tour that was found: the cell where it begins, itself, and the cost from there.
+    /// Each link of the chain that was found: its entry cell, the link, and the cost from that cell on.
     pub(crate) fn links(&self) -> impl Iterator<Item = (IVec2, Link, f32)> {
         let between = self.best.iter().enumerate().take(self.best.len().saturating_sub(1)).skip(1);
         between.map(|(done, &node)| {
@@ -235,7 +236,7 @@ impl LinkSearch {
         })
     }
 
-    /// The cost from where the tour leaves its node with this number.
+    /// The remaining cost from the exit of `best[done]`.
     fn cost_from(&self, done: usize) -> f32 {
         let cost = |&ends: &[usize; 2]| {
             self.stops.legs[self.stops.leg(ends)] + self.stops.entries[ends[1] - 1].1

@@ -1,7 +1,7 @@
 use bevy::prelude::{Deref, DerefMut};
 
-/// A list that begins with room for any usual trip. One that grew by need would still allocate after
-/// minutes of play, in the parts of an arena that are seldom used.
+/// A list that starts with capacity for any usual search. A list that grew on demand would still
+/// allocate after minutes of play, in the parts of an arena that are seldom used.
 #[derive(Debug, Clone, Deref, DerefMut)]
 pub(super) struct Buffer<T>(Vec<T>);
 

@@ -1,4 +1,4 @@
-//! The coarse route: a guarded greedy search over portals, and the tiles that it passes.
+//! Hierarchical pathfinding (HPA*): a guarded greedy search over portals, then refined to tiles.
 
 use std::task::{Poll, ready};
 
@@ -23,16 +23,16 @@ const HEAD_PORTALS: usize = 4;
 const LONG_ROUTE: f32 = 64.0;
 /// A head only gives the direction until the whole route is planned, so greedy is trusted further.
 const GUARD_OF_HEAD: f32 = 1.5;
-/// On a route of fewer tiles, what portals misjudge leaves the guard less to give away.
+/// On a shorter route, in tiles, the error of portals leaves less slack for the guard's weight.
 const MIDDLING_ROUTE: f32 = 128.0;
 const WEIGHT_OF_MIDDLING: f32 = 1.12;
 const BEGIN_WORK: usize = 250;
 const PORT_WORK: usize = 45;
 const TILE_WORK: usize = 2;
-/// The budget is looked at after so many portals of a route.
+/// The budget is checked after this many portals of a route.
 const BATCH: usize = 256;
 
-/// A way from a tile at one end of the route to a portal of its region.
+/// A path from a tile at one end of the route to a portal of the tile's region.
 #[derive(Debug, Clone, Copy)]
 struct Exit {
     port: PortalSide,
@@ -70,14 +70,14 @@ impl End {
     }
 }
 
-/// The portals, and one more node that stands for the goal. A node is the port that a walk has just
-/// come out of, so only the edges on that side of its portal lead anywhere new.
+/// The portals, and one more node that stands for the goal. A node is the portal side that a path
+/// has just come out on, so only the edges on that side lead anywhere new.
 struct PortalGraph<'a> {
     profile_map: &'a ProfileMap,
     sides: &'a [SideRecord],
     distances: &'a [Distances],
     goals: &'a End,
-    /// Where the cells have walls that the index knows nothing of.
+    /// The area where the cells have walls that are not in the index.
     obstructed: Option<IRect>,
 }
 
@@ -94,7 +94,7 @@ impl<'a> PortalGraph<'a> {
         self.sides.len() as Node
     }
 
-    /// The edges of a port that may be obstructed, or lead to a goal.
+    /// The edges of a portal side, checked for obstructions, and with any edges to the goal.
     #[inline(never)]
     fn edges_with_care(&self, port: PortalSide) -> SmallVec<[(Node, f32); 32]> {
         let SideRecord { tile, ref edges } = self.sides[port.0 as usize];
@@ -113,7 +113,7 @@ impl<'a> PortalGraph<'a> {
         all
     }
 
-    /// Whether the way from `tile` to `port` and through its portal is cut.
+    /// Whether an obstruction cuts the path from `tile` to `side` and through its portal.
     fn is_cut(&self, tile: IVec2, port: PortalSide) -> bool {
         let ProfileMap { cells, index } = self.profile_map;
         self.obstructed.is_some_and(|area| area.inflate(Sector::SIDE).contains(tile)) && {
@@ -170,7 +170,7 @@ impl Graph for PortalGraph<'_> {
 enum Stage {
     #[default]
     Search,
-    /// Collecting the route's ports, from this slot back to the start, if any are left.
+    /// Collecting the route's portal sides, from this slot back to the start. `None` when done.
     Backtrack(Option<usize>),
     Walk,
 }
@@ -187,11 +187,11 @@ pub(crate) struct Coarse {
     obstructed: Option<IRect>,
     pub(crate) guarded: GuardedSearch,
     stage: Stage,
-    /// The ports still to be walked to, last first, each with the cost up to it.
+    /// The portal sides still to be refined, last first, each with the cost up to it.
     ports: Vec<(PortalSide, f32)>,
     cost: f32,
     is_head_only: bool,
-    /// The cost of the part that the tiles leave out.
+    /// The cost of the route beyond the head that was refined to tiles.
     pub(crate) cost_beyond: f32,
     last_port: Option<PortalSide>,
 }
@@ -211,10 +211,10 @@ impl Coarse {
         (self.start, self.obstructed, self.stage) = (start, obstructed, Stage::Search);
         self.ends[0].set(&[start], profile_map);
         self.ends[1].set(goals, profile_map);
-        // Towards a landmark, its distances show the way. Away from it they rise in every dead end.
+        // A landmark's distances guide a search towards it. Going away from it, they rise in every dead end.
         let [to_goal, to_start] = [0, 1]
             .map(|from| self.ends[from].by_landmarks.beyond(&self.ends[1 - from].by_landmarks));
-        // Bodies are looked for along the trees that a search follows, so the route must follow the same.
+        // Obstructions are checked along the trees that the search follows, so the route must use the same.
         self.is_backwards = to_start > to_goal && obstructed.is_none();
         let [from, to] =
             [self.is_backwards, !self.is_backwards].map(|end| &self.ends[usize::from(end)]);
@@ -260,7 +260,7 @@ impl Coarse {
             .then(|| index.portals.tile(PortalSide(node)))
     }
 
-    /// Ready with how the search got to its goal, if it did.
+    /// Ready with the goal node's record, if the search reached the goal.
     pub(crate) fn search(
         &mut self,
         profile_map: &ProfileMap,
@@ -318,7 +318,7 @@ impl Coarse {
         }
     }
 
-    /// Puts the ports in the order of the route, and drops those that it needs not yet.
+    /// Puts the portal sides in route order, and drops those beyond the head if only that is needed.
     fn trim(&mut self) {
         if self.is_backwards {
             self.ports.reverse();
@@ -363,7 +363,7 @@ impl Coarse {
         }
         let exits = self.ends[1].exits.iter().filter(|exit| Some(exit.port) == self.last_port);
         if let Some(exit) = exits.min_by(|a, b| a.cost.total_cmp(&b.cost)) {
-            // The tree leads from the goal to the port, which is the last tile so far.
+            // The tree leads from the goal to the portal side, which is the last tile so far.
             let port = tiles.len() - 1;
             tiles[port] = exit.tile;
             tiles.extend(portals.tree(exit.port).walk(exit.tile).map(|(_, tile)| tile));

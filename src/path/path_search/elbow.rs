@@ -1,10 +1,10 @@
-//! A walk along one row and one column. It shows the way round most things that block a short line.
+//! An L-shaped walk, along one row and one column. It gets around most things that block a short line.
 
 use bevy::math::IVec2;
 
 use crate::map::{Cells, Sector};
 
-/// Fills `tiles` with such a walk, if one is clear. The column has a tile in each sector.
+/// Fills `tiles` with an L-shaped walk, if one is clear. The column is listed as one tile per sector.
 pub(super) fn find(start: IVec2, goal: IVec2, cells: &Cells, tiles: &mut Vec<IVec2>) -> bool {
     let (least, most) = (start.min(goal), start.max(goal));
     let is_clear = |elbow: &IVec2| {

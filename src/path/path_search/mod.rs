@@ -1,8 +1,8 @@
 //! One path being planned, as stages that can each stop in the middle and resume.
 //!
-//! [`start`] checks the ends, and tries a straight line and an [`elbow`]. [`nearest`] replaces a goal that
-//! is out of reach. [`coarse`] finds a walk on portals, or [`tile_search`] on tiles, and [`smooth`] makes a
-//! path of that.
+//! [`start`] checks the ends, and tries a straight line and an [`elbow`]. [`nearest`] replaces a
+//! goal that is out of reach. [`coarse`] finds a walk on portals, or [`tile_search`] on tiles, and
+//! [`smooth`] turns the walk into a path.
 
 mod buffer;
 mod coarse;
@@ -29,11 +29,11 @@ use crate::{
     search::{Budget, Frontier, Node, Outcome, Priority, Search},
 };
 
-/// The straight line is taken if it costs at most this times the least that anything could.
+/// The straight line is taken if it costs at most this times the lower bound.
 const STRAIGHT_ENOUGH: f32 = 1.05;
-/// Portals misjudge a way by a few tiles, which on a path shorter than this can be a large share.
+/// Portals misjudge a path by a few tiles, which can be a large share of a path shorter than this.
 const SHORT_TRIP: f32 = 64.0;
-/// Such a path stands unless it costs over this many times a way on tiles.
+/// A short path is kept unless it costs over this many times as much as a path on tiles.
 const SHORT_TRIP_SLACK: f32 = 1.15;
 const TILE_WINDOW: i32 = 128;
 const TILE_ORDER: Priority = Priority::weighted(1.03);
@@ -47,13 +47,13 @@ enum Searched {
     AllTiles,
 }
 
-/// How a walk may be too long, which shows once it is smooth.
+/// Why a walk may be too long. This is checked after smoothing.
 #[derive(Debug, Clone, Copy)]
 enum Doubt {
     None,
-    /// No search has chosen it.
+    /// The walk is an elbow, which no search has chosen.
     Guessed,
-    /// Portals have, and it may be short.
+    /// The walk was found on portals, which misjudge short paths.
     Coarse,
 }
 
@@ -61,9 +61,9 @@ enum Doubt {
 enum Stage {
     #[default]
     Start,
-    /// With no index to ask, floods from both ends tell whether the goal is in reach.
+    /// Without a current index, floods from both ends tell whether the goal is reachable.
     Race,
-    /// If it is not, the flood from the start goes on, and tells what is.
+    /// The goal is unreachable, so the flood from the start goes on to find what is reachable.
     Fill,
     Nearest,
     Coarse,
@@ -71,7 +71,7 @@ enum Stage {
     Tiles(Window, Search),
     Smooth(Doubt),
     Done,
-    /// With the work that is still to be paid for.
+    /// A result from another arena, with the work that is still to be charged.
     Known(Result<PathResult, PathError>, usize),
 }
 
@@ -81,7 +81,7 @@ pub(crate) struct PathSearch {
     stage: Stage,
     is_partial: bool,
     cost_beyond: f32,
-    /// The tiles that it may end on.
+    /// The tiles that the path may end on.
     goals: SmallVec<[IVec2; 8]>,
     nearest: Nearest,
     coarse: Coarse,
@@ -91,7 +91,7 @@ pub(crate) struct PathSearch {
     tiles: Buffer<IVec2>,
     smoother: Smoother,
     stepped: Path,
-    /// The best so far. Empty while there is none.
+    /// The best path so far. Empty while there is none.
     path: Path,
 }
 
@@ -112,7 +112,7 @@ impl PathSearch {
         (self.stage, self.searched) = (Stage::Known(result, work), None);
     }
 
-    /// The tile of a node of its last search.
+    /// The tile of a node of the latest graph search.
     pub(crate) fn tile_of(&self, node: Node, profile_map: &ProfileMap) -> Option<IVec2> {
         match self.searched? {
             Searched::Portals => Coarse::tile(node, profile_map),
@@ -288,7 +288,7 @@ impl PathSearch {
         }
         self.searched = Some(Searched::Portals);
         self.coarse.begin(&self.query, &self.goals, profile_map, frontier, budget);
-        // On a short trip, portals misjudge too much to tell.
+        // On a short path, the portals' lower bound is too inexact to give up on.
         let is_hopeless = self.query.to_beat.is_some_and(|cost| {
             cost > SHORT_TRIP * profile_map.cells.lowest_cost() && self.coarse.lower_bound() >= cost
         });
@@ -329,7 +329,7 @@ impl PathSearch {
             .from(profile_map.cells.lattice.cell_at(self.query.start));
         let is_near =
             self.query.start.distance(profile_map.cells.lattice.centre(self.goals[0])) < SHORT_TRIP;
-        // Dear ground multiplies the error.
+        // Expensive tiles multiply the portals' error.
         let short =
             if is_near && profile_map.cells.has_costs() { 2.0 * SHORT_TRIP } else { SHORT_TRIP };
         if least < to_beat && self.path.is_shorter_than(short) {

@@ -1,4 +1,4 @@
-//! The tiles nearest to a place that can't be stood on or got to.
+//! Finds the tiles nearest to a point that is blocked or unreachable.
 
 use std::task::Poll;
 
@@ -11,21 +11,21 @@ use crate::{
 };
 
 const MOST_TIES: usize = 8;
-/// Where chunks lie so far apart that their box has this many sectors for each in use, only those
-/// within `REACH` sectors of a known tile are looked at.
+/// If chunks lie so far apart that their bounding box has this many sectors for each one in use,
+/// only the sectors within `REACH` of a known tile are searched.
 const SPARSEST: i64 = 4;
 const REACH: i32 = 256;
 
-/// Which tiles will do.
+/// Which tiles are candidates.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) enum Among {
     #[default]
     AllFloor,
-    /// With a tile of it.
+    /// A connected component, with one of its tiles.
     Component(Component, IVec2),
     /// A region with no portal.
     Pocket(Sector, u64),
-    /// What the trip's flood has filled, from this tile.
+    /// The tiles that the search's flood has filled, starting from this tile.
     Flooded(IVec2),
 }
 
@@ -72,7 +72,7 @@ struct SectorGraph<'a> {
 }
 
 impl Among {
-    /// The sectors that can hold any of its tiles.
+    /// The sectors that can hold a candidate.
     fn sectors(self, target: IVec2, profile_map: &ProfileMap) -> IRect {
         let bounds = profile_map.cells.bounds();
         let IRect { min, max } = match self {
@@ -148,7 +148,7 @@ impl Graph for SectorGraph<'_> {
             .for_each(|next| visit(self.node(next), 0.0));
     }
 
-    /// Less the part that all sectors share, which for a far target would leave no digits.
+    /// Subtracts the distance that all sectors share, which for a far target would use up `f32` precision.
     fn estimate(&self, node: Node) -> f32 {
         (self.distance_squared(own_area(self.sector(node).0)) - self.distance_squared(self.sectors))
             as f32
@@ -176,7 +176,7 @@ impl Graph for SectorGraph<'_> {
 pub(super) struct Nearest {
     best: Best,
     search: Search,
-    /// Tells what can be reached where the index can't.
+    /// Gives reachability where the index can't.
     pub(super) flood: Flood,
 }
 
@@ -200,7 +200,7 @@ impl Nearest {
         self.search = Search::begin(&graph, frontier, Priority::GREEDY, [(start, 0.0)]);
     }
 
-    /// Ready with the tiles that are equally near, or none if no tile will do.
+    /// Ready with the tiles that are equally near, or none if there is no candidate.
     pub(super) fn advance(
         &mut self,
         profile_map: &ProfileMap,

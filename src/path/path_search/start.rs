@@ -1,4 +1,4 @@
-//! The first stage of a trip: what its ends allow, and the ways that need no search.
+//! The first stage of a search: checks the ends, and tries the paths that need no graph search.
 
 use bevy::math::{IVec2, Vec2};
 
@@ -73,7 +73,7 @@ impl PathSearch {
         self.head_for_goal(reachable, profile_map, frontier, budget)
     }
 
-    /// Whether an elbow is worth a try. If it is too long, the portals must then have a way too.
+    /// Whether an elbow is worth a try. If it is too long, the portals must be able to find a path too.
     fn may_guess(
         &self,
         start: IVec2,
@@ -88,7 +88,7 @@ impl PathSearch {
             && index.is_current()
     }
 
-    /// Searches for the goal if it is `reachable`, and otherwise for what may stand in for it.
+    /// Searches for the goal if it is `reachable`, and otherwise for a substitute.
     pub(super) fn head_for_goal(
         &mut self,
         reachable: Among,
@@ -117,7 +117,7 @@ impl PathSearch {
         cells.floor_covering(self.query.goal).filter(|_| cells.lattice.is_wide())
     }
 
-    /// A wide body can't get its centre to a goal by a wall. It is there once it covers the goal.
+    /// A wide body can't get its centre to a goal next to a wall, so covering the goal is enough.
     fn stand_in_for_goal(
         &self,
         reachable: Among,

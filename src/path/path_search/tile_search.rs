@@ -14,17 +14,17 @@ use crate::{
     search::{Budget, Frontier, Graph, Guard, GuardedSearch, Node, Priority, Search, Strategy},
 };
 
-/// As near to √2 as an `f32` gets once it is added to 512 or more. Sums of it are exact up to 2,048,
-/// so equal ways tie, and A* follows one of them to its end.
+/// √2, rounded to the precision that an `f32` has at 512. Sums of this value are exact up to 2,048,
+/// so equal paths tie, and A* follows one of them to its end.
 const EVEN_DIAGONAL: f32 = 11585.0 / 8192.0;
-/// Guarded greedy may expand so many tiles for each of the lower bound, and a few more.
+/// Guarded greedy may expand this many tiles for each tile of the lower bound, and a few more.
 const EXPANSIONS_PER_TILE: f32 = 3.0;
 const SPARE_EXPANSIONS: u32 = 32;
 const BEGIN_WORK: usize = 200;
 const GOAL_WORK: usize = 2;
 const TILE_WORK: usize = 4;
 
-/// What a search heads for, and how it measures the way.
+/// A search's goals, and how it measures distance.
 #[derive(Debug, Clone, Default)]
 struct Aim {
     goals: Vec<IVec2>,
@@ -43,7 +43,7 @@ impl Aim {
         self.diagonal = diagonal.min(cells.lattice.neighbours.longest_step());
     }
 
-    /// Whether it has one goal, on ground of one cost, and an estimate that is a plain sum.
+    /// Whether there is one goal, all tiles cost the same, and the estimate is a plain sum.
     fn is_plain(&self, cells: &Cells) -> bool {
         self.goals.len() == 1 && !cells.has_costs() && self.estimator.is_sum()
     }
@@ -146,7 +146,7 @@ impl TileSearch {
         budget.spend(BEGIN_WORK);
     }
 
-    /// Ready with whether there is a way. If so, `tiles` holds it from the start to its goal.
+    /// Ready with whether there is a path. If so, `tiles` holds it from the start to its goal.
     pub(crate) fn advance(
         &mut self,
         tiles: &mut Vec<IVec2>,
@@ -168,8 +168,8 @@ impl TileSearch {
         Poll::Ready(goal.is_some())
     }
 
-    /// Finds the cheapest way from `starts`, each floor with a cost, to every tile within `cost`. The frontier
-    /// then holds them, among others that cost more.
+    /// Finds the cheapest path to every tile within `cost` of `starts`, which are floor cells with
+    /// initial costs. The frontier then holds those tiles, and some that cost more.
     pub(crate) fn spread(
         &mut self,
         starts: impl Iterator<Item = (IVec2, f32)>,
@@ -188,7 +188,7 @@ impl TileSearch {
         search.limited_to(cost, u32::MAX).advance(&mut graph, frontier, budget).map(drop)
     }
 
-    /// The cost at which its last search has reached `tile`.
+    /// The cost at which the last search reached `tile`.
     pub(crate) fn cost_to(&self, tile: IVec2, cells: &Cells, frontier: &Frontier) -> Option<f32> {
         Some(frontier.reached(self.patches.node_of(tile, cells)? as usize)?.cost)
     }

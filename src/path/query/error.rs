@@ -3,7 +3,7 @@ use thiserror::Error;
 
 use crate::map::{MapError, NavMap};
 
-/// Why there is no path, or no answer to a question.
+/// Why there is no path, or no answer to a query.
 #[derive(Debug, Clone, Copy, PartialEq, Error)]
 #[non_exhaustive]
 pub enum PathError {
@@ -13,7 +13,7 @@ pub enum PathError {
     /// The goal is a wall, or off the map.
     #[error("the goal is a wall or off the map")]
     GoalBlocked,
-    /// Walls part the goal from the start.
+    /// Walls separate the goal from the start.
     #[error("no way leads from the start to the goal")]
     Unreachable,
     /// The radius is not from 0 to [`NavMap::MAX_RADIUS`].

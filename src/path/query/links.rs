@@ -1,4 +1,4 @@
-//! What the links of a map add to each question. Those that lead to another map count for none.
+//! Off-mesh links in queries. Links that lead to another map are ignored.
 
 use bevy::math::{IVec2, Vec2};
 use smallvec::SmallVec;
@@ -9,7 +9,7 @@ use crate::{
     path::{Lead, LinkSearch, MapCell, SearchArena},
 };
 
-/// Each link on a way: the centres of its ends, and its cost.
+/// Each link on a path: the centres of its ends, and its cost.
 pub(super) type Hops = SmallVec<[([Vec2; 2], f32); 4]>;
 
 impl QueryContext<'_> {
@@ -21,8 +21,8 @@ impl QueryContext<'_> {
         })
     }
 
-    /// The start, and a cell of each other part of the map that links lead on to. With a `wall`, as
-    /// it would be with that.
+    /// The start, and one cell of each other part of the map that links lead to. A `wall` is
+    /// treated as blocked.
     pub(super) fn footholds(
         &mut self,
         start: IVec2,
@@ -63,7 +63,7 @@ impl QueryContext<'_> {
         Ok(false)
     }
 
-    /// The links on the cheapest way, if it costs at most `limit`, as a search on tiles finds them.
+    /// The links on the cheapest path, if that costs at most `limit`, found by a search on tiles.
     pub(super) fn hops_by_tiles(
         &mut self,
         start: Vec2,
@@ -75,7 +75,7 @@ impl QueryContext<'_> {
         Ok(self.footing(goal).map_or_else(|_| Hops::new(), |goal| range.hops_to(goal).collect()))
     }
 
-    /// The same at any cost, as a search on portals finds them.
+    /// The links on the cheapest path at any cost, found by a search on portals.
     pub(super) fn hops_by_portals(
         &mut self,
         start: Vec2,
@@ -107,7 +107,7 @@ impl QueryContext<'_> {
         }
         field.begin(&[profile_map], goals, own, &mut self.budget);
         let (mut at, mut taken) = (spot(start), SmallVec::new());
-        // No cheapest way takes a link twice.
+        // No cheapest path takes a link twice.
         for _ in 0..=self.links.len() {
             let way = in_time(field.way_from(at, &[profile_map], &mut self.budget))?;
             match way.and_then(|way| field.lead(way, f32::INFINITY, profile_map, &mut self.budget))

@@ -1,4 +1,4 @@
-//! Questions about a map, answered at once and outside the planner's budget.
+//! Queries on a map, answered at once and outside the planner's budget.
 
 mod error;
 mod links;
@@ -23,28 +23,28 @@ use crate::{
     search::{Budget, Frontier},
 };
 
-/// Memory for the questions that are not trips.
+/// Memory for the parts of a query that are not a path search.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scratch {
     flood: Flood,
     tiles: TileSearch,
     frontier: Frontier,
     field: FlowField,
-    /// A path by links, and the numbers of the corners at which they begin.
+    /// A path through links, and the indices of the corners at which links begin.
     corners: Vec<Vec2>,
     links: Vec<usize>,
-    /// The path without them, meanwhile.
+    /// The path without links, kept while the path through links is searched.
     walked: Vec<Vec2>,
 }
 
-/// One question for one kind of agent. Its points are finite, and in ground coordinates.
+/// One query for one kind of agent. Its points are finite, and in ground coordinates.
 pub(crate) struct QueryContext<'a> {
-    /// Its index is built, but may lag behind its cells.
+    /// The index is built, but may lag behind the cells.
     profile_map: &'a ProfileMap,
     links: &'a [Link],
-    /// All but the ends of a trip.
+    /// The settings for each search, without the start and the goal.
     query: PathQuery,
-    /// The margin of the body itself, though it may move by steps.
+    /// The body's own margin, even if the path goes by steps.
     sight: Margin,
     budget: Budget,
 }
@@ -117,7 +117,7 @@ impl<'a> QueryContext<'a> {
     }
 }
 
-/// A question is never resumed.
+/// A query is never resumed, so running out of budget is an error.
 fn in_time<T>(poll: Poll<T>) -> Result<T, PathError> {
     match poll {
         Poll::Ready(answer) => Ok(answer),

@@ -1,4 +1,4 @@
-//! The questions on a [`NavMap`], in its own tiles.
+//! The queries on a [`NavMap`], in its own tiles.
 
 use bevy::math::UVec2;
 
@@ -86,7 +86,7 @@ impl NavMap {
         Ok(self.context(options)?.sees(self.centre(from), self.centre(to)))
     }
 
-    /// The nearest tile that the body can stand on, as the crow flies.
+    /// The nearest tile that the body can stand on, by straight-line distance.
     ///
     /// # Errors
     ///
@@ -114,8 +114,8 @@ impl NavMap {
         self.context(options)?.range(self.centre(start), max_cost, &mut Scratch::default())
     }
 
-    /// Whether no way would lead from `start` to `goal` if `wall` were a wall. That includes a wall
-    /// on either end, and ends that are apart already. The map is not changed.
+    /// Whether no path would lead from `start` to `goal` if `wall` were a wall. That includes a
+    /// wall on either end, and ends that are already disconnected. The map is not changed.
     ///
     /// # Errors
     ///

@@ -4,7 +4,7 @@ use crate::{
     search::Strategy,
 };
 
-/// Whom a question is about, and how it is answered. Each question heeds the options that bear on it.
+/// The kind of agent that a query is for, and how to search. A query ignores options that don't apply.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct PathOptions<'a> {
     pub(super) radius: f32,

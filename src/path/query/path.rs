@@ -1,4 +1,4 @@
-//! The one place where a question for a path is answered.
+//! Path queries. Every path that the game asks for directly is found here.
 
 use bevy::math::{IVec2, UVec2, Vec2};
 use smallvec::SmallVec;
@@ -46,18 +46,18 @@ impl<T> NavPath<T> {
         self.length
     }
 
-    /// Its length in each tile that it crosses, times that tile's cost, and the cost of each link, summed.
+    /// The length in each tile times that tile's cost, summed, plus the cost of each link.
     pub fn cost(&self) -> f32 {
         self.cost
     }
 
-    /// Whether it ends short of the goal, as [`or_nearest`](crate::PathOptions::or_nearest) allows.
+    /// Whether the path ends short of the goal, as [`or_nearest`](crate::PathOptions::or_nearest) allows.
     pub fn is_partial(&self) -> bool {
         self.is_partial
     }
 
-    /// How many nodes were expanded to find it: portals and tiles for the default strategy, and tiles
-    /// for the others. None were if the way was plain without a search.
+    /// How many nodes the search expanded: portals and tiles for the default strategy, and tiles
+    /// for the others. Zero if the path needed no search.
     pub fn expanded(&self) -> u32 {
         self.stats.expanded
     }
@@ -68,7 +68,7 @@ impl<T> NavPath<T> {
     }
 }
 
-/// A path in ground coordinates, which has yet to be put in those of whoever asked.
+/// A path in ground coordinates, not yet converted to the caller's coordinates.
 pub(crate) struct GroundPath<'a> {
     pub(super) corners: &'a [Vec2],
     pub(super) links: &'a [usize],
@@ -123,7 +123,7 @@ impl QueryContext<'_> {
             Ok(_) | Err(PathError::Unreachable) => Some(f32::INFINITY),
             Err(_) => None,
         };
-        // An exact strategy may be beaten by any margin.
+        // With an exact strategy, even the smallest gain from a link counts.
         let corners = if let Some(to_beat) = to_beat.filter(|_| !self.links.is_empty())
             && (self.query.has_own_search()
                 || links_may_help(
@@ -133,7 +133,7 @@ impl QueryContext<'_> {
                     self.profile_map,
                     &mut self.budget,
                 )) {
-            // The walks between links take its place in the arena.
+            // The searches between links overwrite this path in the arena.
             scratch.walked.clear();
             scratch.walked.extend(arena.corners());
             if let Some((cost, stats)) = self.by_links([start, goal], to_beat, arena, scratch)? {
@@ -154,7 +154,7 @@ impl QueryContext<'_> {
         Ok(GroundPath { corners, links: &[], lattice, cost, is_partial, stats })
     }
 
-    /// Puts a way by links into `scratch`, if one costs less than `to_beat`, and gives its cost.
+    /// Puts a path through links into `scratch`, if one costs less than `to_beat`, and returns its cost.
     fn by_links(
         &mut self,
         ends @ [start, goal]: [Vec2; 2],
@@ -170,7 +170,7 @@ impl QueryContext<'_> {
             let exact = self.hops_by_tiles(start, goal, 1.16 * best, scratch)?;
             if exact != hops && !exact.is_empty() {
                 let other = self.follow(ends, &exact, arena, scratch)?;
-                // What is cheaper by steps may be dearer once it is smooth.
+                // A path that is cheaper by steps may be more expensive after smoothing.
                 let is_worse = way.is_some_and(|way| other.is_none_or(|other| other.0 > way.0));
                 way = if is_worse { self.follow(ends, &hops, arena, scratch)? } else { other };
             }
@@ -178,7 +178,7 @@ impl QueryContext<'_> {
         Ok(way.filter(|&(cost, _)| cost < to_beat))
     }
 
-    /// Puts the way over `hops` into `scratch`, if there are any.
+    /// Puts the path through `hops` into `scratch`. `None` if there are no hops.
     fn follow(
         &mut self,
         [start, goal]: [Vec2; 2],
@@ -195,7 +195,7 @@ impl QueryContext<'_> {
         for ([end, next], toll) in hops.iter().copied().chain([([goal; 2], 0.0)]) {
             let found = match self.walk(from, end, Purpose::Reach, arena) {
                 Err(PathError::OutOfWork) => return Err(PathError::OutOfWork),
-                // The index lags.
+                // The index lags behind the cells.
                 Err(_) => return Ok(None),
                 Ok(found) => found,
             };
@@ -208,7 +208,7 @@ impl QueryContext<'_> {
         Ok(Some((cost, stats)))
     }
 
-    /// Finds a way that takes no link, and leaves it in the arena.
+    /// Finds a path that takes no link, and leaves it in the arena.
     #[inline]
     fn walk(
         &mut self,

@@ -5,7 +5,7 @@ use bevy::math::{IVec2, UVec2, Vec2};
 use super::{NavPath, path::GroundPath};
 use crate::{map::Lattice, path::SearchStats};
 
-/// How the cheapest way gets to a cell, and from which.
+/// How the cheapest path enters a cell, and from which cell.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Arrival {
     ByStep(IVec2),
@@ -22,7 +22,7 @@ struct Stop {
 
 /// The tiles within a movement cost: see [`NavMap::movement_range`](crate::NavMap::movement_range).
 ///
-/// It does not follow later changes to the map.
+/// A range is a snapshot, and does not follow later changes to the map.
 #[derive(Debug, Clone, PartialEq)]
 pub struct MovementRange {
     lattice: Lattice,
@@ -91,7 +91,7 @@ impl MovementRange {
         Some(way.to_path(point, tile))
     }
 
-    /// The links on the way to `cell`: the centres of their ends, and their cost.
+    /// The links on the path to `cell`: the centres of their ends, and their cost.
     pub(super) fn hops_to(&self, cell: IVec2) -> impl Iterator<Item = ([Vec2; 2], f32)> {
         let stops = self.way_to(cell);
         (1..stops.len()).filter_map(move |to| {

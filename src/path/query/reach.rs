@@ -1,4 +1,4 @@
-//! The one place that tells where a body can get to, and at what cost.
+//! Reachability queries: where a body can get to, and at what cost.
 
 use bevy::math::{IVec2, Vec2};
 use smallvec::SmallVec;
@@ -22,7 +22,7 @@ impl QueryContext<'_> {
         self.reaches_past(None, self.footing(start)?, goal, scratch)
     }
 
-    /// By links too, and as it would be with one more `wall`.
+    /// Whether `goal` is reachable, by links too, with `wall` treated as blocked.
     fn reaches_past(
         &mut self,
         wall: Option<IVec2>,
@@ -56,7 +56,7 @@ impl QueryContext<'_> {
         }
         let (start, limit, cells) =
             (self.footing(start)?, ROUNDING * max_cost, &self.profile_map.cells);
-        // Each is a cell, the cost up to it, and the cell of the link that leads there.
+        // Each start is a cell, the cost up to it, and the entry cell of the link that leads there.
         let mut starts =
             SmallVec::<[(IVec2, f32, Option<IVec2>); 4]>::from_slice(&[(start, 0.0, None)]);
         loop {
@@ -108,9 +108,9 @@ impl QueryContext<'_> {
             && (self.links.is_empty() || !self.reaches_past(Some(wall), start, goal, scratch)?))
     }
 
-    /// Whatever a wall cuts off lies beside it. So this floods from the cells round the wall, two at
-    /// a time, until they meet or one is shut in: at a cost that follows the way round the wall, or
-    /// the smaller side.
+    /// Any area that a wall cuts off touches that wall. So this floods from the cells around the
+    /// wall, two at a time, until the floods meet or one is enclosed. The work depends on the
+    /// distance around the wall, or on the size of the smaller side.
     fn cuts_walks(
         &mut self,
         wall: IVec2,
@@ -152,7 +152,7 @@ impl QueryContext<'_> {
         if cells.is_floor(cell) { Ok(cell) } else { Err(PathError::StartBlocked) }
     }
 
-    /// The cells that cover `goal`, and that it can get to from `start`.
+    /// The cells that cover `goal` and are reachable from `start`.
     fn ends(
         &mut self,
         start: IVec2,
@@ -170,8 +170,8 @@ impl QueryContext<'_> {
         Ok(ends)
     }
 
-    /// Whether a walk leads from one cell to the other, even with one more `wall`. The components know,
-    /// unless there is one, they lag behind the cells, or a region has no portal.
+    /// Whether a walk joins the two cells, with `wall` treated as blocked. The connected components
+    /// answer this, unless there is a `wall`, they lag behind the cells, or a region has no portal.
     pub(super) fn are_joined(
         &mut self,
         pair: [IVec2; 2],

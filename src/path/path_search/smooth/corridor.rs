@@ -11,29 +11,29 @@ use crate::{
 
 const TILE_WORK: usize = 2;
 const RUN_WORK: usize = 2;
-/// The budget is looked at after so many tiles. Each adds at most a sector's rows.
+/// The budget is checked after this many tiles. Each tile adds at most a sector's rows.
 const BATCH: usize = 64;
 
-/// A run of the channel, by its number, and its row of the map.
+/// The index of a run in the corridor, and the run's row on the map.
 #[derive(Debug, Clone, Copy, Default)]
 struct Place {
     run: usize,
     y: i32,
 }
 
-/// The row runs that a walk passes, in order. Every path that takes the walk's side of each wall
-/// stays inside them, and their ends are the only corners that it can bend at.
+/// The runs (unbroken spans of a row) that a walk passes, in order. Every path that passes each
+/// wall on the same side as the walk stays inside the runs, and can bend only at their ends.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Corridor {
     /// The ends of each run. Number 0 is kept for a body that begins between two rows.
     wests: Vec<f32>,
     easts: Vec<f32>,
-    /// The first run, and each in which the channel turns back.
+    /// The first run, and each run in which the corridor reverses its vertical direction.
     turns: Buffer<Place>,
     last: Place,
     /// Where the path begins and ends, in cells, and whether the body straddles two rows there.
     ends: [(Vec2, bool); 2],
-    /// The piece in hand goes from the turn with this number to the next.
+    /// The current piece goes from the turn with this index to the next turn.
     piece: usize,
     taut: StringPuller,
 }
@@ -43,7 +43,7 @@ impl Corridor {
         self.turns.clear();
     }
 
-    /// Takes in tiles from `next` on, until they end or their cost changes.
+    /// Adds tiles from `next` on, until they end or their cost changes.
     pub(super) fn widen(
         &mut self,
         tiles: &[IVec2],
@@ -60,7 +60,7 @@ impl Corridor {
         }
         let mut cost_of = cells.cost_reader();
         let cost = cost_of(tiles[*next - 1]);
-        // A diagonal step past other ground ends it too: going round would lengthen that step.
+        // A diagonal step past a tile of another cost also ends the corridor: going around would be longer.
         let mut is_even = |&&[from, to]: &&[IVec2; 2]| {
             let mut is_alike = |tile| cost_of(tile) == cost;
             is_alike(to)
@@ -117,13 +117,13 @@ impl Corridor {
         added
     }
 
-    /// Whether its last piece goes up or down. Zero if that has only one run.
+    /// 1 if the last piece goes up, -1 if it goes down, and 0 if it has only one run.
     #[inline]
     fn heading(&self) -> i32 {
         self.turns.last().map_or(0, |turn| (self.last.y - turn.y).signum())
     }
 
-    /// Drops the runs that the way to `tile` only goes back through, and turns if it goes on.
+    /// Drops the runs that the walk to `tile` only backtracks through, and adds a turn if it leaves them.
     #[inline(never)]
     fn turn_back(&mut self, tile: IVec2) {
         while (tile.y - self.last.y) * self.heading() < 0 {
@@ -147,7 +147,7 @@ impl Corridor {
         cells.runs_up_to(tile, 1, &mut self.wests[run..=run], &mut self.easts[run..=run]);
     }
 
-    /// A body that straddles two rows is in the middle of a crossing, so both runs must be there.
+    /// A body that straddles two rows is in the middle of a crossing, so the corridor needs both runs.
     pub(super) fn set_ends(&mut self, ends: [Vec2; 2], margin: Margin, cells: &Cells) {
         let straddled = |point: Vec2| {
             let tile = cells.lattice.cell_at(point);

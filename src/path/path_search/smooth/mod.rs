@@ -1,10 +1,10 @@
 //! From a walk over tiles to an any-angle path.
 //!
-//! The walk is cut into stretches of equal cost. Each is widened to the [`Corridor`] of row runs that
-//! it passes, and pulled [`taut`] in there. That keeps to the walk's side of every
-//! wall, so sight lines then drop the corners that a straight line does better without.
+//! The walk is cut into stretches of equal cost. Each is widened to the [`Corridor`] of row runs
+//! that it passes, and shortened there by [`string_pulling`]. That stays on the walk's side of
+//! every wall, so sight lines then drop the corners that a straight line can skip.
 //!
-//! Rows of hexagons and walks that cut corners make no such channel. They have only the sight lines.
+//! Hexagonal maps and walks that cut corners have no corridor, and are smoothed by sight lines alone.
 
 mod corridor;
 mod path;
@@ -28,7 +28,7 @@ enum Stage {
     #[default]
     Widen,
     Pull,
-    /// With the cost of the stretch in hand, if the walk is cut into stretches.
+    /// With the tile cost of the current stretch, if the walk is cut into stretches.
     Shorten(Option<f32>),
 }
 
@@ -39,14 +39,14 @@ pub(super) struct Smoother {
     end: Vec2,
     margin: Margin,
     stage: Stage,
-    /// The stretch in hand: where it begins in the walk, and the first tile not yet in it.
+    /// The current stretch, as a range of the walk's tiles.
     stretch: std::ops::Range<usize>,
     stretch_end: Vec2,
     corridor: Corridor,
     corners: Buffer<Vec2>,
     /// How many of the corners are in the path.
     shortened: usize,
-    /// The corner at which the stretch in hand begins.
+    /// The corner at which the current stretch begins.
     first_of_stretch: usize,
     path: Path,
 }
@@ -62,8 +62,8 @@ impl Smoother {
         self.path.clear();
     }
 
-    /// Each of `tiles` is a step from the last, or else the box that the two span is plain floor, and
-    /// the rows that it moves on by are those of its own sector.
+    /// Each of `tiles` is one step from the previous tile. A longer jump is allowed if the box that
+    /// the two span is plain floor, and the rows that the jump adds are in the later tile's sector.
     pub(super) fn advance(
         &mut self,
         tiles: &[IVec2],

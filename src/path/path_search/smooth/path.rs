@@ -8,9 +8,9 @@ use crate::{
 
 /// Longer shortcuts gain too little for their sight lines.
 const LONGEST_SHORTCUT: f32 = 64.0;
-/// A shortcut over a corner that is none may seem dearer, through rounding.
+/// Rounding can make a shortcut past a collinear corner seem more expensive.
 const ROUNDING: f32 = 1.0001;
-/// Where a taut path strays fewer tiles than this from a line, the wall is in the way, or little is lost.
+/// If a pulled path bends fewer tiles than this from a line, a wall blocks the line, or little is lost.
 const SLIGHT: f32 = 2.0;
 const LOOK_WORK: usize = 6;
 const STEP_WORK: usize = 12;
@@ -54,7 +54,7 @@ impl Path {
         }
     }
 
-    /// Its costs are left out.
+    /// Sets the corners only, without costs.
     pub(crate) fn set_corners(&mut self, corners: &[Vec2]) {
         self.clear();
         self.corners.extend_from_slice(corners);
@@ -85,8 +85,8 @@ impl Path {
         }
     }
 
-    /// Adds a corner, and drops the ones before it that a clear line costs no more than. `ground` is
-    /// what each tile on the way to it costs, if that is known.
+    /// Adds a corner, and drops the earlier corners that a clear line can skip at no extra cost.
+    /// `ground` is the cost of each tile on the new leg, if that is known.
     pub(super) fn extend_to(
         &mut self,
         corner: Vec2,
@@ -102,7 +102,7 @@ impl Path {
         while let ([.., from, bend], Some(&last_leg)) = (&self.corners[..], self.legs.last())
             && from.distance_squared(corner) < LONGEST_SHORTCUT * LONGEST_SHORTCUT
         {
-            // Most are blocked by the wall that the path goes round, which is quick to tell.
+            // Most shortcuts are blocked by the wall that the path goes around, which is quick to test.
             budget.spend(LOOK_WORK);
             let (line, bend) = (corner - *from, *bend - *from);
             let depth = line.perp_dot(bend);

@@ -1,8 +1,7 @@
-//! The shortest path through rows that follow one another in one direction.
+//! String pulling: the shortest path through rows that follow one another in one direction.
 //!
-//! The corner that reaches farthest over a straight line is a bend of the shortest path between that
-//! line's ends. So a line is split at that corner until none reaches over it, and each look is a
-//! vector scan.
+//! The corner that reaches farthest over a straight line is a bend of the shortest path between that line's
+//! ends. So a line is split at that corner until no corner reaches over it. Each test is a SIMD scan.
 
 use std::task::{Poll, ready};
 
@@ -14,7 +13,7 @@ const LINE_WORK: usize = 20;
 pub(super) const LANES: usize = 4;
 const PLACES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
-/// A point of the path. Its y counts rows from the first.
+/// A point of the path. Its y counts rows from the first row.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Bend {
     pub(super) point: Vec2,
@@ -22,7 +21,7 @@ pub(super) struct Bend {
     pub(super) threshold: usize,
 }
 
-/// The least and the greatest x of each row's tiles. Both go on for a vector beyond the last row.
+/// The least and greatest x of each row's tiles. Both slices have one SIMD vector of padding.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
     pub(super) wests: &'a [f32],
@@ -34,7 +33,7 @@ pub(super) struct Rows<'a> {
 #[derive(Debug, Clone, Default)]
 pub(super) struct StringPuller {
     from: Bend,
-    /// The bends that are known beyond that, nearest last.
+    /// The known bends beyond `from`, nearest last.
     ahead: Buffer<Bend>,
 }
 
@@ -86,8 +85,8 @@ impl Rows<'_> {
     #[inline(always)]
     fn corner_over(self, from: Bend, to: Bend) -> Option<Bend> {
         let span = to.point - from.point;
-        // A line comes nearest the side that it leaves behind as it enters a row, and nearest the
-        // other as it leaves. Both are measured in the direction that it heads in.
+        // A line is nearest to the side behind it as it enters a row, and nearest to the side ahead
+        // as it leaves. Behind and ahead follow the line's direction in x.
         let (behind, ahead, heading) = if span.x < 0.0 {
             (self.easts, self.wests, -1.0)
         } else {
@@ -127,13 +126,13 @@ impl Rows<'_> {
 struct Side<'a> {
     xs: &'a [f32],
     rows: std::ops::Range<usize>,
-    /// From the centre of a row's last tile.
+    /// The corner's offset from the centre of a row's last tile.
     corner: Vec2,
     inward: f32,
 }
 
 impl Side<'_> {
-    /// For each lane: how far a corner reaches over a line at most, and which of the rows has it.
+    /// For each SIMD lane: the farthest that a corner reaches over the line, and that corner's row.
     #[inline(always)]
     fn farthest(&self, start: Vec2, slope: f32) -> (Vec4, Vec4) {
         let count = self.rows.end - self.rows.start;
