@@ -1,4 +1,4 @@
-//! A profile map for each other kind of agent that is in use, made from the tiles on demand.
+//! A profile map for each non-default kind of agent in use, built from the tiles on demand.
 
 use std::{
     sync::OnceLock,
@@ -17,12 +17,12 @@ use crate::search::Budget;
 const CELL_WORK: usize = 20;
 const ROW_WORK: usize = 5;
 
-/// Which of a map's profile maps.
+/// Identifies one of a map's profile maps.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ClassId(Option<u8>);
 
 impl ClassId {
-    /// A number of up to [`MAX_KINDS`], which no other profile map of its map has.
+    /// An index of up to [`MAX_KINDS`], unique among the profile maps of one map.
     pub(crate) fn index(self) -> usize {
         self.0.map_or(MAX_KINDS, usize::from)
     }
@@ -33,7 +33,7 @@ impl ClassId {
 pub(super) struct AgentClass {
     pub(super) profile: NavProfile,
     pub(super) profile_map: ProfileMap,
-    /// How many of the tiles' sectors it has read. `None` once it has read them all.
+    /// How many sectors have been read from the tiles. `None` once all are read.
     read: Option<usize>,
 }
 
@@ -65,7 +65,7 @@ impl AgentClass {
         self.profile_map.repair(budget)
     }
 
-    /// Changes its cells at once, so that a new wall stops bodies in the same frame.
+    /// Updates the cells at once, so that a new wall stops bodies in the same frame.
     pub(super) fn note_edit(&mut self, tile: IVec2, tiles: &Tiles) {
         let is_crossed = tiles.cost_for(tile, &self.profile).is_some();
         for cell in self.profile_map.cells.lattice.covering(tile) {
@@ -93,7 +93,7 @@ impl AgentClass {
     }
 }
 
-/// A kind can be added through a shared reference, since direct queries take one.
+/// A map's agent classes. Direct queries have only a shared reference, so that is enough to add a class.
 #[derive(Debug, Clone, Default)]
 pub(super) struct AgentClasses([OnceLock<Box<AgentClass>>; MAX_KINDS]);
 
@@ -116,7 +116,7 @@ impl AgentClasses {
         (0..MAX_KINDS).filter(move |&slot| in_use[slot]).map(|slot| ClassId(Some(slot as u8)))
     }
 
-    /// Finds a kind, or adds it with `make`. `None` if there are too many.
+    /// Finds a class, or adds it with `make`. `None` if there are too many.
     pub(super) fn find(
         &self,
         profile: &NavProfile,
@@ -127,7 +127,7 @@ impl AgentClasses {
             class.profile_map.cells.lattice == lattice && class.profile == *profile
         };
         let known = self.0.iter().position(|slot| slot.get().is_some_and(|class| is_it(class)));
-        // It is made outside the lock, since its tasks may let this thread take up another's question.
+        // Build outside the lock: while it waits for its tasks, this thread may run another query.
         let add = || {
             self.0.iter().position(|slot| {
                 if slot.get().is_none() {

@@ -10,7 +10,7 @@ pub(crate) const LEAST_RADIUS: f32 = 0.05;
 /// In tiles. The chunks of a map may lie much farther apart.
 const LONGEST_SLIDE: i32 = 1 << 15;
 
-/// What a body's corner is like where it meets the corner of a wall.
+/// The shape of a body's corner where it meets the corner of a wall.
 #[derive(Clone, Copy)]
 enum Corner {
     Round,
@@ -18,12 +18,12 @@ enum Corner {
 }
 
 impl Cells {
-    /// Moves a round body by `motion`, sliding along the walls in its way. One whose centre is in
-    /// a wall can move in that tile and out of it, but into no other wall.
+    /// Moves a round body by `motion`, sliding along the walls in its way. A body whose centre is
+    /// in a wall can move within that tile and out of it, but into no other wall.
     #[inline(always)]
     pub(crate) fn slide(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
         let to = from + motion;
-        // One that moves less than half a tile stays within the tiles round where it ends.
+        // A body that moves less than half a tile stays within the tiles around its end point.
         if motion.abs().max_element() < 0.5 && self.is_in_the_open(self.lattice.cell_at(to)) {
             return to;
         }
@@ -51,7 +51,7 @@ impl Cells {
         if self.is_floor_at(to) {
             self.push_out(to, radius, Corner::Round, is_wall)
         } else if self.is_floor_at(from) {
-            // It began too near: a wall was built beside it, or the game put it there.
+            // The body began too near a wall: the wall was built beside it, or the game put it there.
             self.push_out(from, radius, Corner::Round, is_wall)
         } else if self.lattice.cell_at(from) == self.lattice.cell_at(to) {
             to
@@ -60,8 +60,8 @@ impl Cells {
         }
     }
 
-    /// Where a body stands that is to be at `point`. A wide one that does not fit there stands on the
-    /// nearest cell from which it covers that tile, if there is one.
+    /// Where a body stands in order to be at `point`. A wide body that does not fit there stands on
+    /// the nearest cell from which it covers that tile, if there is such a cell.
     pub(crate) fn footing_on(&self, point: Vec2) -> Vec2 {
         let near = |cell| self.lattice.inside(cell, point, Margin::for_radius(0.0));
         if self.is_floor_at(point) {
@@ -115,7 +115,7 @@ impl Cells {
 
 /// Where a body at `offset` from the centre of its cell must go, if it is too near a wall.
 ///
-/// One that is no wider than a cell reaches only the three cells round the corner that it is nearest to.
+/// A body no wider than a cell reaches only the three cells around its nearest corner.
 #[inline]
 fn out_of_squares(
     offset: Vec2,
@@ -144,8 +144,8 @@ fn out_of_squares(
     pushed.any().then(|| Vec2::select(pushed, (0.5 - radius) * side.as_vec2(), offset))
 }
 
-/// The same among hexagons, whose jagged walls would catch a sliding body. So it keeps off straight
-/// lines that pass their corners: in the triangle of centres that it is in, walls may weigh only so much.
+/// Like [`out_of_squares`], for hexagons. Their jagged walls would catch a sliding body, so the body keeps
+/// off straight lines past their corners: walls have a capped barycentric weight in its triangle of centres.
 fn out_of_hexagons(
     offset: Vec2,
     radius: f32,
@@ -153,7 +153,7 @@ fn out_of_hexagons(
     is_wall: impl Fn(IVec2) -> bool,
 ) -> Option<Vec2> {
     let room = 1.0 - reach(radius, Shape::Hexagon);
-    // The walls' weight at a point, and the way in which it grows by 1.
+    // The walls' weight at a point, and the offset that raises the weight by 1.
     let weigh = |at: Vec2| {
         let sides = (0..6).map(|side| [RING[side], RING[(side + 1) % 6]]);
         let shares = |[a, b]: [IVec2; 2]| [at.perp_dot(b.as_vec2()), a.as_vec2().perp_dot(at)];
@@ -173,6 +173,6 @@ fn out_of_hexagons(
     if matches!(corner, Corner::Round) {
         at -= (weight - room) * uphill;
     }
-    // In a corner, that may have pushed it into another wall. Towards its centre there is none.
+    // In a corner, the push may end in another wall. Moving towards the cell's centre is always safe.
     Some(Shape::Hexagon.to_ground(weigh(at).map_or(at, |(weight, _)| at * (room / weight))))
 }

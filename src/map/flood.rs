@@ -1,4 +1,4 @@
-//! Which cells are joined, told from the cells alone, a sector's worth of them at a time.
+//! Flood fill: which cells are connected, found without the index, one sector at a time.
 
 use std::{
     collections::VecDeque,
@@ -19,7 +19,7 @@ const SECTOR_WORK: usize = 120;
 const COLUMNS: [u64; 3] = [FIRST_COLUMN, u64::MAX, LAST_COLUMN];
 const ROWS: [u64; 3] = [0xff, u64::MAX, 0xff << 56];
 
-/// One of the two floods of a race.
+/// One of the two floods of a race, in which they take turns until they meet or one is enclosed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Side {
     First,
@@ -32,24 +32,24 @@ struct Water {
     is_queued: bool,
 }
 
-/// Floods of a profile map, and the memory that they run on.
+/// Flood fills on a profile map, and their memory.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Flood {
     patches: Patches,
     /// By the sector's number, and then by side.
     water: Vec<[Water; 2]>,
-    /// By side: the sectors that it may spread into.
+    /// By side: the sectors that the flood may spread into.
     queues: [VecDeque<usize>; 2],
 }
 
 impl Flood {
-    /// Starts afresh, on the profile map as it would be with one more `wall`.
+    /// Starts again, with `wall` treated as blocked.
     pub(crate) fn reset(&mut self, wall: Option<IVec2>) {
         self.patches.reset(wall);
     }
 
-    /// Floods from two floor cells in turn. Ready with the side that is shut in, or with `None` if
-    /// they meet. It can't be resumed.
+    /// Floods from two floor cells in turn. Ready with the side that is enclosed, or with `None` if
+    /// the floods meet. Each call starts a new race.
     pub(crate) fn race(
         &mut self,
         starts: [IVec2; 2],
@@ -60,7 +60,7 @@ impl Flood {
         self.resume_race(cells, budget)
     }
 
-    /// As [`race`](Self::race), from the two cells that were [poured](Self::pour) on.
+    /// Continues a [`race`](Self::race) from the two cells that were passed to [`pour`](Self::pour).
     pub(crate) fn resume_race(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<Option<Side>> {
         loop {
             ready!(budget.poll());
@@ -76,7 +76,7 @@ impl Flood {
         }
     }
 
-    /// Ready once the first side covers every cell that is joined to its start.
+    /// Ready once the first side covers every cell that is connected to its start.
     pub(crate) fn fill(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
         loop {
             ready!(budget.poll());
@@ -93,7 +93,7 @@ impl Flood {
             .map_or(0, |[first, _]| first.tiles)
     }
 
-    /// Whether a side of the last race has got to `cell`.
+    /// Whether one side of the last race has reached `cell`.
     pub(crate) fn covers(&mut self, side: Side, cell: IVec2, cells: &Cells) -> bool {
         let node = self.patches.meet(cell, cells);
         let water = node.and_then(|node| self.water.get(node as usize / TILES));
@@ -134,7 +134,7 @@ impl Flood {
         self.water.resize(self.patches.nodes() / TILES, Default::default());
     }
 
-    /// Wets `tiles`, and queues the sectors that the new ones touch.
+    /// Marks `tiles` as flooded, and queues the sectors that the newly flooded tiles touch.
     fn add(&mut self, side: usize, number: usize, tiles: u64) {
         let new = tiles & !self.water[number][side].tiles;
         self.water[number][side].tiles |= new;

@@ -5,7 +5,7 @@ use bevy::{
 
 use super::{Cells, Lattice, Neighbours};
 
-/// No path costs as much, and arithmetic on it stays finite.
+/// More than any path costs, but small enough that arithmetic stays finite.
 const LARGEST_ESTIMATE: f32 = 1e20;
 
 /// How a search on tiles estimates the cost from a tile to its goal.
@@ -79,12 +79,12 @@ impl Heuristic {
     }
 }
 
-/// A [`Heuristic`], made ready for one profile map. The default estimates zero.
+/// A [`Heuristic`], prepared for one profile map. The default estimates zero.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Estimator {
-    /// What a tile of the longer and of the shorter span adds.
+    /// The cost of each tile along the longer axis, and along the shorter axis.
     weights: (f32, f32),
-    /// A heuristic that is not such a sum.
+    /// A heuristic that is not a weighted sum of the two axes.
     other: Option<Heuristic>,
 }
 

@@ -1,8 +1,8 @@
 //! The places where a body can stand, and the tiles that it covers there.
 //!
-//! A body that is `w` tiles wide stands on a cell if `w` by `w` tiles round it are floor. Against the
-//! walls of that lattice it is no wider than a tile, so everything that serves small bodies serves it.
-//! For an even width, cells are centred where tiles meet.
+//! A body that is `w` tiles wide can stand on a cell if the `w` by `w` tiles around the cell are
+//! floor. On the lattice of those cells the body is at most one cell wide, so all the code for
+//! small bodies works for it. For an even width, cells are centred where tiles meet.
 
 use std::{iter::successors, ops::RangeInclusive};
 
@@ -14,7 +14,7 @@ use super::{LEAST_RADIUS, Margin, Neighbours, Shape};
 pub(crate) struct Lattice {
     pub(crate) neighbours: Neighbours,
     width: u8,
-    /// From the centre of a tile to that of the cell with the same coordinates.
+    /// From the centre of a tile to the centre of the cell with the same coordinates.
     offset: Vec2,
 }
 
@@ -33,7 +33,7 @@ impl Lattice {
         Self { neighbours: neighbours.on(shape), width, offset }
     }
 
-    /// The tiles themselves.
+    /// The lattice whose cells are the tiles themselves.
     pub(crate) fn plain(shape: Shape) -> Self {
         Self::new(shape, Neighbours::Eight, 0.0)
     }
@@ -65,7 +65,7 @@ impl Lattice {
         match self.shape() {
             _ if !self.is_wide() => radius.min(0.5),
             Shape::Square => (radius - self.core()).clamp(LEAST_RADIUS, 0.5),
-            // Between the hexagons that it covers are notches, which only a whole rim fills.
+            // The covered hexagons have notches between them, so only the full radius is safe.
             Shape::Hexagon => 0.5,
         }
     }
@@ -106,7 +106,7 @@ impl Lattice {
         }
     }
 
-    /// The tiles that a body on cell zero covers: each row's y, and its stretch.
+    /// The tiles that a body on cell zero covers: each row's y, and its range of x.
     #[inline]
     pub(super) fn rows(self) -> impl Iterator<Item = (i32, RangeInclusive<i32>)> + Clone {
         let (first, last) = self.span();
@@ -157,7 +157,7 @@ impl Lattice {
         Self { width: 2 - self.width % 2, ..self }.footprint(cell)
     }
 
-    /// The cells on which a body would reach well into a round one at `centre`.
+    /// The cells on which a body would clearly overlap a circle at `centre`.
     pub(crate) fn cells_under(self, centre: Vec2, radius: f32) -> impl Iterator<Item = IVec2> {
         let (own, reach) = (self.cell_at(centre), (radius - 0.1).max(0.0) + self.core());
         let IRect { min, max } = own_area(own).inflate((1.16 * reach + 1.25) as i32);
@@ -173,7 +173,7 @@ impl Lattice {
         })
     }
 
-    /// The cells along a line that is clear for a body as wide as they are, without the first.
+    /// The cells along a line, without the first. The line must be clear for a body one cell wide.
     pub(crate) fn line(self, from: IVec2, to: IVec2) -> impl Iterator<Item = IVec2> {
         let (span, sign) = ((to - from).abs(), (to - from).signum());
         let has_diagonals = self.neighbours.allows_diagonal(sign, [true; 2]);

@@ -1,20 +1,19 @@
 use bevy::math::Vec2;
 
-/// A way from one place to another that is not walked, in one direction. It is kept by the map that it
-/// leaves.
+/// A one-way off-mesh link: a connection that is not walked. The map that the link leaves stores it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Link {
-    /// The game's name for it.
+    /// Identifies the link to the game.
     pub(crate) owner: u64,
     pub(crate) from: Vec2,
     pub(crate) to: Vec2,
     pub(crate) cost: f32,
-    /// The name of the map that it leads to, if that is another.
+    /// The id of the map that the link leads to, if that is another map.
     pub(crate) other_map: Option<u64>,
 }
 
 impl Link {
-    /// Whether it leads to the map that it leaves.
+    /// Whether the link stays on one map.
     pub(crate) fn is_local(&self) -> bool {
         self.other_map.is_none()
     }

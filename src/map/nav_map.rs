@@ -10,7 +10,7 @@ use super::{
 };
 use crate::search::Budget;
 
-/// What each direct edit gives to sharpening the heuristic again.
+/// The work that each direct edit spends on tightening the landmark bounds again.
 const REFRESH_PER_EDIT: u32 = 10_000;
 
 /// A grid of tiles that paths can be found on, with no `App`.
@@ -21,7 +21,7 @@ const REFRESH_PER_EDIT: u32 = 10_000;
 pub struct NavMap {
     tiles: Tiles,
     classes: AgentClasses,
-    /// Those that leave it.
+    /// The off-mesh links that start on this map.
     pub(crate) links: Vec<Link>,
     /// The clock that tells new walls from old ones.
     step: u32,
@@ -80,12 +80,12 @@ impl NavMap {
         Self::of_costs(Shape::Hexagon, size, cost)
     }
 
-    /// Its width and height in tiles.
+    /// The map's width and height in tiles.
     pub fn size(&self) -> UVec2 {
         (self.bounds().size() + 1).as_uvec2()
     }
 
-    /// Where the centre of `tile` is. Those of neighbours are 1 apart, and a square's is its coordinates.
+    /// The centre of `tile`. Neighbouring centres are 1 apart, and a square's centre is its coordinates.
     pub fn centre(&self, tile: UVec2) -> Vec2 {
         self.shape().centre(signed(tile))
     }
@@ -142,8 +142,8 @@ impl NavMap {
         Ok(())
     }
 
-    /// Adds a way from one tile to another that is not walked, in that direction only, in place of any
-    /// that was there. A `cost` of `None` removes it.
+    /// Adds a one-way off-mesh link, such as a teleporter, and replaces any link from `from` to
+    /// `to`. A `cost` of `None` removes the link.
     ///
     /// # Errors
     ///
@@ -181,7 +181,7 @@ impl NavMap {
         self.tiles.get(tile) == Tile::Wall
     }
 
-    /// What `tile` is to the profile of a profile map, whether or not its bodies fit there.
+    /// What `tile` is made of for the profile of class `id`, whether or not that class's bodies fit there.
     pub(crate) fn material(&self, id: ClassId, tile: IVec2) -> Material<'_> {
         self.tiles.material(tile, self.profile_of(id))
     }
@@ -191,7 +191,7 @@ impl NavMap {
         Some(self.step.wrapping_sub(self.plain().cells.build_step(tile)?))
     }
 
-    /// Whether `tile` would let some agent on to `at` that can't go there now.
+    /// Whether putting `tile` at `at` would let in some agent that can't go there now.
     #[inline]
     pub(crate) fn is_opened_by(&self, at: IVec2, tile: Tile) -> bool {
         tile != Tile::Wall && (self.is_solid(at) || self.tiles.is_built_on(at, tile))
@@ -240,8 +240,8 @@ impl NavMap {
         self.classes.get(id).is_none_or(AgentClass::is_read)
     }
 
-    /// The profile map of a kind of agent. A new one is left for [`repair`](Self::repair) to make, unless
-    /// it is needed `at_once`. `None` if there are too many.
+    /// The profile map of a kind of agent. A new one is left for [`repair`](Self::repair) to build,
+    /// unless it is needed `at_once`. `None` if there are too many kinds.
     #[inline]
     pub(crate) fn profile_map_for(
         &self,

@@ -25,18 +25,18 @@ pub(crate) const STEPS: [IVec2; 8] = [
     IVec2::new(1, -1),
 ];
 
-/// The tiles that can be stepped to from a tile. On a hexagonal map, each of these means the six.
+/// The tiles that can be stepped to from a tile. On a hexagonal map, every variant means `Six`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Reflect)]
 #[reflect(Debug, Clone, Default, PartialEq, Hash)]
 pub enum Neighbours {
-    /// Those that share an edge.
+    /// The tiles that share an edge.
     Four,
-    /// Diagonal ones too, where both tiles beside the step are floor.
+    /// Diagonal tiles too, where both tiles beside the step are floor.
     #[default]
     Eight,
-    /// Diagonal ones too, where either tile beside the step is floor.
+    /// Diagonal tiles too, where either tile beside the step is floor.
     EightCuttingCorners,
-    /// Those that share an edge with a hexagon. On a square or isometric map, it means `Four`.
+    /// The tiles that share an edge with a hexagon. On a square or isometric map, this means `Four`.
     Six,
 }
 
@@ -66,8 +66,8 @@ impl Neighbours {
         projections(offset, self.directions()).abs().max_element()
     }
 
-    /// Whether the diagonal `step` is allowed, given which of the two tiles beside it are floor. It
-    /// takes one step's answers, or those of many as bits.
+    /// Whether the diagonal `step` is allowed, given which of the two tiles beside it are floor.
+    /// `T` is a `bool` for one tile, or a bit set for many.
     #[inline]
     pub(super) fn allows_diagonal<T>(self, step: IVec2, [one, other]: [T; 2]) -> T
     where

@@ -26,7 +26,7 @@ pub(super) struct Pages {
     outliers: HashMap<IVec2, u32>,
     /// By slot.
     pages: Vec<Option<IVec2>>,
-    /// By slot: the slots of the pages to its west and its east.
+    /// By slot: the slots of the pages to the west and to the east.
     beside: Vec<[u32; 2]>,
     unused: Vec<u32>,
 }
@@ -92,7 +92,7 @@ impl Pages {
         }
     }
 
-    /// From now on, the pages beside `slot` find `seen` there.
+    /// Makes the pages beside `slot` refer to `seen` as their neighbour there.
     fn tell_neighbours(&mut self, slot: usize, seen: u32) {
         for (side, neighbour) in
             self.beside[slot].into_iter().enumerate().filter(|&(_, slot)| slot != 0)
@@ -101,11 +101,11 @@ impl Pages {
         }
     }
 
-    /// Fits the table round the pages in use and `new`, unless that would leave it mostly empty.
+    /// Fits the table around the pages in use and `new`, unless that would leave it mostly empty.
     fn widen_table(&mut self, new: IVec2) {
         let all =
             self.pages.iter().flatten().fold(IRect::EMPTY, |all, &page| all.union_point(page));
-        // With a rim, so that a look just off the map finds its entry.
+        // Add a border, so that a lookup just off the map still finds an entry.
         let all = all.union_point(new).inflate(1);
         let size = (all.size() + 1).as_uvec2();
         if size.as_u64vec2().element_product() <= SPARSEST * self.len() as u64 + SPARE_ENTRIES {

@@ -1,4 +1,4 @@
-//! The sectors that a search on tiles has come to, so that its memory follows what it explores.
+//! The sectors that a search on tiles has reached, so that its memory grows only with what it explores.
 
 use std::hint::select_unpredictable;
 
@@ -12,7 +12,7 @@ use crate::search::Node;
 
 pub(super) const TILES: usize = 64;
 
-/// For each tile of a sector and each step: which sector round it the step ends in, and on which tile.
+/// For each tile of a sector and each step: which of the 3×3 sectors the step ends in, and on which tile.
 static AHEAD: [[[u8; 2]; 8]; TILES] = {
     let (mut table, mut entry) = ([[[0; 2]; 8]; TILES], 0);
     while entry < 8 * TILES {
@@ -31,7 +31,7 @@ struct Patch {
     floor: u64,
     /// Whether the fields below are filled in.
     is_read: bool,
-    /// The first node of each sector round it, by rows.
+    /// The first node of each of the 3×3 sectors around this patch, by rows.
     around: [Node; 9],
     /// For each step, the tiles that it can be taken from.
     can_step: [u64; 8],
@@ -41,14 +41,14 @@ struct Patch {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Patches {
     patches: Vec<Patch>,
-    /// By the sector's slot. An entry counts only if that patch is of that sector.
+    /// Patch numbers, by sector slot. An entry is valid only if its patch belongs to that sector.
     numbers: Vec<u32>,
-    /// A tile that counts as a wall, though it is none.
+    /// A tile that is treated as a wall.
     wall: Option<IVec2>,
 }
 
 impl Patches {
-    /// Starts afresh, on the profile map as it would be with one more `wall`.
+    /// Starts again, with `wall` treated as blocked.
     pub(crate) fn reset(&mut self, wall: Option<IVec2>) {
         self.patches.clear();
         self.wall = wall;
@@ -85,7 +85,7 @@ impl Patches {
     fn number_of(&mut self, sector: Sector, cells: &Cells) -> Option<usize> {
         let (slot, first_tile) = (sector.slot(cells), sector.first_tile());
         if self.numbers.is_empty() {
-            // The system zeroes only the pages that a small search touches.
+            // The operating system zeroes only the memory pages that a small search touches.
             self.numbers = vec![0; Sector::slots(cells)];
         } else if self.numbers.len() <= slot {
             self.numbers.resize(Sector::slots(cells), 0);
@@ -105,7 +105,7 @@ impl Patches {
         })
     }
 
-    /// Readies the steps from `node`, which may add nodes.
+    /// Prepares the steps from `node`, which may add nodes.
     #[inline]
     pub(crate) fn open(&mut self, node: Node, cells: &Cells) {
         if !self.patches[node as usize / TILES].is_read {
@@ -113,7 +113,7 @@ impl Patches {
         }
     }
 
-    /// Where each step from an opened node leads. One that can't be taken leads to the node itself.
+    /// Where each step from an opened node leads. A blocked step leads to the node itself.
     #[inline(always)]
     pub(crate) fn steps(&self, node: Node) -> impl Fn(usize) -> Node {
         let (patch, bit) = (&self.patches[node as usize / TILES], node as usize % TILES);
@@ -124,12 +124,12 @@ impl Patches {
         }
     }
 
-    /// The numbers of the sectors round an opened one, by rows. It stands in for those that are all wall.
+    /// The numbers of the 3×3 sectors around an opened sector, by rows. An all-wall sector gives `number`.
     pub(super) fn around(&self, number: usize) -> [usize; 9] {
         self.patches[number].around.map(|node| node as usize / TILES)
     }
 
-    /// The tiles of an opened sector that are one step from `sets`, of the sectors round it.
+    /// The tiles of an opened sector that are one step from `sets`, the tile sets of its 3×3 sectors.
     #[inline]
     pub(super) fn next_to(&self, number: usize, sets: [u64; 9]) -> u64 {
         let Patch { floor, can_step, .. } = &self.patches[number];

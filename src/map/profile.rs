@@ -54,7 +54,7 @@ impl NavProfile {
         !self.terrains.is_empty()
     }
 
-    /// What multiplies the cost of a tile of `terrain`, or of plain floor. `None` if it is not crossed.
+    /// The cost multiplier for `terrain`, or for plain floor. `None` if the profile does not cross it.
     pub(super) fn cost(&self, terrain: Option<&str>) -> Option<f32> {
         match terrain {
             None => self.crosses_floor().then_some(1.0),

@@ -13,7 +13,7 @@ pub(crate) struct ProfileMap {
 }
 
 impl ProfileMap {
-    /// Its index is left for [`repair`](Self::repair) to build.
+    /// The index is left for [`repair`](Self::repair) to build.
     pub(super) fn new(cells: Cells) -> Self {
         Self { cells, index: Index::default() }
     }
@@ -31,7 +31,7 @@ impl ProfileMap {
     /// Builds the index, or brings it up to date. No search may be paused on it.
     pub(super) fn repair(&mut self, budget: &mut Budget) -> Poll<()> {
         ready!(self.index.repair(&self.cells, budget));
-        // Only now does nothing in the index refer to them.
+        // Only now is the index sure not to refer to the empty pages.
         self.cells.release_empty_pages();
         Poll::Ready(())
     }

@@ -1,4 +1,4 @@
-//! Sectors, the 8×8 squares that the index is cut into, and the ways across them.
+//! Sectors, the 8×8 squares that the index is cut into, and the paths across them.
 
 use bevy::math::IVec2;
 
@@ -16,7 +16,7 @@ pub(super) const OWN: usize = 4;
 const STEP_BITS: u64 = u64::from_le_bytes([1, 8, 63, 56, 9, 7, 55, 57]);
 const WAVE_WORK: usize = 6;
 
-/// By two columns, or two rows: the tiles from the one to the other.
+/// For each pair of columns, or of rows: the tiles between the two, inclusive.
 static COLUMNS: [u64; 64] = spans(FIRST_COLUMN, 1);
 static ROWS: [u64; 64] = spans(0xff, 8);
 
@@ -68,7 +68,7 @@ impl Sector {
         cells.floor_of(self)
     }
 
-    /// The lowest and the highest cost of its floor.
+    /// The lowest and the highest cost of the sector's floor.
     pub(crate) fn cost_range(self, cells: &Cells) -> (f32, f32) {
         if cells.costed_of(self) == 0 {
             return (1.0, 1.0);
@@ -88,7 +88,7 @@ impl Sector {
         closed & COLUMNS[span(a.x, b.x)] & ROWS[span(a.y, b.y)] == 0
     }
 
-    /// Its place in a table of [`slots`](Self::slots) entries. Sectors of empty pages share theirs.
+    /// The sector's index in a table of [`slots`](Self::slots) entries. Empty pages share their slots.
     #[inline]
     pub(super) fn slot(self, cells: &Cells) -> usize {
         self.slot_in(cells.page_of(self.first_tile()))
@@ -101,7 +101,7 @@ impl Sector {
         page * Self::PER_PAGE + (in_page.y * across + in_page.x) as usize
     }
 
-    /// The sector that has `slot`, if one has it to itself.
+    /// The sector in `slot`, unless the slot is shared or unused.
     pub(crate) fn in_slot(slot: usize, cells: &Cells) -> Option<Self> {
         let (across, in_page) = (PAGE_SIDE / Self::SIDE, (slot % Self::PER_PAGE) as i32);
         let first = Self::of(cells.first_tile_of_page(slot / Self::PER_PAGE)?);
@@ -124,7 +124,7 @@ pub(super) fn bit_of(tile: IVec2) -> u32 {
     ((tile.y & 7) * 8 + (tile.x & 7)) as u32
 }
 
-/// For each of the [`STEPS`], the tiles of the middle of three by three `floors` that it leads on from.
+/// For each of the [`STEPS`]: the tiles it can be taken from, in the middle of the 3×3 sectors `floors`.
 #[inline(always)]
 pub(super) fn can_step(floors: [u64; 9], neighbours: Neighbours) -> [u64; 8] {
     let ahead = one_step_from(floors);
@@ -156,17 +156,17 @@ pub(super) fn one_step_from(sets: [u64; 9]) -> [u64; 8] {
     ]
 }
 
-/// Moves every tile of `set` by a step. It must not leave the sector.
+/// Moves every tile of `set` by a step. No tile may leave the sector.
 #[inline]
 fn shifted(set: u64, step: IVec2) -> u64 {
     set.rotate_left((step.y * 8 + step.x) as u32)
 }
 
-/// The cheapest way to one tile, the root, from every tile of its sector that can get there without
-/// leaving the sector.
+/// A shortest-path tree: the cheapest path to one tile, the root, from every tile that can reach
+/// the root without leaving their sector.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Tree {
-    /// The tiles that can get there: the root's region.
+    /// The tiles that can reach the root: its region.
     region: u64,
     /// The three bits of each tile's next step.
     steps: [u64; 3],
@@ -178,13 +178,13 @@ impl Tree {
         self.region
     }
 
-    /// Whether it leads from `tile`, a tile of its sector.
+    /// Whether the tree includes `tile`, a tile of its sector.
     #[inline]
     pub(crate) fn covers(&self, tile: IVec2) -> bool {
         Sector::has(self.region, tile)
     }
 
-    /// Each step from `tile`, which it covers, to the root, and the tile that the step leads to.
+    /// Each step from `tile` to the root, and the tile that the step leads to. The tree must cover `tile`.
     #[inline]
     pub(crate) fn walk(&self, tile: IVec2) -> impl Iterator<Item = (usize, IVec2)> {
         let (first, mut bit) = (Sector::of(tile).first_tile(), bit_of(tile));
@@ -199,7 +199,7 @@ impl Tree {
         })
     }
 
-    /// The cost of the walk from `tile`, which it covers.
+    /// The cost of the walk from `tile` to the root. The tree must cover `tile`.
     #[inline]
     pub(crate) fn cost_from(&self, tile: IVec2, cells: &Cells) -> f32 {
         let diagonal = cells.lattice.neighbours.longest_step();
@@ -233,7 +233,7 @@ pub(crate) struct Ground {
     neighbours: Neighbours,
     /// For each step, the tiles that it can be taken from.
     can_step: [u64; 8],
-    /// `None` where all its floor costs the same.
+    /// `None` if all the floor costs the same.
     costs: Option<[f32; 64]>,
 }
 

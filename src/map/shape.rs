@@ -7,12 +7,12 @@ use bevy::math::{I64Vec2, IRect, IVec2, Rect, Vec2};
 
 use super::STEPS;
 
-/// The ground between two rows of hexagons.
+/// The distance between two rows of hexagons.
 const ROW: f32 = 0.866_025_4;
 /// The steps over a hexagon's edges, anticlockwise.
 pub(super) const RING: [IVec2; 6] = [STEPS[0], STEPS[1], STEPS[5], STEPS[2], STEPS[3], STEPS[7]];
-/// How far from the origin a point counts as being, at most. It is off any map, and keeps arithmetic
-/// on tiles from overflowing.
+/// Points are clamped to this distance from the origin, which is off any map, so that arithmetic on
+/// tiles can't overflow.
 const HORIZON: f32 = 2_000_000.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -60,12 +60,12 @@ impl Shape {
         }
     }
 
-    /// The box on the ground round some cells.
+    /// The bounding box of `cells`, in ground coordinates.
     pub(crate) fn ground_of(self, cells: IRect) -> Rect {
         Rect::from_corners(self.centre(cells.min), self.centre(cells.max)).inflate(0.5)
     }
 
-    /// The steps to the tiles that share an edge with one. The second half undoes the first.
+    /// The steps to the tiles that share an edge with a tile. The second half undoes the first.
     #[inline]
     pub(crate) fn edges(self) -> &'static [IVec2] {
         match self {
@@ -74,7 +74,7 @@ impl Shape {
         }
     }
 
-    /// The square of the ground from the centre of `cell` to the nearest centre in `area`.
+    /// The squared ground distance from the centre of `cell` to the nearest centre in `area`.
     #[inline]
     pub(crate) fn distance_squared(self, cell: IVec2, area: IRect) -> i64 {
         let (least, most) = ((area.min - cell).as_i64vec2(), (area.max - cell).as_i64vec2());

@@ -8,12 +8,12 @@ use super::{Cells, Shape};
 const GRAIN: f32 = 1.0 / 1024.0;
 const FRACTION_BITS: u32 = 24;
 
-/// How far a path keeps from walls. Paths are made for the square or the hexagon round a body.
+/// How far a path keeps from walls. Paths are planned for the square or hexagon around a body.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Margin(f32);
 
 impl Margin {
-    /// Of a body that fills a corridor.
+    /// The margin of a body that fills a passage one cell wide.
     pub(crate) const FULL: Self = Self(0.5 - GRAIN);
 
     /// A little more than `radius`, and a little less than half a tile.
@@ -39,8 +39,8 @@ impl Margin {
     }
 }
 
-/// How many rows from the centre of a wall a body's centre keeps. A hexagon's corners reach two thirds
-/// of a row, which narrows a corridor to 0.577, so the radius is scaled to fit that.
+/// How many rows a body's centre stays from a wall's centre. A hexagon's corners reach two thirds
+/// of a row, which narrows a passage to 0.577, so the radius is scaled to fit that.
 #[inline]
 pub(super) fn reach(radius: f32, shape: Shape) -> f32 {
     match shape {
@@ -74,8 +74,8 @@ impl Cells {
         25 + (span.min_element() + per_tile * span.element_sum()) as usize
     }
 
-    /// Tests one span of tiles for each row that the line passes, in fixed point. In cell coordinates
-    /// a wall reaches over a square, and a hexagonal one over that square less two of its corners.
+    /// Tests one span of tiles for each row that the line passes, in fixed point. In cell coordinates a wall
+    /// blocks a square, and a hexagonal wall blocks that square without two of its corners.
     fn sees_along<const COLUMN: bool, const HEX: bool>(
         &self,
         a: Vec2,
@@ -117,7 +117,7 @@ impl Cells {
         self.cost_within(a, b, f32::INFINITY).unwrap_or(f32::INFINITY)
     }
 
-    /// The same, unless it is over `limit`.
+    /// Like [`cost_along`](Self::cost_along), but `None` if the cost is over `limit`.
     #[inline]
     pub(crate) fn cost_within(&self, a: Vec2, b: Vec2, limit: f32) -> Option<f32> {
         let length = a.distance(b);
@@ -125,12 +125,11 @@ impl Cells {
         Some(length * mean).filter(|&cost| cost <= limit)
     }
 
-    /// Goes from cell to cell, each time over the edge that the line meets first. It may give up once
-    /// the mean must pass `limit`.
+    /// The mean tile cost along a line, cell by cell. May give `None` once the mean must exceed `limit`.
     fn mean_cost_along(&self, a: Vec2, b: Vec2, limit: f32) -> Option<f32> {
         let (shape, mut cell) = (self.lattice.shape(), self.lattice.cell_at(a));
         let (span, to_centre) = (b - a, self.lattice.centre(cell) - a);
-        // For each pair of edges: the step over the one ahead, and the share of the line up to it.
+        // For each pair of opposite edges: the step over the edge ahead, and the share of the line up to it.
         let (mut steps, mut shares) = ([IVec2::ZERO; 4], Vec4::INFINITY);
         let (mut xs, mut ys) = (Vec4::ZERO, Vec4::ZERO);
         for (pair, &step) in shape.edges()[..shape.edges().len() / 2].iter().enumerate() {

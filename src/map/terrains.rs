@@ -3,7 +3,7 @@
 pub(crate) struct Terrains(Vec<Box<str>>);
 
 impl Terrains {
-    /// A new name gets the next number. `None` once there is none.
+    /// A new name gets the next number. `None` once the numbers are used up.
     pub(crate) fn number_of(&mut self, name: &str) -> Option<u8> {
         let known = self.0.iter().position(|known| **known == *name);
         let number = u8::try_from(known.unwrap_or(self.0.len())).ok()?;

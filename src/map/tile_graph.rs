@@ -28,7 +28,7 @@ impl Window {
     }
 }
 
-/// The least that it can cost to get to any of some tiles, whatever the walls.
+/// A lower bound on the cost to the nearest of some tiles, ignoring walls.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct PlainDistance {
     directions: [Vec4; 2],
@@ -48,7 +48,7 @@ impl PlainDistance {
         }
     }
 
-    /// Four lower bounds, which may be negative, for a caller with more of them to take the greatest of.
+    /// Four lower bounds, which may be negative. The caller takes the maximum of these and its own bounds.
     #[inline]
     pub(crate) fn bounds_from(&self, tile: IVec2) -> Vec4 {
         let tile = projections(tile, self.directions);

@@ -19,7 +19,7 @@ pub(crate) enum Material<'a> {
     Solid,
 }
 
-/// They are kept as the profile map of the default kind of agent, to which a terrain is a wall.
+/// A map's tiles, stored as the profile map of the default kind of agent, to which a terrain is a wall.
 #[derive(Debug, Clone)]
 pub(super) struct Tiles {
     pub(super) plain: ProfileMap,

@@ -3,7 +3,7 @@ use std::task::{Poll, ready};
 use super::{Budget, Frontier, Graph, Node, frontier::Record, open_list::OpenList};
 
 const EXPANSION_WORK: usize = 25;
-/// A way that costs more than this share of another differs from it only by rounding.
+/// A path that costs more than this share of another differs from it only by rounding.
 const CLEARLY_CHEAPER: f32 = 1.0 - 1e-6;
 
 /// Which node is expanded next: the one with the least weighted sum of its cost and its estimate.
@@ -35,7 +35,7 @@ pub(crate) enum Outcome {
     Found(usize),
     /// No goal can be reached.
     Exhausted,
-    /// It ran into one of its limits.
+    /// The search reached its cost limit or its expansion limit.
     GaveUp,
 }
 
@@ -94,7 +94,7 @@ impl Search {
         Self { cost_limit: cost, expansion_limit: expansions, ..self }
     }
 
-    /// Goes on from where it gave up, in another order and with no limits.
+    /// Continues a search that gave up, with another priority and no limits.
     pub(crate) fn resumed(self, frontier: &mut Frontier, order: Priority) -> Self {
         let (stamp, records, mut open) = frontier.parts();
         records[self.gave_up_at].stamp = stamp;

@@ -21,7 +21,7 @@ impl Budget {
         self.left -= units as i64;
     }
 
-    /// Ready while there is something left: `ready!(budget.poll())` is where a stage pauses.
+    /// Ready while some budget is left: `ready!(budget.poll())` is where a stage pauses.
     #[inline]
     pub(crate) fn poll(&self) -> Poll<()> {
         if self.left > 0 { Poll::Ready(()) } else { Poll::Pending }
@@ -32,7 +32,7 @@ impl Budget {
         self.left
     }
 
-    /// How far it is overdrawn. One that began at zero so counts work that is to be paid for elsewhere.
+    /// How far the budget is overdrawn. A budget that starts at zero thus counts work to charge elsewhere.
     pub(crate) fn debt(&self) -> usize {
         self.left.min(0).unsigned_abs() as usize
     }

@@ -5,16 +5,16 @@ use super::{
     open_list::{OpenList, OpenState},
 };
 
-/// So many records are made in one step. Most of their work is the system's, in finding fresh memory.
+/// Records are allocated this many at a time. Most of the work is the operating system mapping memory.
 const RECORDS_AT_ONCE: usize = 512;
-/// So many are made when they are needed, and are kept spare for a search on top.
+/// This many records are allocated on demand, outside the budget, and kept spare for a nested search.
 const FEW_RECORDS: usize = 1 << 14;
 const RECORD_WORK: usize = 10;
 
 /// What a search knows of one slot.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Record {
-    /// The generation that wrote it while it is open, and one more once it is closed.
+    /// The search's generation while the slot is open, and one more once it is closed.
     pub(super) stamp: u32,
     pub(super) node: Node,
     /// A start is its own parent.
@@ -35,11 +35,11 @@ struct Frame {
 /// The open list and node records of a search, reused from one search to the next.
 ///
 /// Records are stamped with a generation, so nothing is cleared between searches. After
-/// [`mark`](Self::mark), a new one runs above a paused one without touching it.
+/// [`mark`](Self::mark), a new search runs above the paused search without touching it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Frontier {
     records: Vec<Record>,
-    /// Searches add records too, but which of them ran here depends on the number of threads.
+    /// The records charged to the budget. Not `records.len()`, which depends on the number of threads.
     paid_for: usize,
     open: Vec<u64>,
     top: Frame,
@@ -61,7 +61,7 @@ impl Frontier {
         self.top = self.paused.take().unwrap_or_default();
     }
 
-    /// Forgets the current search, and makes room for one over `slots` slots.
+    /// Drops the current search, and allocates for a search over `slots` slots.
     pub(super) fn reset(&mut self, slots: usize) {
         // Start the count again long before it wraps, at a moment when no paused search needs it.
         if self.latest_generation > u32::MAX / 2 && self.paused.is_none() {
@@ -80,14 +80,14 @@ impl Frontier {
             ready!(budget.poll());
             budget.spend(RECORDS_AT_ONCE * RECORD_WORK);
             self.paid_for += RECORDS_AT_ONCE;
-            // Growing may copy them all.
+            // Reserve once, because growing may copy all the records.
             self.records.reserve((slots + 2 * FEW_RECORDS).saturating_sub(self.records.len()));
             self.records.resize(self.records.len().max(self.paid_for), Record::default());
         }
         Poll::Ready(())
     }
 
-    /// Makes room for the current search to have `slots` slots.
+    /// Allocates for the current search to have `slots` slots.
     pub(super) fn grow(&mut self, slots: usize) {
         self.top.records = slots;
         if self.records.len() < self.top.first_record + slots {
@@ -136,7 +136,7 @@ impl Frontier {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Reached {
     pub(crate) node: Node,
-    /// The slot before it, unless it is a start.
+    /// The previous slot on the path. `None` for a start.
     pub(crate) parent: Option<usize>,
     pub(crate) cost: f32,
 }

@@ -9,12 +9,12 @@ pub(crate) trait Graph {
     /// Whether [`is_goal`](Self::is_goal) may add slots, for the successors of its node.
     const GROWS: bool = false;
 
-    /// Whether no node has over eight edges, and most lead to nodes that are known. The search then
-    /// sifts them with no branch before it follows any.
+    /// Whether no node has over eight edges, and most edges lead to known nodes. The search then
+    /// filters the edges without branching before it follows any.
     const IS_GRID: bool = false;
 
-    /// The share of a step's cost that greedy adds to the estimate beyond it. Where steps differ much
-    /// in length, the longest would otherwise win though it leads half astray.
+    /// The share of an edge's cost that greedy adds to the estimate at its end. Where edges differ
+    /// much in length, the longest would otherwise win even if it leads partly the wrong way.
     const EDGE_COST_BIAS: f32 = 0.0;
 
     /// [`EDGE_WORK`](Self::EDGE_WORK), unless that depends on the search.
@@ -39,8 +39,8 @@ pub(crate) trait Graph {
     /// The heuristic `h`: a lower bound on the cost from `node` to a goal, and not negative.
     fn estimate(&self, node: Node) -> f32;
 
-    /// Whether no step lowers the estimate by more than it costs. If one may, a node can be
-    /// expanded before the cheapest way to it is known, and A* has to expand it again.
+    /// Whether no step lowers the estimate by more than the step costs. Otherwise a node can be
+    /// expanded before its cheapest path is known, and A* has to expand it again.
     #[inline]
     fn is_consistent(&self) -> bool {
         true

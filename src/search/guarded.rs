@@ -7,14 +7,14 @@ use super::{Budget, Frontier, Graph, Node, Outcome, Priority, Search, Strategy};
 /// When guarded greedy gives up, and what runs then.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Guard {
-    /// Greedy's path stands if it costs at most this times the lower bound,
+    /// Greedy's path is kept only if it costs at most this times the lower bound.
     pub(crate) ratio: f32,
-    /// and takes fewer expansions than this to find.
+    /// Greedy gives up after this many expansions.
     pub(crate) expansions: u32,
-    /// Otherwise weighted A* takes over, with this weight.
+    /// The weight of the weighted A* that takes over when greedy gives up.
     pub(crate) weight: f32,
-    /// Whether that goes on from where greedy gave up. It is quicker than starting over, but the weight
-    /// is then no bound on the path's cost.
+    /// Whether A* continues from where greedy gave up. That is faster than starting over, but the
+    /// weight then no longer bounds the path's cost.
     pub(crate) keeps_work: bool,
 }
 
@@ -25,8 +25,8 @@ impl Guard {
     }
 }
 
-/// A search in progress, whose nodes are in the [`Frontier`] that it began on. Keep it from one
-/// search to the next, and it allocates nothing.
+/// A search in progress, whose nodes are in the [`Frontier`] that it began on. It does not allocate
+/// when it is reused.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct GuardedSearch {
     starts: Vec<(Node, f32)>,

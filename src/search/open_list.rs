@@ -6,12 +6,12 @@
 
 use std::hint::select_unpredictable;
 
-/// A priority above a slot. Floats that are not negative order as their bits do, and ties go to the
-/// lower slot, except as [`OpenList::pop`] says.
+/// A priority in the high bits, and a slot in the low bits. Non-negative floats order as their bits
+/// do. Ties go to the lower slot, except as [`OpenList::pop`] says.
 type Entry = u64;
 
 const NONE: Entry = Entry::MAX;
-/// Each entry of the heap has so many children.
+/// The number of children of each heap entry.
 const FAN: usize = 4;
 const SLOT_BITS: Entry = u32::MAX as Entry;
 
@@ -20,9 +20,9 @@ const SLOT_BITS: Entry = u32::MAX as Entry;
 pub(super) struct OpenState {
     first: usize,
     end: usize,
-    /// How many of its entries form a heap.
+    /// How many of the entries form a heap.
     ordered: usize,
-    /// The best that was pushed since the last pop. It is not among the entries.
+    /// The best entry pushed since the last pop. It is stored here, and not with the other entries.
     best_new: Entry,
     best_of_rest: Entry,
 }
@@ -48,7 +48,7 @@ impl Default for OpenState {
     }
 }
 
-/// It works on a copy of the state, which can stay in registers, and puts that back when dropped.
+/// The list works on a copy of its state, which can stay in registers, and writes that back when dropped.
 pub(super) struct OpenList<'a> {
     entries: &'a mut Vec<Entry>,
     state: OpenState,
@@ -86,7 +86,7 @@ impl<'a> OpenList<'a> {
     pub(super) fn reorder(&mut self, priority: impl Fn(usize) -> f32) {
         let OpenState { first, end, best_new, .. } = self.state;
         self.state = self.state.emptied();
-        // None is written before it has been read.
+        // Safe in place: no entry is overwritten before it has been read.
         for index in first..=end {
             let entry = if index < end { self.entries[index] } else { best_new };
             if entry != NONE {
@@ -117,11 +117,11 @@ fn extend(entries: &mut Vec<Entry>, entry: Entry) {
     entries.push(entry);
 }
 
-/// Takes the best of `entries`, of which the first are `ordered`, and puts `entry` in its place. If
-/// that is none, the last is moved there.
+/// Turns `entries`, whose first `ordered` are a heap already, into a heap. Then takes the best, and
+/// inserts `entry`, or the last entry if `entry` is `NONE`.
 #[inline(never)]
 fn exchange(entries: &mut [Entry], ordered: usize, entry: Entry) -> Entry {
-    // The latest are mostly the best, and after those the others need not rise.
+    // The latest entries are mostly the best. With those inserted first, the others need not sift up.
     entries[ordered..].reverse();
     for hole in ordered..entries.len() {
         sift_up(entries, hole, entries[hole]);

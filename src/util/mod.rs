@@ -1,4 +1,4 @@
-//! Keeping the processor busy: on several cores, and ahead of its memory.
+//! Processor helpers: parallel tasks and cache prefetching.
 
 mod prefetch;
 mod tasks;

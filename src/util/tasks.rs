@@ -12,7 +12,7 @@ pub(crate) fn threads() -> usize {
     ComputeTaskPool::try_get().filter(|_| HAS_THREADS).map_or(1, |pool| pool.thread_num())
 }
 
-/// Does `work` on each of `batches`: on Bevy's task pool if the game has threads and there are several.
+/// Runs `work` on each of `batches`: on Bevy's task pool if there are threads and several batches.
 pub(crate) fn in_parallel<T: Send>(
     batches: impl Iterator<Item = T> + Send,
     work: impl Fn(T) + Sync,

@@ -13,7 +13,7 @@ use super::{
 
 const IN_PAGE: i32 = PAGE_SIDE - 1;
 
-/// Which tiles are floor and what they cost. It is always current, where the index may lag.
+/// Which tiles are floor, and what they cost. Cells are always current, while the index may lag.
 #[derive(Debug, Clone)]
 pub(crate) struct Cells {
     pub(crate) lattice: Lattice,
@@ -23,10 +23,10 @@ pub(crate) struct Cells {
     floor_by_column: FixedBitSet,
     /// By sector, and by row within that.
     floor_by_sector: Vec<u64>,
-    /// By row: the tile is in the same run as the one to its left. A run is a longest stretch of
-    /// one row that is all floor of one cost.
+    /// By row: whether the tile is in the same run as the tile to its left. A run is a maximal span
+    /// of one row that is all floor of one cost.
     joined: FixedBitSet,
-    /// By sector: the tile costs other than 1.
+    /// By sector: the tiles whose cost is not 1.
     costed: Vec<u64>,
     /// By page. Empty for a page of plain floor.
     costs: Vec<Vec<f32>>,
@@ -37,14 +37,14 @@ pub(crate) struct Cells {
     terrains: Vec<Vec<u8>>,
     /// By page: the step in which each tile was last built on, or zero. Empty for a page with none.
     build_steps: Vec<Vec<u32>>,
-    /// By page: how many floors, costs and terrains it holds.
+    /// By page: how many floor tiles, costs and terrains the page holds.
     contents: Vec<u32>,
-    /// Pages that have come to hold nothing.
+    /// Pages that have become empty.
     emptied: Vec<usize>,
 }
 
 impl Cells {
-    /// All wall. Only cells within `bounds`, which includes its maximum, can be changed.
+    /// Creates cells that are all wall. Only those within `bounds`, maximum included, can be changed.
     pub(super) fn empty(lattice: Lattice, bounds: IRect) -> Self {
         Self {
             lattice,
@@ -129,7 +129,7 @@ impl Cells {
         self.terrains[self.page_of(tile)].get(bit(0, tile)).copied().unwrap_or(0)
     }
 
-    /// Returns whether that changed anything.
+    /// Returns whether the terrain changed.
     #[inline]
     pub(super) fn set_terrain(&mut self, tile: IVec2, terrain: u8) -> bool {
         let old = self.terrain(tile);
@@ -167,7 +167,7 @@ impl Cells {
         self.costs[self.page_of(tile)].get(bit(0, tile)).copied().unwrap_or(1.0)
     }
 
-    /// As [`cost`](Self::cost), for many tiles of which most are in the page of the one before.
+    /// Like [`cost`](Self::cost), but faster when most tiles are in the same page as the previous tile.
     #[inline(always)]
     pub(crate) fn cost_reader(&self) -> impl FnMut(IVec2) -> f32 {
         let (mut known, mut costs) = (IVec2::MAX, &[][..]);
@@ -191,7 +191,7 @@ impl Cells {
         self.lowest_cost
     }
 
-    /// Returns whether that changed anything. Tiles off the map stay walls.
+    /// Returns whether the tile changed. Tiles off the map stay walls.
     pub(crate) fn set_floor(&mut self, tile: IVec2, floor: bool) -> bool {
         let changes = self.bounds.contains(tile) && self.is_floor(tile) != floor;
         if changes {
@@ -203,7 +203,7 @@ impl Cells {
         changes
     }
 
-    /// Returns whether that changed anything. A wall keeps its cost for when it is floor again.
+    /// Returns whether the cost changed. A wall keeps its cost for when it is floor again.
     pub(super) fn set_cost(&mut self, tile: IVec2, cost: f32) -> bool {
         let old = self.cost(tile);
         if !self.bounds.contains(tile) || old == cost {
@@ -242,7 +242,7 @@ impl Cells {
         if self.has_costs() { self.costed[sector.slot(self)] } else { 0 }
     }
 
-    /// The slot of the page that holds `tile`. It stays the same until the page is released.
+    /// The slot of the page that holds `tile`. A page keeps its slot until it is released.
     #[inline]
     pub(super) fn page_of(&self, tile: IVec2) -> usize {
         self.pages.slot(tile >> PAGE_SHIFT)

@@ -37,7 +37,7 @@ impl Cells {
         south & middle & north & 7 == 7
     }
 
-    /// The floor of the three rows round `tile`, each from the column to its west.
+    /// The floor bits of the three rows around `tile`. Bit 0 is the column west of `tile`.
     #[inline(always)]
     pub(in crate::map) fn floor_round(&self, tile: IVec2) -> [Block; 3] {
         let first = (tile - 1) & IN_PAGE;
@@ -54,8 +54,8 @@ impl Cells {
         [-1, 0, 1].map(|y| floor(-1, y) | floor(0, y) << 1 | floor(1, y) << 2)
     }
 
-    /// The x of both ends of the runs in a column of tiles of one page. The column ends at `last`, and
-    /// goes `up` by 1 or -1.
+    /// Writes the x of both ends of the run through each tile of a column, which lies in one page.
+    /// The column ends at `last`, and `up` is its direction: 1 or -1.
     #[inline(always)]
     pub(crate) fn runs_up_to(&self, last: IVec2, up: i32, wests: &mut [f32], easts: &mut [f32]) {
         let (page, first) = (self.page_of(last), last.x & !IN_PAGE);
@@ -66,7 +66,7 @@ impl Cells {
         for (west, east) in wests.iter_mut().zip(easts) {
             y += up;
             let row = (y & IN_PAGE) as usize;
-            // The first word on one side that has the start of a run, and its first x.
+            // Finds the nearest word on one side that has the start of a run, and that word's first x.
             let find = |mut starts: Block, side: usize, step: i32| {
                 let (mut page, mut x) = (page, first);
                 while starts == 0 {

@@ -1,7 +1,7 @@
 //! Cutting the borders between sectors into portals.
 //!
-//! The coarse search crosses each portal at one tile, so a portal must be narrow enough that going out of
-//! the way to that tile costs little.
+//! The coarse search crosses each portal at one tile, so a portal must be narrow enough that a
+//! detour to that tile costs little.
 
 use bevy::math::IVec2;
 use smallvec::SmallVec;
@@ -15,8 +15,8 @@ const SIDE: usize = Sector::SIDE as usize;
 /// The tiles along each side of a sector, in the order of the straight [`STEPS`].
 const SIDES: [u64; 4] = [LAST_COLUMN, 0xff << 56, FIRST_COLUMN, 0xff];
 const RIM: u64 = SIDES[0] | SIDES[1] | SIDES[2] | SIDES[3];
-/// Neighbouring crossings whose costs differ by more than this belong to different portals, or a dry
-/// lane through a bog would go unseen.
+/// Neighbouring crossings whose costs differ by more than this factor belong to different portals.
+/// Otherwise the search would miss a dry path through a bog.
 const COST_CONTRAST: f32 = 1.4;
 /// The most that a portal's width may cost, in tiles of the cheapest ground in its two sectors.
 const DEAREST_WIDTH: f32 = 24.5;
@@ -46,7 +46,7 @@ fn open_along(sector: Sector, side: usize, cells: &Cells) -> u64 {
     sector.floor(cells) & facing & SIDES[side]
 }
 
-/// A portal is crossed where that is cheapest, and then nearest its middle.
+/// Adds the portals on one side. Each is crossed at its cheapest tile, nearest its middle in a tie.
 fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &Cells) {
     let (outward, both) = (STEPS[side], open_along(sector, side, cells));
     if both == 0 {
@@ -78,7 +78,7 @@ fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &
     }));
 }
 
-/// A diagonal step is a portal of its own where neither way round it by two straight steps will do.
+/// A diagonal step is a portal of its own if both ways around it are blocked or much more expensive.
 fn add_diagonal(crossings: &mut Crossings, sector: Sector, cells: &Cells) {
     for tile in sector.tiles(sector.floor(cells) & RIM) {
         for beyond in STEPS[4..].iter().map(|step| tile + step) {
@@ -97,7 +97,7 @@ fn add_diagonal(crossings: &mut Crossings, sector: Sector, cells: &Cells) {
     }
 }
 
-/// How many portals lead east and north from a sector by straight steps, where costs split none.
+/// How many portals lead east and north from a sector by straight steps, ignoring splits by cost.
 pub(super) fn count_openings(sector: Sector, cells: &Cells) -> usize {
     let (east, north) = (open_along(sector, 0, cells), open_along(sector, 1, cells));
     ((east & !(east << 8)).count_ones() + (north & !(north << 1)).count_ones()) as usize

@@ -15,16 +15,16 @@ use crate::{
 
 const COUNT_WORK: usize = 20;
 const SECTOR_WORK: usize = 8;
-/// Most of this is the system's, in finding fresh memory.
+/// Most of this work is the operating system's, in mapping fresh memory.
 const ROW_WORK: usize = 25;
 const ROWS_AT_ONCE: usize = 256;
 
-/// How far the first build has come: a stage, and the sector's slot, the port or the portal that is next.
+/// The progress of the first build: a stage, and the next sector slot, portal side or portal.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) enum Build {
     #[default]
     NotBegun,
-    /// With how many portals it has found. Growing their tables later would copy them, in one long step.
+    /// Also holds the portal count so far. Growing the tables later would copy them in one long step.
     Count(usize, usize),
     Room(usize),
     Portals(usize),

@@ -1,4 +1,4 @@
-//! Which portals can reach which, kept exact through edits at a cost that follows the smaller side.
+//! Connected components of the portals. An edit's join or split costs work in proportion to the smaller side.
 
 use std::{
     cmp::Reverse,
@@ -22,7 +22,7 @@ const EDGE_WORK: usize = 2;
 pub(crate) struct Component(u32);
 
 impl Component {
-    /// Of a portal that is new or not in use.
+    /// The label of a portal that is new or not in use.
     pub(super) const NONE: Self = Self(u32::MAX);
 
     #[cfg(feature = "debug")]
@@ -31,19 +31,19 @@ impl Component {
     }
 }
 
-/// A portal that a larger component takes in.
+/// A portal that is merged into a larger component.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Newcomer {
     pub(super) portal: Portal,
     pub(super) from: Component,
-    /// A portal of the larger one, by the edit that joined them.
+    /// A portal of the larger component, next to the edit that joined the two.
     pub(super) host: Portal,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Components {
     labels: Vec<Component>,
-    /// A box round each component's portals, which may be too large. A few have none.
+    /// A bounding box of each component's portals, which may be too large. A few components have none.
     extents: HashMap<Component, IRect>,
     latest: u32,
     /// Portals whose edges changed. Any join or split shows between two of them.
@@ -62,7 +62,7 @@ impl Components {
         self.labels[portal as usize]
     }
 
-    /// A box that holds a tile of each of its portals.
+    /// A box that holds a tile of each portal of `component`.
     pub(crate) fn extent(&self, component: Component) -> Option<IRect> {
         self.extents.get(&component).copied()
     }
@@ -88,20 +88,20 @@ impl Components {
         self.paint(portals, budget, |_, _| {})
     }
 
-    /// Takes note of a rebuilt sector. [`join`](Self::join) and then [`split`](Self::split) must finish
-    /// before the next.
+    /// Records a rebuilt sector. [`join`](Self::join) and then [`split`](Self::split) must finish
+    /// before the next call.
     pub(super) fn note(&mut self, changes: &Changes, portals: &Portals) {
         self.reserve(portals.len());
         for &portal in &changes.removed {
             self.labels[portal as usize] = Component::NONE;
         }
         if self.extents.len() > 2 * self.labels.len() {
-            // Most are of components that have gone with their chunks.
+            // Most extents belong to components that were unloaded with their chunks.
             let alive: HashSet<_> = self.labels.iter().collect();
             self.extents.retain(|component, _| alive.contains(component));
         }
         self.suspects.clone_from(&changes.relinked);
-        // The largest goes first, so that it is the smaller that are painted, and none twice.
+        // The largest component goes first, so that only the smaller ones are relabelled, and none twice.
         self.suspects.sort_unstable_by_key(|&portal| {
             let label = self.labels[portal as usize];
             let extent = self.extents.get(&label).filter(|extent| extent.min.x <= extent.max.x);
@@ -159,7 +159,7 @@ impl Components {
         self.wet.push(portal);
     }
 
-    /// Tells `take_in` of each portal that a join takes from another component.
+    /// Spreads the pending labels. Calls `take_in` with each portal that a join takes from another component.
     fn paint(
         &mut self,
         portals: &Portals,
@@ -202,7 +202,7 @@ struct Race {
 }
 
 impl Race {
-    /// The start that is cut off from the other, with the fewer portals, or `None` if they connect.
+    /// Ready with the start on the smaller side if the starts are disconnected, or else with `None`.
     fn run(
         &mut self,
         starts: [Portal; 2],

@@ -10,7 +10,7 @@ pub(super) const LANDMARKS: usize = 16;
 pub(crate) struct Distances([Vec4; LANDMARKS / 4]);
 
 impl Distances {
-    /// Not reached. It is finite, so that the difference of two is zero and not NaN.
+    /// Not reached. The value is finite, so that `FAR - FAR` is zero and not NaN.
     pub(super) const FAR: f32 = 1e30;
 
     pub(super) const fn splat(distance: f32) -> Self {

@@ -1,9 +1,9 @@
-//! Distances from sixteen far-apart portals of each component, which give the search its heuristic.
+//! Landmarks (ALT): distances from sixteen far-apart portals of each component, for the search's heuristic.
 //!
-//! The difference between two portals' distances is a lower bound on the way between them for as long
+//! The difference between two portals' distances is a lower bound on the cost between them, as long
 //! as no edge costs less than the difference across it. A new wall keeps that true. An opening may
-//! not, so distances are lowered outward from it. Bounds that have gone slack are made tight again
-//! in the background, one landmark at a time.
+//! not, so distances are lowered outward from it. Bounds that have become loose are tightened in
+//! the background, one landmark at a time.
 
 use std::{
     cmp::Reverse,
@@ -20,15 +20,15 @@ use super::{
 };
 use crate::search::Budget;
 
-/// A shortcut that saves less than this is not passed on, or moving one portal would touch them all.
+/// A shortcut that saves less than this is not propagated, or moving one portal would update all portals.
 const TOLERANCE: f32 = 2.0;
-/// Portals by one edit whose distances differ by more than this were measured from different landmarks.
+/// If two portals at one edit differ by more than this, their distances are from different landmarks.
 const FOREIGN: f32 = 48.0;
 const PORTAL_WORK: usize = 20;
 const EDGE_WORK: usize = 3;
 const SCAN_WORK: usize = 7;
 
-/// The landmarks' view of a set of goals.
+/// For each landmark: its distance to the nearest and to the farthest of a set of goals.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct GoalDistances {
     nearest: Distances,
@@ -36,13 +36,13 @@ pub(crate) struct GoalDistances {
 }
 
 impl GoalDistances {
-    /// A lower bound on the cost from any of these goals to any of the others.
+    /// A lower bound on the cost from any of these goals to any goal of `other`.
     #[inline]
     pub(crate) fn bound_to(&self, other: &Self) -> f32 {
         self.beyond(other).max(other.beyond(self))
     }
 
-    /// The most that all of these are farther from any one landmark than all of the others.
+    /// The largest margin by which all these goals are farther from one landmark than all goals of `other`.
     #[inline]
     pub(crate) fn beyond(&self, other: &Self) -> f32 {
         self.nearest.zip(other.farthest, |own, other| own - other).greatest_by_lane().max_element()
@@ -60,20 +60,20 @@ impl GoalDistances {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Landmarks {
     by_portal: Vec<Distances>,
-    /// Lowered by edits, and not yet passed on.
+    /// Distances that edits have lowered, and that are not yet propagated.
     shortcuts: RelaxationQueue,
-    /// For each component that the latest edit joins to a larger one: the least that its distances are to be.
+    /// For each component that the latest edit merges into a larger one: the minimum for its distances.
     taken_in: Vec<(Component, Distances)>,
-    /// How many landmarks are still to be placed anew.
+    /// How many landmarks must still be placed again.
     stale: usize,
     survey: Survey,
 }
 
-/// The placing of one landmark in each component. Its distances are not used until that is done.
+/// The placement of one landmark in each component. The landmark is not used until this is done.
 #[derive(Debug, Clone, Default)]
 struct Survey {
     landmark: usize,
-    /// How many portals have been looked at as sites. `None` between surveys.
+    /// How many portals have been considered as sites. `None` between placements.
     scanned: Option<usize>,
     is_flooding: bool,
     /// For each component, the portal farthest from the other landmarks, and how far that is.
@@ -92,7 +92,7 @@ impl Landmarks {
         &self.by_portal
     }
 
-    /// For goals that are each given by the portals round them, with the cost to each.
+    /// Each goal is given as the portals of its region, with the cost to each portal.
     pub(crate) fn of_goals(
         &self,
         goals: impl Iterator<Item = impl Iterator<Item = (Portal, f32)>>,
@@ -112,18 +112,19 @@ impl Landmarks {
         GoalDistances { nearest, farthest }
     }
 
-    /// Asks for the first survey. The first landmark has none to be far from, so it is placed twice.
+    /// Schedules the first placements. The first landmark has no others to be far from, so it is
+    /// placed twice.
     pub(super) fn begin(&mut self) {
         self.stale = LANDMARKS + 1;
     }
 
-    /// Makes room for `portals` portals.
+    /// Allocates for `portals` portals.
     pub(super) fn reserve(&mut self, portals: usize) {
         self.by_portal.resize(portals, Distances::splat(Distances::FAR));
     }
 
-    /// Forgets a newcomer's distances from landmarks of its own. A room whose door is opened would
-    /// otherwise lower those of the whole map, until all sixteen told only how far the room is.
+    /// Forgets a merged portal's distances from its old component's landmarks. Otherwise opening a room's
+    /// door would lower the whole map's distances, until all sixteen told only how far that room is.
     pub(super) fn take_in(&mut self, Newcomer { portal, from, host }: Newcomer) {
         let known = self.taken_in.iter().position(|&(component, _)| component == from);
         let number = known.unwrap_or_else(|| {
@@ -139,7 +140,7 @@ impl Landmarks {
         *distances = distances.zip(self.taken_in[number].1, Vec4::max);
     }
 
-    /// Takes note of a rebuilt sector, once its newcomers are taken in.
+    /// Records a rebuilt sector, after its merged portals have been through `take_in`.
     pub(super) fn note(&mut self, changes: &Changes, portals: &Portals, budget: &mut Budget) {
         self.stale = LANDMARKS;
         self.taken_in.clear();
@@ -152,7 +153,7 @@ impl Landmarks {
         }
     }
 
-    /// Lowers each distance of `portal` that the way through `via` beats.
+    /// Lowers each distance of `portal` that is shorter through `via`.
     fn offer(&mut self, portal: Portal, via: Portal, cost: f32) {
         let offered = self.by_portal[via as usize].plus(cost);
         let distances = &mut self.by_portal[portal as usize];
@@ -170,17 +171,17 @@ impl Landmarks {
         }
     }
 
-    /// How many lowered distances are still to be passed on.
+    /// How many lowered distances are still to be propagated.
     pub(super) fn unsettled(&self) -> usize {
         self.shortcuts.0.len()
     }
 
-    /// Passes on what edits have lowered, after which every bound holds again.
+    /// Propagates the distances that edits have lowered, after which every bound holds again.
     pub(super) fn settle(&mut self, portals: &Portals, budget: &mut Budget) -> Poll<()> {
         self.shortcuts.spread(&mut self.by_portal, portals, TOLERANCE, budget)
     }
 
-    /// Places the stale landmarks anew. Call it only while settled.
+    /// Places the stale landmarks again. Call this only after [`settle`](Self::settle) is ready.
     pub(super) fn refresh(
         &mut self,
         portals: &Portals,
@@ -219,7 +220,7 @@ impl Survey {
             let (portal, distances) = (*scanned as Portal, &mut by_portal[*scanned]);
             *scanned += 1;
             distances[self.landmark] = Distances::FAR;
-            // Portals with near numbers are mostly of one component.
+            // Portals with close numbers are mostly in the same component.
             let component = components.of(portal);
             latest.take_if(|&mut (known, _)| known != component);
             let (_, site) = *latest.get_or_insert_with(|| {
@@ -238,8 +239,8 @@ impl Survey {
     }
 }
 
-/// Lowered distances whose neighbours may have to follow, lowest first. It is no search: the table
-/// is its only record, so edits may come between any two of its steps.
+/// Lowered distances whose neighbours may need lowering too, lowest first. The distance table is
+/// the only other state, so edits may come between any two steps.
 #[derive(Debug, Clone, Default)]
 struct RelaxationQueue(BinaryHeap<Reverse<u64>>);
 

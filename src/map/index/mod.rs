@@ -1,4 +1,4 @@
-//! The small graph and the good heuristic that make greedy search work, and their upkeep.
+//! The index for hierarchical pathfinding (HPA*): portals, connected components, landmarks, and their repair.
 
 mod border;
 mod build;
@@ -27,10 +27,10 @@ pub(crate) use portals::{PortalSide, Portals, SideRecord};
 use super::{Cells, STEPS, Sector};
 use crate::search::{Budget, Frontier};
 
-/// After so many repairs in a row that ran out of budget, edits outpace the repairs.
+/// After this many repairs in a row have run out of budget, edits are outpacing the repairs.
 const OVERDUE_AFTER: u8 = 12;
 
-/// It starts empty, to be built by [`repair`](Self::repair).
+/// The index of one profile map. It starts empty, and [`repair`](Self::repair) builds it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Index {
     pub(crate) portals: Portals,
@@ -40,21 +40,21 @@ pub(crate) struct Index {
     edited: VecDeque<Sector>,
     is_edited: FixedBitSet,
     changes: Changes,
-    /// The landmarks hear of those once the components that they join are one.
+    /// Whether `changes` are still merging components. The landmarks are updated after that.
     is_joining: bool,
-    /// The repairs that have run out of budget since it was last current.
+    /// How many repairs have run out of budget since the index was last current.
     unfinished_repairs: u8,
     /// For sectors of uneven cost. An edit with no `App` has no arena to borrow.
     frontier: Frontier,
 }
 
 impl Index {
-    /// Whether it can be searched, though it may lag behind the cells.
+    /// Whether the index can be searched, though it may lag behind the cells.
     pub(crate) fn is_built(&self) -> bool {
         self.build == Build::Done
     }
 
-    /// Whether it agrees with the cells.
+    /// Whether the index agrees with the cells.
     pub(crate) fn is_current(&self) -> bool {
         self.is_built()
             && self.edited.is_empty()
@@ -62,7 +62,7 @@ impl Index {
             && self.landmarks.unsettled() == 0
     }
 
-    /// Whether it has lagged for so long that it may never catch up.
+    /// Whether the index has lagged for so long that it may never catch up.
     pub(crate) fn is_overdue(&self) -> bool {
         self.unfinished_repairs > OVERDUE_AFTER
     }
@@ -89,7 +89,7 @@ impl Index {
         }
     }
 
-    /// Builds it, and brings it up to date with the cells. No search may be paused on it.
+    /// Builds the index, and brings it up to date with the cells. No search may be paused on it.
     pub(super) fn repair(&mut self, cells: &Cells, budget: &mut Budget) -> Poll<()> {
         ready!(self.build(cells, budget));
         let poll = self.catch_up(cells, budget);
@@ -107,7 +107,8 @@ impl Index {
                 self.is_joining = false;
             }
             ready!(self.components.split(&self.portals, budget));
-            // Passing on many edits at once is cheaper, but endless edits must not heap them up.
+            // Propagating many edits at once is cheaper, but endless edits must not grow the queue
+            // without limit.
             if self.edited.is_empty() || self.landmarks.unsettled() > self.portals.len() {
                 ready!(self.landmarks.settle(&self.portals, budget));
             }
@@ -122,7 +123,7 @@ impl Index {
         }
     }
 
-    /// Sharpens a heuristic that edits have blunted. No search may be paused on it.
+    /// Tightens the landmark bounds that edits have loosened. No search may be paused on the index.
     pub(crate) fn refresh(&mut self, budget: &mut Budget) {
         if self.is_current() {
             _ = self.landmarks.refresh(&self.portals, &self.components, budget);

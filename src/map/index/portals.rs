@@ -1,5 +1,5 @@
-//! The region graph. A region is a connected piece of a sector; a portal is an opening between two
-//! regions; and an edge is the cheapest way across a region from one of its portals to another.
+//! The portal graph. A region is a connected piece of a sector, and a portal is an opening between
+//! two regions. An edge is the cheapest path across a region, from one of its portals to another.
 
 use std::{
     cell::LazyCell,
@@ -17,7 +17,7 @@ use crate::{
 };
 
 const BORDER_WORK: usize = 220;
-/// The most that a tree takes, where all floor costs the same and where it doesn't.
+/// The most work that a tree takes: with uniform costs, and with varied costs.
 const TREE_WORK: [usize; 2] = [450, 3400];
 /// The least work that is worth a task.
 const TASK_WORK: usize = 50_000;
@@ -27,7 +27,7 @@ const EDGE_WORK: usize = 42;
 /// A portal's number. It stays the same for as long as the portal's crossing does.
 pub(crate) type Portal = u32;
 
-/// One side of a portal: the tile there, in one sector, and the ways on across that sector.
+/// One side of a portal: its tile in one sector, and the edges across that sector.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct PortalSide(pub(crate) u32);
 
@@ -37,7 +37,7 @@ impl PortalSide {
         self.0 >> 1
     }
 
-    /// The other side of its portal.
+    /// The other side of the same portal.
     #[inline]
     pub(crate) fn twin(self) -> Self {
         Self(self.0 ^ 1)
@@ -49,7 +49,7 @@ impl PortalSide {
     }
 }
 
-/// A way from the middle of one portal to the middle of another, leading to that one's far side.
+/// A path from the middle of one portal to the middle of another. `to` is the second portal's far side.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Edge {
     pub(crate) to: PortalSide,
@@ -61,11 +61,11 @@ pub(crate) struct Edge {
 pub(super) struct Changes {
     /// Portals that are gone. Their numbers may be in use again.
     pub(super) removed: Vec<Portal>,
-    /// Portals whose edges were made anew.
+    /// Portals whose edges were rebuilt.
     pub(super) relinked: Vec<Portal>,
 }
 
-/// What a search reads of a port. Its estimate needs the tile, which brings the edges into the cache.
+/// What a search reads of a portal side. Reading the tile for the estimate also caches the edges.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct SideRecord {
     pub(crate) tile: IVec2,
@@ -142,7 +142,7 @@ impl Portals {
         self.by_sector.get(sector.slot(cells)).map_or(&[], |sector| &sector.ports)
     }
 
-    /// The ports of the region that `tile` is in.
+    /// The portal sides of the region that `tile` is in.
     #[inline]
     pub(crate) fn ports_round(
         &self,
@@ -153,7 +153,7 @@ impl Portals {
         ports.filter(move |&port| self.tree(port).covers(tile))
     }
 
-    /// The cost from `tile`, in the region of `port`, to the middle of that port's portal.
+    /// The cost from `tile`, in the region of `side`, to the middle of that side's portal.
     #[inline]
     pub(crate) fn cost_to_portal(&self, tile: IVec2, port: PortalSide, cells: &Cells) -> f32 {
         let root = self.tile(port);
@@ -171,12 +171,12 @@ impl Portals {
         0.5 * cells.lattice.neighbours.length(far - near) * cells.cost(near)
     }
 
-    /// Makes room for the sectors up to `slots`.
+    /// Allocates for the sectors up to `slots`.
     pub(super) fn reserve(&mut self, slots: usize) {
         self.by_sector.resize(self.by_sector.len().max(slots), SectorPorts::default());
     }
 
-    /// For the first build: grows trees from port number `first` on, and returns how many.
+    /// For the first build: grows trees from portal side number `first` on, and returns how many.
     pub(super) fn grow_trees(&mut self, first: usize, cells: &Cells, budget: &mut Budget) -> usize {
         let price = TREE_WORK[usize::from(cells.has_costs())];
         let count = (budget.left() as usize / price).clamp(1, self.sides.len() - first);
@@ -194,7 +194,7 @@ impl Portals {
         count
     }
 
-    /// Brings a sector's portals and edges into line with the cells.
+    /// Brings a sector's portals and edges up to date with the cells.
     pub(super) fn rebuild(
         &mut self,
         sector: Sector,
@@ -215,7 +215,7 @@ impl Portals {
         self.link(sector, cells, frontier, changes, budget);
     }
 
-    /// Returns the neighbouring sectors to which a portal came or went.
+    /// Updates a sector's portals. Returns the neighbouring sectors that gained or lost a portal.
     pub(super) fn replace_portals(
         &mut self,
         sector: Sector,
@@ -269,7 +269,7 @@ impl Portals {
         self.len() as Portal - 1
     }
 
-    /// Grows the trees that a sector's ports lack, and joins each pair that shares a region.
+    /// Grows the missing trees of a sector's portal sides, and joins each pair that shares a region.
     pub(super) fn link(
         &mut self,
         sector: Sector,

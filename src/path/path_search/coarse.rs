@@ -19,7 +19,7 @@ const TILES_PER_EXPANSION: f32 = 3.0;
 const SPARE_EXPANSIONS: u32 = 16;
 /// How many portals make the head of a route.
 const HEAD_PORTALS: usize = 4;
-/// A route of fewer tiles is planned whole.
+/// A route of fewer tiles than this is planned whole.
 const LONG_ROUTE: f32 = 64.0;
 /// A head only gives the direction until the whole route is planned, so greedy is trusted further.
 const GUARD_OF_HEAD: f32 = 1.5;

@@ -14,7 +14,7 @@ use crate::search::{Graph, Node};
 struct Known<N> {
     node: N,
     estimate: f32,
-    /// Its part of the steps, once it has been expanded.
+    /// The node's range in `Explored::steps`, once it has been expanded.
     steps: Option<Range<usize>>,
 }
 
@@ -123,7 +123,7 @@ fn is_valid(cost: f32) -> bool {
 pub(super) struct Explorer<'a, G: SearchGraph> {
     pub(super) graph: &'a G,
     pub(super) explored: &'a mut Explored<G::Node>,
-    /// Set beforehand, it lets the search end at a goal but expand nothing.
+    /// If set in advance, the search may still end at a goal, but expands nothing.
     pub(super) error: Option<GraphError<G::Node>>,
 }
 

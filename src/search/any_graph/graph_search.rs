@@ -19,9 +19,9 @@ pub struct GraphSearch<N> {
     frontier: Frontier,
     guarded: GuardedSearch,
     max_expansions: u32,
-    /// The goal or the error that it ended with.
+    /// The goal or the error that the search ended with.
     end: Poll<Result<Node, GraphError<N>>>,
-    /// The node that it took from the frontier last, if it ended there without expanding it.
+    /// The last node taken from the frontier, if the search ended there without expanding it.
     stopped_at: Option<Node>,
 }
 
@@ -93,7 +93,7 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
         self.end.clone().map_ok(|goal| self.path_to(goal))
     }
 
-    /// How many times it has expanded a node so far, before and after any guard took over.
+    /// How many expansions the search has made so far, before and after any guard took over.
     pub fn expanded(&self) -> u32 {
         self.guarded.expanded()
     }
@@ -103,13 +103,13 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
         self.guarded.guard_took_over()
     }
 
-    /// The nodes that it has expanded, in the order that it first met them.
+    /// The expanded nodes, in the order that the search first met them.
     pub fn expanded_nodes(&self) -> impl Iterator<Item = &N> {
         let expanded = self.frontier.expanded().filter(|&node| Some(node) != self.stopped_at);
         expanded.map(|node| self.explored.node(node))
     }
 
-    /// The nodes that wait to be expanded, in the order that it first met them.
+    /// The nodes that wait to be expanded, in the order that the search first met them.
     pub fn open_nodes(&self) -> impl Iterator<Item = &N> {
         self.frontier.open().map(|node| self.explored.node(node))
     }
@@ -128,7 +128,7 @@ impl<N: Clone + Eq + Hash> GraphSearch<N> {
 
     fn path_to(&self, goal: Node) -> GraphPath<N> {
         let back = self.frontier.way_back(goal as usize).map(|slot| slot as Node);
-        // The cost on the goal's record is too high if a cheaper way to a node before it came late.
+        // The goal's recorded cost is too high if a cheaper path to an earlier node was found later.
         let steps = back.clone().skip(1).zip(back.clone());
         let cost =
             steps.fold(0.0, |sum, (from, to)| sum + f64::from(self.explored.step_cost(from, to)));

@@ -46,7 +46,7 @@ pub enum GraphError<N> {
     InvalidCost {
         /// Where the step begins.
         from: N,
-        /// Where it ends.
+        /// Where the step ends.
         to: N,
         /// What the graph gave.
         cost: f32,
@@ -54,7 +54,7 @@ pub enum GraphError<N> {
     /// The heuristic is negative or NaN.
     #[error("a heuristic must not be negative or NaN, but at {node:?} it is {estimate}")]
     InvalidEstimate {
-        /// Where it was asked for.
+        /// The node that the heuristic was asked about.
         node: N,
         /// What the graph gave.
         estimate: f32,
