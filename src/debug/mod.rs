@@ -26,7 +26,7 @@ pub struct PathingGizmos {
     pub costs: bool,
     /// The outlines of the index's regions, in one colour for all that connect on foot.
     pub regions: bool,
-    /// A violet arrow for each way that a [`NavLink`](crate::NavLink) can be taken.
+    /// A violet arrow for each direction in which a [`NavLink`](crate::NavLink) can be taken.
     pub links: bool,
     /// Each agent's route in yellow, or in pink if it ends short of the goal.
     pub paths: bool,

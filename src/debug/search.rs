@@ -5,8 +5,8 @@ use bevy::{color::palettes::css, prelude::*};
 use super::{PathingGizmos, view::Views};
 use crate::{plugin::Planning, source::Grids};
 
-/// Put it on an agent, and the debug view shows that agent's searches alone, from its next one on.
-/// While no entity has it, the view shows the latest search of any agent.
+/// Put this on an agent to make the debug view show only that agent's searches, from its next
+/// search on. While no entity has this component, the view shows the latest search of any agent.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
 #[type_path = "bevy_gbfs_pathing"]

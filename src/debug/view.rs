@@ -16,7 +16,7 @@ pub(super) struct Views<'w, 's> {
 }
 
 impl Views<'_, '_> {
-    /// The box round all that is seen of the world.
+    /// The bounding box of all that the cameras see.
     pub(super) fn bounds(&self) -> Rect {
         box_round(self.corners().flatten())
     }

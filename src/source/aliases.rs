@@ -11,7 +11,7 @@ use super::{
 /// Every [`GridAlias`], as it was last read.
 #[derive(Debug, Default)]
 pub(super) struct Aliases {
-    /// Each entity with its grid, and whether the entity is the one that is split.
+    /// Each entity with its grid, and whether the entity is the `NavGrid` that is split into several.
     all: Vec<(Entity, GridAlias, bool)>,
     background: Vec<Entity>,
 }
@@ -21,7 +21,7 @@ impl Aliases {
         self.all.iter().find(|alias| alias.0 == entity).map_or(entity, |alias| alias.1.0)
     }
 
-    /// Whether `grid` is used only by those who name it, or where no other grid is.
+    /// Whether `grid` is used only when it is named, or where there is no other grid.
     pub(super) fn is_background(&self, grid: Entity) -> bool {
         self.background.contains(&grid)
     }
@@ -61,7 +61,7 @@ impl GridFinder<'_, '_> {
         })
     }
 
-    /// The same, but only for a level from an editor and its descendants.
+    /// Like [`above`](Self::above), but only for a level from an editor and its descendants.
     pub(crate) fn of_level(&self, entity: Entity) -> Option<Entity> {
         let is_in_level = upwards(entity, &self.parents).any(|member| self.levels.contains(member));
         self.above(entity).filter(|_| is_in_level)

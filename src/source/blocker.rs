@@ -3,19 +3,19 @@ use thiserror::Error;
 
 use crate::map::Shape;
 
-/// Keeps an edge that runs through tiles' centres from flickering, and gives them to one side of it.
+/// Assigns a tile whose centre lies on a blocker's edge to one side, so that the tile does not flicker.
 const NUDGE: Vec2 = vec2(0.002, 0.0013);
 
-/// Makes walls of the tiles under an entity, such as a building or a closed door, until it moves, is
-/// disabled or is despawned, or this is removed. For a thing that moves all the time, such as a cart,
-/// a [`NavObstacle`](crate::NavObstacle) is cheaper.
+/// Makes walls of the tiles under an entity, such as a building or a closed door, until the entity
+/// moves, is disabled, is despawned or loses this component. For a thing that moves all the time,
+/// such as a cart, a [`NavObstacle`](crate::NavObstacle) is cheaper.
 ///
 /// The default blocks the one tile that the entity is on. The shapes are in the entity's own units, so
 /// they turn and scale with it, and they block the tiles whose centres they cover.
 ///
-/// It blocks the grid that [`OnGrid`](super::OnGrid) gives it, or else the one that it is a descendant
-/// of, or else every grid under it. On a [`PathAgent`](crate::PathAgent) or a descendant of one it
-/// does nothing, since the agent would wall itself in.
+/// A blocker applies to the grid that [`OnGrid`](super::OnGrid) names, or else to its ancestor
+/// grid, or else to every grid under it. On a [`PathAgent`](crate::PathAgent) or a descendant of
+/// one it does nothing, since the agent would wall itself in.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -81,7 +81,7 @@ impl NavBlocker {
         is_valid.then_some(()).ok_or(BlockerError::Outline)
     }
 
-    /// The box round it on the ground.
+    /// The blocker's bounding box, in ground coordinates.
     pub(super) fn bounds(&self, to_ground: Affine2) -> Rect {
         let Affine2 { matrix2: axes, translation: centre } = to_ground;
         let half_size = match &self.0 {
@@ -96,7 +96,7 @@ impl NavBlocker {
         Rect { min: centre - half_size, max: centre + half_size }
     }
 
-    /// Those cells of `within` that it blocks.
+    /// The cells of `within` that the blocker covers.
     pub(super) fn cells(
         &self,
         shape: Shape,
@@ -118,7 +118,7 @@ impl NavBlocker {
     }
 }
 
-/// By the even-odd rule.
+/// Whether `point` is inside a polygon, by the even-odd rule.
 fn is_inside(point: Vec2, corners: &[Vec2]) -> bool {
     let edges = corners.iter().zip(corners.iter().cycle().skip(1));
     let crossed = edges.filter(|&(a, b)| {

@@ -44,8 +44,8 @@ pub struct OnGrid(#[entities] pub Entity);
 /// What a whole layer means. Put it on a tilemap, or on an ancestor up to the [`NavGrid`]: the nearest
 /// counts.
 ///
-/// Without it layers stack, by their z and then by their order in the hierarchy. A wall on any layer
-/// blocks the cell, and the topmost cost and the topmost terrain that a layer states count.
+/// Without this component, layers stack by their z and then by their order in the hierarchy. A wall
+/// on any layer blocks the cell. The topmost cost and the topmost terrain apply.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 #[reflect(Component, Debug, Clone, PartialEq)]
 #[type_path = "bevy_gbfs_pathing"]
@@ -66,8 +66,8 @@ pub enum NavLayer {
 #[component(immutable)]
 pub struct NavWall;
 
-/// What it costs to cross a tile, where plain floor costs 1. It weighs the choice of route, and slows
-/// nobody.
+/// What it costs to cross a tile, where plain floor costs 1. The cost affects the choice of route,
+/// and not an agent's speed.
 ///
 /// It is from [`NavMap::MIN_COST`](crate::NavMap::MIN_COST) to
 /// [`NavMap::MAX_COST`](crate::NavMap::MAX_COST). To change it, insert another.
@@ -97,7 +97,7 @@ impl NavTerrain {
         Self(name.into())
     }
 
-    /// Its name.
+    /// The terrain's name.
     pub fn name(&self) -> &str {
         &self.0
     }

@@ -20,11 +20,11 @@ pub(crate) struct Grids {
     pub(super) aliases: Aliases,
     /// Every tilemap that has been read, whether or not it lines up with its grid.
     pub(super) layers: EntityHashMap<Layer>,
-    /// Where tilemaps have been taken away since the agents were last read.
+    /// Where tilemaps have been removed since the agents were last read.
     unloaded: Vec<Unloaded>,
-    /// The errands of agents whose scene is gone, until each has been dismissed.
+    /// The behaviors of agents whose world is gone, kept until each agent is dismissed.
     orphans: HashMap<(WorldId, usize), Box<Errand>>,
-    /// Counts the times that any grid or tilemap came, went or moved.
+    /// Counts the times that any grid or tilemap was added, removed or moved.
     pub(crate) layout: u32,
     /// The [`layout`](Self::layout) when the agents were last read.
     layout_of_agents: u32,
@@ -37,10 +37,10 @@ pub(super) struct Grid {
     pub(super) entity: Entity,
     pub(super) tiling: Tiling,
     pub(super) numbering: Numbering,
-    /// The box round its tilemaps.
+    /// The bounding box of the grid's tilemaps.
     pub(super) bounds: IRect,
     pub(super) stack: Stack,
-    /// Whether the game has been told of a tile that the map refused.
+    /// Whether an error has been logged for a tile that the map refused.
     pub(super) is_reported: bool,
 }
 
@@ -64,7 +64,7 @@ impl Grids {
         self.by_entity.get(&grid).copied()
     }
 
-    /// The grids that can be meant where none is named.
+    /// The grids that may be used when the game names none.
     pub(crate) fn foreground(&self) -> impl Iterator<Item = WorldId> {
         self.grids.keys().filter(|&id| !self.aliases.is_background(self.entity_of(id)))
     }
@@ -96,7 +96,7 @@ impl Grids {
         self.worlds.keys().min_by_key(distance)
     }
 
-    /// The grid that `point` is on, which is `own` unless only another is under it.
+    /// The grid that `point` is on. Prefers `own`, unless only another grid covers the point.
     pub(crate) fn under(&self, point: Vec2, own: WorldId) -> WorldId {
         if self.worlds.len() == 1 || self.covers(own, point) {
             return own;
@@ -104,7 +104,7 @@ impl Grids {
         self.nearest(point).filter(|&other| self.covers(other, point)).unwrap_or(own)
     }
 
-    /// The tilemap that has just been taken from under `point`.
+    /// The area of a tilemap that has just been removed from under `point`.
     pub(crate) fn unloaded_at(&self, point: Vec2) -> Option<Unloaded> {
         self.unloaded.iter().find(|area| area.contains(point)).copied()
     }
@@ -114,7 +114,7 @@ impl Grids {
         self.spaces[id].shape.centre(self.grids[id].numbering.cell(tile))
     }
 
-    /// Takes an agent out of a scene, which may be gone, and gives back its errand.
+    /// Removes an agent from its world, which may be gone, and returns the agent's behavior.
     pub(crate) fn dismiss(&mut self, id: WorldId, agent: usize) -> Option<Box<Errand>> {
         match self.worlds.get_mut(id) {
             Some(scene) => scene.dismiss(agent),
@@ -122,7 +122,7 @@ impl Grids {
         }
     }
 
-    /// Starts a grid afresh, with no layers.
+    /// Creates a grid with no layers, and replaces any grid that `entity` had.
     pub(super) fn found(&mut self, entity: Entity, tiling: Tiling) -> WorldId {
         self.remove(entity);
         let id = self.worlds.insert(NavWorld::new(NavMap::empty(tiling.shape)));
@@ -168,7 +168,7 @@ impl Grids {
         }
     }
 
-    /// Whether every agent has been read since the last grid or tilemap came, went or moved.
+    /// Whether every agent has been read since a grid or tilemap was last added, removed or moved.
     pub(crate) fn are_agents_placed(&self) -> bool {
         self.layout_of_agents == self.layout
     }

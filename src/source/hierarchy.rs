@@ -1,4 +1,4 @@
-//! Walking up the entity hierarchy, past disabled entities and out of cycles.
+//! Walking up the entity hierarchy, through disabled entities and safe from cycles.
 
 use bevy::{
     ecs::{
@@ -30,7 +30,7 @@ pub(crate) struct QueryAll<'w, 's, D: ReadOnlyQueryData + 'static, F: QueryFilte
     _after: Local<'s, SwapFilters>,
 }
 
-/// Creating one swaps the world's default filters with the [`SpareFilters`].
+/// Creating this swaps the world's default filters with the [`SpareFilters`].
 struct SwapFilters;
 
 #[derive(Resource)]

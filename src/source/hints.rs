@@ -1,4 +1,4 @@
-//! What the loaders know of a level, and its tilemaps don't show.
+//! What the loaders know about a level that its tilemaps don't show.
 #![cfg_attr(not(all(feature = "tiled", feature = "ldtk")), allow(dead_code))]
 
 use bevy::prelude::*;
@@ -6,7 +6,7 @@ use bevy::prelude::*;
 /// On a level: where the centre of tile (0, 0) is, for [`Numbering`](super::Numbering).
 #[derive(Component, Debug, Clone, Copy, PartialEq)]
 pub(super) struct FirstTile {
-    /// The level's own first tile, in its own space. It counts if the level has the grid.
+    /// The level's first tile, in the level's space. Used if the `NavGrid` is on the level itself.
     pub(super) of_level: Vec2,
     /// The first tile of the editor's whole world, in the space of that world's entity.
     pub(super) of_world: Vec2,
@@ -16,13 +16,13 @@ pub(super) struct FirstTile {
 #[derive(Component, Debug, Clone, Copy, PartialEq)]
 pub(super) struct OffGrid;
 
-/// On a blocker that is part of a level: its layer, which a bridge may be over.
+/// On a blocker that is part of a level: the blocker's layer, which a bridge may cover.
 #[derive(Component, Debug, Clone, Copy, PartialEq)]
 pub(super) struct InLayer(pub(super) Entity);
 
 /// Splits a grid whose levels overlap into several, which are children of its entity.
 ///
-/// On a level, this names the grid of the level and its descendants. On the entity that is split, it
-/// names the grid in the foreground, which is used where nothing else decides.
+/// On a level, this names the grid of the level and its descendants. On the entity that is split,
+/// this names the foreground grid, which is the default.
 #[derive(Component, Debug, Clone, Copy, PartialEq)]
 pub(super) struct GridAlias(pub(super) Entity);

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{agent::WorldId, map::Terrains};
 
-/// What a tile says of its cell.
+/// The navigation data that one layer's tile gives its cell.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct TileNavData<Terrain> {
     pub(super) is_wall: bool,
@@ -21,7 +21,7 @@ impl<Terrain> TileNavData<Terrain> {
     pub(super) const FLOOR: Self = Self { is_wall: false, cost: None, terrain: None };
     pub(super) const WALL: Self = Self { is_wall: true, cost: None, terrain: None };
 
-    /// What this and a statement from a lower layer come to.
+    /// Combines this data with the data of a lower layer.
     pub(super) fn over(self, lower: Self) -> Self {
         Self {
             is_wall: self.is_wall || lower.is_wall,
@@ -35,7 +35,7 @@ impl<Terrain> TileNavData<Terrain> {
     }
 }
 
-/// The statements of a tilemap's tiles.
+/// The navigation data of all a tilemap's tiles.
 #[derive(Debug, Default)]
 pub(super) struct LayerData {
     width: u32,
@@ -60,11 +60,11 @@ impl LayerData {
         Some(stored.with_terrain(stored.terrain.map(|number| self.terrains.name_of(number))))
     }
 
-    /// Returns whether that changed anything.
+    /// Returns whether the tile's data changed.
     pub(super) fn set(&mut self, tile: UVec2, statement: Option<TileNavData<&str>>) -> bool {
         let new = statement.map(|statement| {
             match statement.terrain.map(|name| self.terrains.number_of(name)) {
-                // That is past the map's own limit on terrains, which has been reported.
+                // The terrain is past the map's own limit on terrains, which has been reported.
                 Some(None) => TileNavData::WALL,
                 terrain => statement.with_terrain(terrain.flatten()),
             }
@@ -85,21 +85,21 @@ impl LayerData {
 pub(super) struct Layer {
     pub(super) geometry: Geometry,
     pub(super) inherited: InheritedSettings,
-    /// Its own, on which its tile (0, 0) is at the origin.
+    /// The tilemap's own tiling, on which its tile (0, 0) is at the origin.
     pub(super) tiling: Tiling,
     pub(super) statements: LayerData,
-    /// Where it lies in its grid's stack, if it does.
+    /// Where the tilemap lies in its grid's stack, if it is in the stack.
     pub(super) place: Option<(WorldId, Extent)>,
-    /// Whether the agents have been read since it came to that place. Only then can it strand any.
+    /// Whether agents were read since the tilemap was placed. Only then can its removal strand an agent.
     pub(super) may_have_agents: bool,
     /// Counts up as tilemaps are first read.
     pub(super) serial: u64,
-    /// The last reading that found it.
+    /// The last reading that found the tilemap.
     pub(super) seen: u32,
-    /// Whether its tiling has changed since its grid was arranged.
+    /// Whether the tiling has changed since the grid was arranged.
     pub(super) has_moved: bool,
     pub(super) has_new_storage: bool,
-    /// Whether the game has been told that it does not line up.
+    /// Whether an error has been logged because the tilemap does not line up.
     pub(super) is_reported: bool,
 }
 
@@ -112,7 +112,7 @@ impl Layer {
         self.statements.count() > 0
     }
 
-    /// A tilemap that says nothing counts as not loaded.
+    /// A tilemap that gives no cell any data counts as not loaded.
     pub(super) fn is_loaded(&self) -> bool {
         self.has_tiles() || self.inherited.has_empty_floor
     }

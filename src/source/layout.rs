@@ -40,7 +40,7 @@ impl Layout {
         cell - self.stagger(cell)
     }
 
-    /// It is along one axis and depends only on the other, so taking it off undoes adding it.
+    /// The offset is along one axis and depends only on the other, so subtracting it undoes adding it.
     #[inline]
     fn stagger(self, IVec2 { x, y }: IVec2) -> IVec2 {
         match self.0 {
@@ -53,7 +53,7 @@ impl Layout {
         }
     }
 
-    /// The lattice's hexagons lie in rows.
+    /// Swaps the axes for flat-topped hexagons, because the lattice's hexagons lie in rows.
     #[inline]
     fn transposed(self, cell: IVec2) -> IVec2 {
         if self.has_flat_tops() { cell.yx() } else { cell }
@@ -76,7 +76,7 @@ pub(super) struct Extent {
 }
 
 impl Extent {
-    /// The tile may be beyond the size.
+    /// `tile` may be outside the tilemap.
     #[inline]
     pub(super) fn cell(self, tile: UVec2) -> IVec2 {
         self.signed_cell(tile.min(FARTHEST_TILE.as_uvec2()).as_ivec2())
@@ -117,7 +117,7 @@ impl Extent {
     }
 }
 
-/// Whether two boxes of cells, each with its edges, share a cell.
+/// Whether two boxes of cells, edges included, share a cell.
 pub(super) fn overlap(a: IRect, b: IRect) -> bool {
     a.min.cmple(b.max).all() && b.min.cmple(a.max).all()
 }

@@ -3,7 +3,7 @@ use bevy::prelude::*;
 use super::{Grids, layer::Layer, layout::Extent, tiling::Tiling};
 use crate::agent::WorldId;
 
-/// Between a grid's cells and the tiles that [`PathRequest::to_tile`](crate::PathRequest::to_tile) takes.
+/// Converts between a grid's cells and the tiles of [`PathRequest::to_tile`](crate::PathRequest::to_tile).
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Numbering(Extent);
 
@@ -25,7 +25,7 @@ impl Numbering {
         self.0.signed_cell(tile)
     }
 
-    /// `None` if it would be negative.
+    /// `None` if the tile's number would be negative.
     pub(crate) fn tile(self, cell: IVec2) -> Option<UVec2> {
         self.signed_tile(cell).try_into().ok()
     }

@@ -40,13 +40,13 @@ impl GridSpace {
         self.to_world.transform_point2(point)
     }
 
-    /// The origin comes off first, which keeps the digits of a map that is far from it.
+    /// Subtracts the origin first, which keeps precision on a map that is far from the world's origin.
     #[inline]
     pub(crate) fn tile_point(&self, point: Vec2) -> Vec2 {
         self.to_tiles.transform_vector2(point - self.to_world.translation)
     }
 
-    /// The same, brought in from as far out as a finite point can be.
+    /// Like [`tile_point`](Self::tile_point), but clamped, so that the result is finite.
     pub(crate) fn finite_tile_point(&self, point: Vec2) -> Vec2 {
         // A sum of products that overflowed may be NaN.
         let finite = |value: f32| if value.is_nan() { FARTHEST } else { value };

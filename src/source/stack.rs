@@ -1,4 +1,4 @@
-//! The layers and blockers of one grid, and what they make of each cell.
+//! The layers and blockers of one grid, and how they combine in each cell.
 
 use bevy::{
     ecs::entity::EntityHashMap,
@@ -26,7 +26,7 @@ pub(super) struct Stack {
     blocks: HashMap<IVec2, SmallVec<[(Entity, Extent); 2]>>,
     /// How many blockers are on each cell that has any, by the layer that they are in, if any.
     blockers: HashMap<IVec2, SmallVec<[(Option<Entity>, u32); 1]>>,
-    /// What the scene has yet to be told about.
+    /// The areas and cells that have yet to be written to the world.
     stale_extents: Vec<Extent>,
     stale_cells: Vec<IVec2>,
 }
@@ -82,7 +82,7 @@ impl Stack {
         }
     }
 
-    /// Notes that a layer says something new of `cell`.
+    /// Notes that a layer's data for `cell` has changed.
     pub(super) fn touch(&mut self, cell: IVec2) {
         self.stale_cells.push(cell);
     }
@@ -98,8 +98,8 @@ impl Stack {
         self.tiles_at(cell).next().is_some()
     }
 
-    /// Tells `scene` of every cell that may have changed. One that it refuses becomes a wall.
-    /// `is_over` tells whether a bridge's tilemap is over a blocker's layer.
+    /// Writes every cell that may have changed to the world. A cell that the map refuses becomes a
+    /// wall. `is_over` tells whether a bridge's tilemap is over a blocker's layer.
     pub(super) fn flush(
         &mut self,
         layers: &EntityHashMap<Layer>,
@@ -107,7 +107,7 @@ impl Stack {
         scene: &mut NavWorld,
     ) -> Result<(), MapError> {
         let (mut result, bounds) = (Ok(()), scene.map.bounds());
-        // Blockers that go together are found in the order of their entities' hashes.
+        // Sort for determinism: blockers that are removed together come in the order of their hashes.
         self.stale_cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
         let whole = self.stale_extents.iter().flat_map(|extent| extent.cells());
         let stale = whole.chain(self.stale_cells.iter().copied());
@@ -161,8 +161,8 @@ impl Stack {
     }
 }
 
-/// The blocks that `extent` reaches into, some more than once. The box round a sheared tilemap may
-/// hold many more.
+/// The blocks that `extent` reaches into, some more than once. The bounding box of a sheared
+/// tilemap may hold many more blocks.
 fn blocks(extent: Extent) -> impl Iterator<Item = IVec2> {
     let mut last = None;
     let all = extent.cells().map(|cell| cell >> BLOCK_SHIFT);

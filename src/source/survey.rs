@@ -91,17 +91,17 @@ impl Geometry {
     }
 }
 
-/// What an entity has from the hierarchy, from itself up to the nearest [`NavGrid`].
+/// What an entity inherits from the hierarchy, from itself up to the nearest [`NavGrid`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct InheritedSettings {
     pub(super) grid: Entity,
     pub(super) has_empty_floor: bool,
     pub(super) role: Option<NavLayer>,
-    /// The entity with its [`NavTextures`], and when that was inserted.
+    /// The entity that has the nearest [`NavTextures`], and when that component was inserted.
     pub(super) rule: Option<(Entity, Tick)>,
     /// The centre of tile (0, 0) in the grid's space, if the entity is in a level from an editor.
     pub(super) first_tile: Option<Vec2>,
-    /// Into the grid's space. `None` if an entity on the way has no `Transform`.
+    /// The transform into the grid's space. `None` if an entity on the way has no `Transform`.
     pub(super) transform: Option<GlobalTransform>,
 }
 
@@ -166,7 +166,7 @@ impl Hierarchy<'_, '_> {
         a_z > b_z || a_z == b_z && self.place_in_outline(a) > self.place_in_outline(b)
     }
 
-    /// Sorts as the entity would be listed in an outline of the hierarchy.
+    /// A key that sorts entities in depth-first order of the hierarchy.
     fn place_in_outline(&self, entity: Entity) -> SmallVec<[usize; 8]> {
         let place_among_siblings = |member| {
             let siblings = self.children.get(self.parents.get(member).ok()?.parent()).ok()?;
@@ -178,7 +178,7 @@ impl Hierarchy<'_, '_> {
         place
     }
 
-    /// An entity as an error names it.
+    /// Describes an entity for an error message.
     pub(super) fn describe(&self, entity: Entity) -> String {
         self.names.get(entity).map_or(entity.to_string(), |name| format!("{entity} \"{name}\""))
     }

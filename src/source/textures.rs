@@ -10,9 +10,9 @@ use crate::map::{MapError, check_cost};
 /// Says by their `TileTextureIndex` which tiles are walls, and what cost and terrain the others have.
 /// Put it on a tilemap, or on an ancestor up to the [`NavGrid`](super::NavGrid): the nearest counts.
 ///
-/// It follows every change to a tile's index. Where it gives an index two costs or two terrains, the
-/// later counts. A tile's own [`NavCost`](super::NavCost) or [`NavTerrain`](super::NavTerrain) wins over
-/// it, and either of them makes floor of what it calls a wall.
+/// The rule follows every change to a tile's index. If it gives an index two costs or two terrains,
+/// the later counts. A tile's own [`NavCost`](super::NavCost) or [`NavTerrain`](super::NavTerrain)
+/// overrides the rule, and makes the tile floor even where the rule says wall.
 ///
 /// ```
 /// # use bevy_gbfs_pathing::prelude::*;

@@ -13,11 +13,11 @@ const SAME_STEP: f32 = 0.01;
 /// How many cells from a tiling's origin a tilemap may reach. Beyond, a short step is lost in rounding.
 const REACH: i32 = 65_000;
 
-/// Endless cells, as they lie in the space of the entity with the [`NavGrid`](super::NavGrid).
+/// An infinite grid of cells, in the space of the entity with the [`NavGrid`](super::NavGrid).
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Tiling {
     pub(super) shape: Shape,
-    /// From ground coordinates.
+    /// From ground coordinates to the grid's space.
     pub(super) to_grid: Affine2,
 }
 
@@ -38,12 +38,12 @@ impl Tiling {
         self.to_grid.matrix2.inverse() * (point - self.to_grid.translation)
     }
 
-    /// The same cells, numbered so that the one at the origin becomes `cell`.
+    /// The same cells, numbered so that the cell at the origin becomes `cell`.
     pub(super) fn with_origin_as(self, cell: IVec2) -> Self {
         Self { to_grid: self.to_grid * Affine2::from_translation(-self.shape.centre(cell)), ..self }
     }
 
-    /// Where a tilemap lies on this tiling, given where it lies on its own.
+    /// Where a tilemap lies on this tiling, given its `extent` on its `own` tiling.
     pub(super) fn fit(&self, own: &Self, extent: Extent) -> Result<Extent, Misfit> {
         let drift = self.to_grid.matrix2.inverse() * own.to_grid.matrix2 - Mat2::IDENTITY;
         let stays_in_step = |corner| (drift * own.shape.centre(corner)).length() <= SNAP;

@@ -9,10 +9,10 @@ use crate::{
     path::{NavPath, PathError, PathOptions, QueryContext},
 };
 
-/// Questions about one grid: see [`NavQuery::on`](super::NavQuery::on).
+/// Queries on one grid: see [`NavQuery::on`](super::NavQuery::on).
 ///
-/// Those that take [`PathOptions`] fail with [`PathError::NotReady`] until the grid has an index for
-/// that kind of agent. The first to ask has the plugin build it, within the budget.
+/// Queries that take [`PathOptions`] fail with [`PathError::NotReady`] until the grid has an index for that
+/// kind of agent. The first such query makes the plugin build the index, within the budget.
 #[derive(Debug, Clone, Copy)]
 pub struct GridQuery<'a> {
     pub(super) grid: Result<(&'a NavWorld, Places), PathError>,
@@ -28,10 +28,10 @@ impl GridQuery<'_> {
     }
 
     /// Where a body that the game steers, such as the player, ends up if it tries to move by `motion`
-    /// from `from`, sliding along the walls that agents heed.
+    /// from `from`, sliding along the walls that agents collide with.
     ///
-    /// `radius` is in tiles, up to 0.5. With no map the body moves freely. If a value is not finite,
-    /// it stays where it is.
+    /// `radius` is in tiles, up to 0.5. With no map the body moves freely. If a value is not
+    /// finite, the body stays where it is.
     pub fn slide(&self, from: Vec2, motion: Vec2, radius: f32) -> Vec2 {
         if !(from.is_finite() && motion.is_finite() && radius.is_finite()) {
             return from;
@@ -44,7 +44,7 @@ impl GridQuery<'_> {
     }
 
     /// The tile under `point`, numbered as for [`PathRequest::to_tile`](crate::PathRequest::to_tile).
-    /// `None` if it is outside the box round the grid's tilemaps, or would need a negative number.
+    /// `None` if the tile is outside the bounding box of the grid's tilemaps, or would be negative.
     pub fn tile_at(&self, point: Vec2) -> Option<TilePos> {
         UVec2::try_from(self.signed_tile_at(point)?).ok().map(TilePos::from)
     }
@@ -63,7 +63,7 @@ impl GridQuery<'_> {
         Some(places.point(places.space.shape.centre(places.numbering.signed_cell(tile))))
     }
 
-    /// A path as corners, or as tiles with [`PathOptions::by_steps`]. It heeds walls, but not bodies.
+    /// A path as corners, or as tiles with [`PathOptions::by_steps`]. It avoids walls, but not bodies.
     pub fn find_path(
         &self,
         start: impl Into<NavPlace>,
@@ -99,8 +99,8 @@ impl GridQuery<'_> {
         Ok(context.sees(places.ground(from)?, places.ground(to)?))
     }
 
-    /// A point that the body fits on, in the nearest tile that has one, as the crow flies. With
-    /// [`PathOptions::by_steps`] it is the centre.
+    /// A point that the body fits on, in the nearest such tile by straight-line distance. With
+    /// [`PathOptions::by_steps`] the point is the tile's centre.
     pub fn nearest_floor(
         &self,
         place: impl Into<NavPlace>,
@@ -122,8 +122,8 @@ impl GridQuery<'_> {
         Ok(GridRange { range, places })
     }
 
-    /// Whether no way would lead from `start` to `goal` if the tile at `wall` were a wall. That
-    /// includes a wall on either end, and ends that are apart already. The grid is not changed.
+    /// Whether no path would lead from `start` to `goal` if the tile at `wall` were a wall. That includes a
+    /// wall on either end, and ends that are already disconnected. The grid is not changed.
     pub fn would_cut_off(
         &self,
         wall: impl Into<NavPlace>,
@@ -141,7 +141,7 @@ impl GridQuery<'_> {
         Ok((QueryContext::new(&scene.map, options, false)?, places))
     }
 
-    /// Each question starts it afresh, so a panic in a game's heuristic does it no harm.
+    /// Each query resets the memory, so a lock poisoned by a panic in a game's heuristic is safe to use.
     fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,4 +1,4 @@
-//! Questions from any system.
+//! Map queries from any system.
 
 mod grid;
 mod place;
@@ -22,7 +22,7 @@ use crate::{
 
 type Memory = (SearchArena, Scratch);
 
-/// Questions about the map, from any system. Points and motions are in world space.
+/// Queries on the map, from any system. Points and motions are in world space.
 ///
 /// It only reads the world, and has scratch memory of its own, so systems that use it can run in
 /// parallel. It sees the map as of the last [`PathingSystems::ReadMap`](crate::PathingSystems).
@@ -48,9 +48,9 @@ pub struct NavQuery<'w, 's> {
 }
 
 impl NavQuery<'_, '_> {
-    /// Asks about the entity with a [`NavGrid`]. A level from Tiled or LDtk, or a descendant of one,
-    /// stands for that level's grid. The other methods ask about the grid under their start, or about
-    /// the only grid if that is a tile.
+    /// Queries the grid of an entity with a [`NavGrid`]. A level from Tiled or LDtk, or a
+    /// descendant of one, stands for that level's grid. The other methods use the grid under their
+    /// start, or the only grid if the start is a tile.
     pub fn on(&self, entity: Entity) -> GridQuery<'_> {
         let grid = self.finder.of_level(entity).unwrap_or(entity);
         self.grid(self.grids.of(grid).ok_or_else(|| absence(self.roots.contains(grid))))

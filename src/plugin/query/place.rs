@@ -6,7 +6,7 @@ use crate::{
     source::{GridSpace, Numbering},
 };
 
-/// A place in a question. Pass a `Vec2`, a `TilePos` or a `UVec2`.
+/// A place in a query. Pass a `Vec2`, a `TilePos` or a `UVec2`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum NavPlace {
     /// A point in the world.
@@ -33,7 +33,7 @@ impl From<UVec2> for NavPlace {
     }
 }
 
-/// Between a grid's ground coordinates and the places that a game speaks of.
+/// Converts between a grid's ground coordinates and the game's points and tiles.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Places {
     pub(super) space: GridSpace,

@@ -6,7 +6,7 @@ use crate::path::{MovementRange, NavPath};
 
 /// The tiles of a grid within a movement cost: see [`GridQuery::movement_range`](super::GridQuery::movement_range).
 ///
-/// Keep it for as long as it is needed. It does not follow later changes to the grid.
+/// A range is a snapshot: it can be kept, but does not follow later changes to the grid.
 #[derive(Debug, Clone, PartialEq)]
 pub struct GridRange {
     pub(super) range: MovementRange,
@@ -21,7 +21,7 @@ impl GridRange {
         self.range.cells().filter_map(|(cell, cost)| Some((self.places.tile(cell)?, cost)))
     }
 
-    /// The same, as the points in the world where the body would stand.
+    /// Like [`tiles`](Self::tiles), with the points in the world where the body would stand.
     pub fn points(&self) -> impl Iterator<Item = (Vec2, f32)> {
         let lattice = self.range.lattice();
         self.range.cells().map(move |(cell, cost)| (self.places.point(lattice.centre(cell)), cost))

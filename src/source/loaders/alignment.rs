@@ -1,4 +1,4 @@
-//! A tilemap that the loader draws off the grid is read through copies of its tiles, which are on it.
+//! A tilemap that the loader draws off the grid is read through copies of its tiles on the grid.
 
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
@@ -18,7 +18,7 @@ pub(super) struct Alignment {
     pub(super) offset: Vec2,
 }
 
-/// On a stand-in that follows every change to this tile of the loader's.
+/// On a stand-in tile: the loader's tile whose changes it mirrors.
 #[derive(Component)]
 #[relationship(relationship_target = Copies)]
 pub(super) struct CopyOf(Entity);
@@ -84,7 +84,7 @@ fn copy_removal<C: Component>(
     }
 }
 
-/// Has a tile that the game spawns or moves copied at the next reading of the map.
+/// Schedules a tile that the game spawns or moves to be copied at the next reading of the map.
 fn note_placed_tile(
     placed: On<Insert, TilePos>,
     tiles: QueryAll<(&TilemapId, Option<&Copies>)>,
@@ -113,7 +113,7 @@ pub(super) fn copy_placed_tiles(
     }
 }
 
-/// Games write a texture through `&mut`, which calls no observer.
+/// Copies changed textures by polling: games write them through `&mut`, which calls no observer.
 pub(super) fn copy_textures(
     originals: Query<(&TileTextureIndex, &Copies), Changed<TileTextureIndex>>,
     mut textures: Query<&mut TileTextureIndex, Without<Copies>>,

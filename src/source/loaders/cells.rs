@@ -3,11 +3,11 @@ use bevy_ecs_tilemap::prelude::*;
 
 use crate::source::layout::Layout;
 
-/// How far a tilemap may lie from the grid and still be used as it is, as a share of a cell.
-/// Two that are this far off in opposite ways must still line up with each other.
+/// How far a tilemap may lie from the grid and still be used directly, as a share of a cell. Two
+/// tilemaps that are this far off in opposite directions must still line up with each other.
 const SLACK: f32 = 0.08;
 
-/// The cells of a level that agents walk on. They are numbered as its tiles, and on beyond its edges.
+/// The cells of a level that agents walk on. They are numbered like its tiles, also beyond its edges.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Cells {
     pub(super) size: TilemapSize,
@@ -18,13 +18,13 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    /// Where a cell's centre is, from the first one's.
+    /// A cell's centre, relative to the first cell's centre.
     pub(super) fn centre(&self, cell: IVec2) -> Vec2 {
         let layout = Layout(self.kind);
         layout.basis(self.grid_size.into()) * layout.shape().centre(layout.cell(cell))
     }
 
-    /// The cell at a place, which is measured as [`Self::centre`] is.
+    /// The cell at `place`, which is relative to the first cell's centre.
     pub(super) fn at(&self, place: Vec2) -> IVec2 {
         let layout = Layout(self.kind);
         layout.tile(layout.shape().tile_at(layout.basis(self.grid_size.into()).inverse() * place))
@@ -35,7 +35,7 @@ impl Cells {
         TilePos::from_i32_pair(cell.x, cell.y, &self.size)
     }
 
-    /// Each of these cells with each of `other` that counts in it. The finer go by their centres.
+    /// Pairs of overlapping cells of `self` and `other`. A finer cell overlaps the cell under its centre.
     pub(super) fn overlaps(self, other: Self) -> impl Iterator<Item = (TilePos, TilePos)> {
         let is_finer = self.grid_size.x < other.grid_size.x;
         let (fine, coarse) = if is_finer { (self, other) } else { (other, self) };

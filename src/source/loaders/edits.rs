@@ -1,4 +1,4 @@
-//! What reading a level adds to the world, so that another rule can take it back.
+//! Records what reading a level adds to the world, so that it can be undone when the rule changes.
 
 use bevy::{ecs::world::CommandQueue, prelude::*};
 
@@ -18,7 +18,7 @@ struct Added {
     entities: Vec<Entity>,
 }
 
-/// A copy of a component as a rule has put it on this entity, which shows if the game has changed it.
+/// A copy of a component that a rule inserted, to detect whether the game has changed the component.
 #[derive(Component)]
 struct FromRule<C: Component>(C);
 
@@ -48,8 +48,8 @@ impl Edits<'_> {
         result
     }
 
-    /// Returns `false`, and does nothing, if the game has a component of its own there, or has removed
-    /// the one from an earlier reading.
+    /// Returns `false`, and does nothing, if the game has put its own `C` on the entity, or has
+    /// removed the `C` from an earlier reading.
     pub(super) fn insert<C: Component + Clone + PartialEq>(
         &mut self,
         entity: Entity,

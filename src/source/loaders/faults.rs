@@ -1,4 +1,4 @@
-//! Tells a game, once, where its rule and its level don't fit.
+//! Logs each mismatch between a game's rule and its level, once.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::edits::Mark;
 use crate::map::{NavMap, check_cost};
 
-/// On the entity with the rule, these are the ones that have been logged.
+/// Error messages. As a component on the entity with the rule, it holds those already logged.
 #[derive(Component, Default)]
 pub(super) struct Faults(BTreeSet<String>);
 

@@ -29,7 +29,7 @@ pub(crate) fn add_observers(app: &mut App) {
     tiled::add_observers(app);
 }
 
-/// Follows the changes by a game that no observer sees.
+/// Systems that follow the game's changes that no observer sees.
 pub(super) fn follow_game() -> ScheduleConfigs<ScheduleSystem> {
     (
         alignment::copy_placed_tiles,

@@ -5,7 +5,7 @@ use bevy_ecs_tilemap::prelude::*;
 
 use super::{cells::Cells, edits::Edits, watch::children};
 
-/// The stand-ins below one parent. They take as many tilemaps as there are stand-ins in one cell.
+/// The stand-in tiles below one parent. Each further stand-in in one cell needs another tilemap.
 pub(super) struct StandIns {
     cells: Cells,
     header: (Name, ChildOf, Transform),
@@ -13,14 +13,14 @@ pub(super) struct StandIns {
 }
 
 impl StandIns {
-    /// `offset` is from the level's origin to that of `parent`.
+    /// `offset` is from the level's origin to the origin of `parent`.
     pub(super) fn new(cells: Cells, name: &str, parent: Entity, offset: Vec2, z: f32) -> Self {
         let transform = Transform::from_translation((cells.origin - offset).extend(z));
         let header = (Name::new(name.to_owned()), ChildOf(parent), transform);
         Self { cells, header, tilemaps: Vec::new() }
     }
 
-    /// Goes on with the tilemaps of stand-ins that the parent has already.
+    /// Reuses the tilemaps of stand-ins that the parent already has.
     pub(super) fn resume(mut self, world: &World) -> Self {
         for tilemap in children(world, self.header.1.parent()) {
             let Some(mut storage) = world.get::<TileStorage>(tilemap).cloned() else { continue };
@@ -32,7 +32,7 @@ impl StandIns {
         self
     }
 
-    /// Spawns an empty tilemap, which gives the grid the extent of a level that has no other.
+    /// Spawns an empty tilemap, which gives the grid the extent of a level that has no other tilemap.
     pub(super) fn add_extent(cells: Cells, level: Entity, edits: &mut Edits) {
         let mut extent = Self::new(cells, "Extent", level, Vec2::ZERO, 0.0);
         extent.add_tilemap(edits);

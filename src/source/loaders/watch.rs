@@ -1,5 +1,5 @@
-//! Reads a level whenever it, its rule or its grid changes. Observers do it, so that no system can see
-//! a level whose walls are still to come.
+//! Reads a level whenever the level, its rule or its grid changes. This runs in observers, so that
+//! no system can see a level without its walls.
 
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
@@ -21,7 +21,7 @@ pub(super) trait Rule: Component + Default + Clone + PartialEq {
     /// Whether a cell with no tile is always floor.
     const HAS_EMPTY_FLOOR: bool;
 
-    /// `None` if the data that the level was spawned from is not at hand.
+    /// `None` if the data that the level was spawned from is not available.
     fn read(&self, level: Entity, grid: Entity, edits: &mut Edits) -> Option<Faults>;
 }
 
@@ -71,7 +71,7 @@ fn read<R: Rule>(world: &mut World, level: Entity) {
         && R::HAS_EMPTY_FLOOR
         && !grid.has_empty_floor()
     {
-        // This has the level read again.
+        // This insertion triggers another reading of the level.
         world.entity_mut(*entity).insert(grid.clone().with_empty_floor());
         return;
     }

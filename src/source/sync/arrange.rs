@@ -1,4 +1,4 @@
-//! Gives each grid its tiling, and lays its tilemaps on that.
+//! Gives each grid its tiling, and places the grid's tilemaps on that tiling.
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use smallvec::SmallVec;
@@ -34,7 +34,7 @@ pub(super) fn arrange_grids(
     for root in &roots {
         let to_world = transforms.get(root);
         let space = |tiling| GridSpace::new(tiling, to_world.as_ref());
-        // One that was refused is not laid out again until that is of use.
+        // A refused grid is not arranged again until its transform is valid.
         if unsettled.contains(&root) || refused.contains(&root) && space(default()).is_ok() {
             Arrangement::new(root, &mut grids, &mut tilemaps).settle(&hierarchy);
         }
@@ -94,7 +94,7 @@ impl<'a> Arrangement<'a> {
             self.report(&misfits, hierarchy);
         }
         self.follow_editor_numbers(id);
-        // Cells that are all but flat don't even line up with themselves.
+        // Cells that are almost flat don't even line up with themselves.
         if self.grids.grids[id].bounds == IRect::EMPTY {
             self.grids.remove(self.root);
         }
@@ -104,7 +104,7 @@ impl<'a> Arrangement<'a> {
         self.tilemaps.iter().map(|tilemap| &self.grids.layers[tilemap])
     }
 
-    /// Tilemaps that all move as one take the tiling with them, and no cell changes.
+    /// If all tilemaps move together, the tiling moves with them, and no cell changes.
     fn follow_common_move(&mut self) {
         let laid = || self.layers().filter_map(|layer| Some((layer, layer.place?)));
         let Some((first, (id, extent))) = laid().next() else { return };
@@ -117,7 +117,7 @@ impl<'a> Arrangement<'a> {
         }
     }
 
-    /// Keeps the grid's scene if it can, and with that the index and everyone's routes.
+    /// Keeps the grid's world if possible, and with it the index and all routes.
     fn choose_tiling(&mut self) -> WorldId {
         let known = self.grids.owned_by(self.root).map(|id| (id, &self.grids.grids[id]));
         let known = known.filter(|(_, grid)| !self.has_outgrown(&grid.tiling));
@@ -144,7 +144,7 @@ impl<'a> Arrangement<'a> {
         id
     }
 
-    /// A level from an editor brings its numbers, even if it takes over the scene of an earlier one.
+    /// A level from an editor brings its own numbering, even if it reuses the world of an earlier level.
     fn follow_editor_numbers(&mut self, id: WorldId) {
         let lowest = self.layers().find(|layer| layer.place.is_some());
         if let Some(layer) = lowest.filter(|layer| layer.inherited.first_tile.is_some()) {
@@ -152,15 +152,15 @@ impl<'a> Arrangement<'a> {
         }
     }
 
-    /// Whether chunks have come and gone so far one way that cells are better counted from a new origin.
+    /// Whether streamed chunks have moved so far that the cells need a new origin.
     fn has_outgrown(&self, tiling: &Tiling) -> bool {
         let reaches_all =
             |tiling: &Tiling| self.layers().all(|layer| layer.fit(tiling) != Err(Misfit::TooFar));
         !reaches_all(tiling) && reaches_all(&self.reference().tiling)
     }
 
-    /// The tilemap that the others must line up with: the one with the `NavGrid`, or else the lowest of
-    /// those that the most layers agree with, or else the most ground. Chunks at one z are one layer.
+    /// The tilemap that the others must line up with: the one with the `NavGrid`, or else the one that most
+    /// layers agree with. Ties go to the largest area, then the lowest. Chunks at one z are one layer.
     fn reference(&self) -> &Layer {
         if self.tilemaps.contains(&self.root) {
             return &self.grids.layers[&self.root];
@@ -186,7 +186,7 @@ impl<'a> Arrangement<'a> {
         best.0
     }
 
-    /// Returns those that don't line up, and have not been reported.
+    /// Returns the tilemaps that don't line up, and have not been reported.
     fn lay_tilemaps(&mut self, id: WorldId, hierarchy: &Hierarchy) -> Vec<(Entity, Misfit)> {
         let (mut misfits, mut bounds) = (Vec::new(), IRect::EMPTY);
         for &tilemap in self.tilemaps {

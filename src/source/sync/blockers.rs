@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-/// A smaller move, in tiles, is rounding, from moving along with the grid.
+/// A smaller move, in tiles, is rounding error from moving along with the grid.
 const ROUNDING: f32 = 1e-4;
 
 #[derive(Default)]
@@ -94,7 +94,7 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    /// Brings a blocker's patches up to date with where it is.
+    /// Brings a blocker's footprints up to date with its position.
     fn paint(&mut self, blocker: &NavBlocker, record: &mut Record) -> Result<(), BlockerError> {
         blocker.check()?;
         let to_world = record.to_world.ok_or(BlockerError::Placement)?;
@@ -145,7 +145,7 @@ impl Painter<'_> {
 }
 
 impl Patch {
-    /// Returns its memory, emptied.
+    /// Unblocks the cells, and returns the emptied list for reuse.
     fn lift(mut self, stack: &mut Stack) -> Vec<IVec2> {
         self.cells.drain(..).for_each(|cell| stack.unblock(cell, self.layer));
         self.cells

@@ -1,4 +1,4 @@
-//! Keeps each grid's map true to its tilemaps and blockers, at a cost that follows what has changed.
+//! Keeps each grid's map in sync with its tilemaps and blockers, at a cost in proportion to the changes.
 
 mod arrange;
 mod blockers;
@@ -12,7 +12,7 @@ use bevy::{
 
 use super::{Grids, aliases, survey::Hierarchy};
 
-/// The entities with a [`NavGrid`](super::NavGrid) whose tilemaps have come, gone or moved.
+/// The entities with a [`NavGrid`](super::NavGrid) whose tilemaps were added, removed or moved.
 #[derive(Resource, Default, Deref, DerefMut)]
 struct Unsettled(EntityHashSet);
 
@@ -20,7 +20,7 @@ pub(crate) fn add_observers(app: &mut App) {
     app.init_resource::<Unsettled>().add_plugins((tiles::add_observers, tilemaps::add_observers));
 }
 
-/// Entities with the component `Agent` carry no blockers.
+/// The systems that read the map. Blockers on or below an entity with `Agent` are ignored.
 pub(crate) fn read_map<Agent: Component>() -> ScheduleConfigs<ScheduleSystem> {
     (
         #[cfg(any(feature = "tiled", feature = "ldtk"))]
@@ -44,7 +44,7 @@ fn write_cells(mut grids: ResMut<Grids>, hierarchy: Hierarchy) {
     };
     for (id, grid) in grids {
         let (scene, mut result) = (&mut worlds[id], Ok(()));
-        // The map must hold the cells that go as well as those that come.
+        // The bounds must hold the removed cells as well as the added cells.
         for bounds in [scene.map.bounds().union(grid.bounds), grid.bounds] {
             if bounds != scene.map.bounds() {
                 scene.map.set_bounds(bounds);

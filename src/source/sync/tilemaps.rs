@@ -1,4 +1,4 @@
-//! Whole tilemaps: those that come, go, move or must be read again.
+//! Reads whole tilemaps that were added, removed or moved, or must be read again.
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
@@ -15,7 +15,7 @@ use crate::source::{
 pub(super) struct Memory {
     reading: u32,
     serial: u64,
-    /// Tilemaps that can't be used, which the game has been told.
+    /// Tilemaps that can't be used, and whose error has been logged.
     refused: EntityHashSet,
     gone: Vec<(u64, Entity)>,
 }

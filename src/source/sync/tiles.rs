@@ -1,4 +1,4 @@
-//! Single tiles: what they say, and which have changed.
+//! Reads single tiles, and tracks which have changed.
 
 use bevy::{
     ecs::{
@@ -22,15 +22,15 @@ use crate::{
 /// How many tiles' change ticks are tested at once, with vector instructions.
 const BATCH: usize = 256;
 
-/// Tiles of tilemaps that have been read, which have changed since.
+/// Tiles that have changed since their tilemap was read.
 #[derive(Resource, Default)]
 pub(super) struct ChangedTiles {
     unread: TileList,
-    /// Those that were not in their `TileStorage`. They are read again when that changes.
+    /// Tiles that were not in their `TileStorage`. They are read again when the storage changes.
     unstored: TileList,
 }
 
-/// Tile entities and their places. It never grows far beyond one entry for each place.
+/// Tile entities and their positions. The list never grows far beyond one entry for each position.
 #[derive(Default)]
 struct TileList(Vec<(Entity, TilemapId, TilePos)>);
 

@@ -1,4 +1,4 @@
-//! A grid for each `worldDepth`. Levels must stay children of their project, so they name their grid.
+//! A grid for each `worldDepth`. Levels must stay children of their project, so each has a `GridAlias`.
 
 use std::collections::BTreeSet;
 
@@ -15,8 +15,8 @@ use crate::source::{
 /// Marks the grid of one `worldDepth` of an LDtk project that has several. Find the entity by this, for
 /// an [`OnGrid`](crate::OnGrid) or a [`NavLink`](crate::NavLink).
 ///
-/// The plugin spawns one for each depth, as a child of the entity with the project's [`NavGrid`]. They
-/// stay while levels come and go.
+/// The plugin spawns a grid for each depth, as a child of the entity with the project's
+/// [`NavGrid`]. These grids stay while levels come and go.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
 #[component(immutable)]
 pub struct LdtkDepth {

@@ -10,8 +10,8 @@ use crate::source::loaders::{
     alignment::Alignment, cells::Cells, edits::Edits, stand_ins::StandIns, watch::children,
 };
 
-/// What the loader has spawned for a layer. Where tiles are stacked that is several tilemaps, and the
-/// first has every cell.
+/// The entities that the loader spawned for a layer. Stacked tiles take several tilemaps, of which
+/// the first has every cell.
 pub(super) fn entities_of<'a>(
     layer: &LayerInstance,
     level: Entity,
@@ -38,7 +38,7 @@ pub(super) struct Layer<'a> {
 }
 
 impl Layer<'_> {
-    /// Returns whether `tilemap` is drawn on the cells. If not, it is read through copies of its tiles.
+    /// Returns whether `tilemap` is drawn on the cells. Otherwise it is read through copies of its tiles.
     pub(super) fn align(&self, tilemap: EntityRef, level: Entity, edits: &mut Edits) -> bool {
         let (Some(grid_size), Some(transform)) =
             (tilemap.get::<TilemapGridSize>(), tilemap.get::<Transform>())
@@ -55,7 +55,7 @@ impl Layer<'_> {
         is_on_grid
     }
 
-    /// Marks the tiles in `storage`, and adds stand-ins where that has none.
+    /// Marks the tiles in `storage`, and adds stand-ins for cells that have no tile there.
     pub(super) fn mark(
         &self,
         statements: &[&TileNavData<i32>],
@@ -80,7 +80,7 @@ impl Layer<'_> {
         }
     }
 
-    /// By rows from the top. On a layer of tiles, a tile counts as 1.
+    /// The layer's values, by rows from the top. On a tile layer, a tile counts as 1.
     fn values(&self) -> Vec<i32> {
         let layer = self.data;
         if layer.layer_instance_type == Type::IntGrid {

@@ -47,7 +47,7 @@ impl Rule for LdtkNav {
     }
 }
 
-/// The finest layer that the rule names. If it names none, IntGrid layers come first.
+/// The finest layer that the rule names. If the rule names none, IntGrid layers are preferred.
 fn walked_layer<'a>(
     layers: &'a [LayerInstance],
     statements: &[TileNavData<i32>],
@@ -78,7 +78,7 @@ fn read_layers(
             has_extent |= layer.align(tilemap, level, edits);
         }
         let first = entities_of(data, level, world).next();
-        // One that is not spawned lies just above the last, since of equals the later sibling does.
+        // An unspawned layer takes the previous z. It is still on top, as the later sibling wins a tie.
         z = first.and_then(|it| it.get::<Transform>()).map_or(z, |it| it.translation.z);
         let mut stand_ins = StandIns::new(cells, &data.identifier, level, Vec2::ZERO, z);
         let own = Vec::from_iter(statements.iter().filter(|it| it.layer == data.identifier));

@@ -20,7 +20,7 @@ pub(super) fn add_observers(app: &mut App) {
     app.register_type::<LdtkNav>().add_observer(read_new_level);
 }
 
-/// The loader takes `Respawn` off a level as soon as it has filled it. Its messages come later.
+/// The loader removes `Respawn` as soon as it has filled a level, which is earlier than its messages.
 fn read_new_level(
     filled: On<Remove, Respawn>,
     levels: Query<(), With<LevelIid>>,

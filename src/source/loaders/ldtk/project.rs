@@ -12,7 +12,7 @@ pub(super) struct LevelData<'a> {
     /// Which of the project's worlds the level is in.
     pub(super) world: Option<usize>,
     pub(super) level: &'a Level,
-    /// From the top.
+    /// Topmost first.
     pub(super) layers: &'a [LayerInstance],
 }
 
@@ -57,7 +57,7 @@ impl<'a> LevelData<'a> {
     }
 }
 
-/// From a level's origin to that of its layer.
+/// The offset from a level's origin to its layer's origin.
 pub(super) fn offset_of(layer: &LayerInstance) -> Vec2 {
     vec2(layer.px_total_offset_x as f32, -(layer.px_total_offset_y as f32))
 }

@@ -28,7 +28,7 @@ pub struct LdtkNav {
     pub(super) wall_entities: Vec<String>,
 }
 
-/// With no `value`, it is about every value and tile of the layer.
+/// One clause of an [`LdtkNav`]. With no `value`, it applies to every value and tile of the layer.
 #[derive(Reflect, Debug, Clone, PartialEq)]
 pub(super) struct TileNavData<Value = String> {
     pub(super) layer: String,
@@ -73,7 +73,7 @@ impl LdtkNav {
         self
     }
 
-    /// The statements that fit the project, with their values as numbers.
+    /// The clauses that match the project, with their values as numbers.
     pub(super) fn resolve(
         &self,
         project: &Definitions,

@@ -8,7 +8,7 @@ use super::rule::{Role, TiledNav};
 #[derive(Clone)]
 pub(super) struct Layer<'a> {
     pub(super) data: tiled::Layer<'a>,
-    /// The names of its groups, and then its own.
+    /// The names of the layer's groups, and then its own name.
     pub(super) names: Vec<String>,
     /// In the map's space.
     pub(super) offset: Vec2,

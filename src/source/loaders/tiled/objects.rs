@@ -1,4 +1,4 @@
-//! Reads object layers. A blocker goes on the object's own entity, so that it moves and goes with it.
+//! Reads object layers. A blocker goes on the object's entity, so that they move and despawn together.
 
 use bevy::{math::Affine2, prelude::*};
 use bevy_ecs_tiled::prelude::{
@@ -63,7 +63,7 @@ impl Objects<'_> {
         }
     }
 
-    /// What it blocks on the editor's screen, from its own origin and before its rotation.
+    /// The outlines that an object blocks on the editor's screen, from its origin and before its rotation.
     fn outlines(&self, object: &Object, is_wall: bool) -> Vec<Outline> {
         let grid = Vec2::from(self.cells.grid_size);
         let line_width = if self.is_isometric() { grid.y } else { grid.max_element() };

@@ -13,7 +13,7 @@ struct OverhangOf(Entity);
 #[relationship_target(relationship = OverhangOf, linked_spawn)]
 struct Overhangs(Vec<Entity>);
 
-/// Blocks the cell at `place` in the space of `layer`. A stand-in would make the map larger.
+/// Blocks the cell at `place`, in the space of `layer`. A stand-in tile would make the map larger.
 pub(super) fn block(place: Vec2, layer: Entity, tile: Option<Entity>, edits: &mut Edits) {
     let transform = Transform::from_translation(place.extend(0.0));
     let blocker = edits.spawn((NavBlocker::default(), InLayer(layer), transform, ChildOf(layer)));

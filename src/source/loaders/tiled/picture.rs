@@ -8,7 +8,7 @@ use bevy_ecs_tiled::prelude::{
 
 use super::shapes::Y_UP;
 
-/// A clockwise turn by 60 degrees. It is spelled out, since sines differ between platforms.
+/// A clockwise turn by 60 degrees, written as a constant because sines differ between platforms.
 const SIXTH_TURN: Mat2 = mat2(vec2(0.5, -0.866_025_4), vec2(0.866_025_4, 0.5));
 
 /// How a tile is flipped and rotated.

@@ -5,7 +5,7 @@ use bevy_ecs_tiled::prelude::tiled::{Color, Object, PropertyValue, Tile};
 use super::rule::{Meaning, TiledNav};
 use crate::source::loaders::{edits::Mark, faults::Faults};
 
-/// Paths and values. Of two with one path, the first counts.
+/// Paths and values. If a path occurs twice, the first value counts.
 pub(super) struct Properties(pub(super) Vec<(String, String)>);
 
 impl Properties {
@@ -13,7 +13,7 @@ impl Properties {
         Self::new(&tile.properties, &tile.user_type)
     }
 
-    /// A tile object inherits those of its tile.
+    /// A tile object inherits the properties of its tile.
     pub(super) fn of_object(object: &Object) -> Self {
         let mut all = Self::new(&object.properties, &object.user_type);
         if let Some(tile) = object.get_tile().and_then(|tile| tile.get_tile()) {
@@ -56,13 +56,13 @@ impl Properties {
         self.0.iter().find(|(it, _)| it == path).map(|(_, value)| value.as_str())
     }
 
-    /// What `rule` makes of these.
+    /// The marks that `rule` gives for these properties.
     pub(super) fn marks(&self, rule: &TiledNav, faults: &mut Faults) -> Vec<Mark> {
         let marks = rule.properties.iter().filter_map(|(path, meaning)| {
             let value = self.get(path)?;
             let mark = match (meaning, value.trim().parse()) {
                 (Meaning::WallIf(wanted), _) => (value == wanted).then_some(Mark::Wall)?,
-                // An empty cost or terrain is one that was not filled in.
+                // An empty cost or terrain was not filled in.
                 _ if value.is_empty() => return None,
                 (Meaning::Terrain, _) => Mark::Terrain(value.into()),
                 (Meaning::Cost, Ok(cost)) => Mark::Cost(cost),

@@ -36,7 +36,7 @@ pub(super) enum Role {
     Ignored,
 }
 
-/// What a property tells.
+/// What a property means.
 #[derive(Reflect, Debug, Clone, PartialEq)]
 pub(super) enum Meaning {
     WallIf(String),

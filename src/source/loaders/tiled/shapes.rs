@@ -17,13 +17,13 @@ pub(super) type Outline = Vec<Vec2>;
 pub(super) const Y_UP: Vec2 = vec2(1.0, -1.0);
 
 const ELLIPSE_CORNERS: usize = 64;
-/// The turn from one to the next. It is spelled out, since sines differ between platforms.
+/// The rotation between an ellipse's corners. It is a constant because sines differ between platforms.
 const TO_NEXT_CORNER: Vec2 = vec2(0.995_184_7, 0.098_017_14);
 
 /// A shape that comes this near a point covers it, so that rounding does not decide for a half tile.
 const TOUCHING: f32 = 0.01;
 
-/// The shape from its own origin, before its rotation. Each stretch of a line is a band of `line_width`.
+/// A shape's outlines, from its origin and before its rotation. A line segment is `line_width` wide.
 pub(super) fn outlines(object: &ObjectData, line_width: f32) -> Vec<Outline> {
     let mut outlines: Vec<Outline> = match TiledObject::from_object_data(object) {
         TiledObject::Point | TiledObject::Text { .. } => Vec::new(),

@@ -14,7 +14,7 @@ pub(super) struct Tilemap<'a> {
     pub(super) offset: Vec2,
     /// Where its first tile is drawn, in its layer's space.
     pub(super) origin: Vec2,
-    /// How far the size of its tiles is from that of a cell.
+    /// How much the size of the tilemap's tiles differs from the size of a cell.
     misfit: u32,
 }
 
@@ -38,10 +38,10 @@ impl<'a> Tilemap<'a> {
     }
 }
 
-/// Where the tilemap that is most like the ground has its first tile, and its layer's offset.
+/// The position of the ground tilemap's first tile, and the offset of that tilemap's layer.
 ///
-/// The main layer has the most tiles. Only the lowest layer can be that if it has an offset, since
-/// offsets higher up are for looks. The ground is the plainest tilemap on the main layer's cells.
+/// The main layer has the most tiles. Higher layers with an offset are left out, since their offsets are only
+/// visual. The ground is the tilemap on the main layer's cells with the least offset and misfit.
 pub(super) fn ground<'a>(
     layers: impl Iterator<Item = &'a (Entity, Layer<'a>)>,
     cells: &Cells,

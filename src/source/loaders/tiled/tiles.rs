@@ -35,7 +35,7 @@ pub(super) struct Placed {
     pub(super) pose: Pose,
 }
 
-/// What all tiles of a layer share that are placed alike and, for a hexagon's sake, have one parity.
+/// Data shared by a layer's tiles that are placed alike and have the same parity (which hexagons need).
 #[derive(Default)]
 struct Kind {
     marks: Vec<Mark>,
@@ -99,7 +99,7 @@ impl Tiles<'_> {
         reader.stand_ins.finish(edits);
     }
 
-    /// A property comes after its layer, and so overrides it.
+    /// A tile's marks. Those from properties come after those from the layer, and so override them.
     fn marks(&self, tile: &tiled::Tile, layer: &Layer, faults: &mut Faults) -> Vec<Mark> {
         let of_layer = layer.roles(self.rule).filter_map(|role| match role {
             Role::Marked(mark) if faults.allows(mark, &layer.data.name) => Some(mark.clone()),
@@ -120,7 +120,7 @@ impl Tiles<'_> {
             TileRenderSize::Grid => grid,
             TileRenderSize::Tile => tile_size(tile).into(),
         };
-        // The editor puts a picture's bottom left corner on that of the box round its cell.
+        // The editor aligns a picture's bottom left corner with that of its cell's bounding box.
         let (corner, to_screen) = (shift - grid / 2.0, image_to_screen(tile, size, pose));
         let outlines =
             self.rule.shapes_of(tile, grid.max_element(), |it| self.rule.counts_shape(it));

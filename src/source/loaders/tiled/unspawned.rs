@@ -1,5 +1,5 @@
-//! Finds the tiles that the editor shows and the loader leaves out: those from images of mixed sizes,
-//! and hexagons that are rotated by 120 degrees.
+//! Finds the tiles that the editor shows and the loader leaves out: tiles from images of mixed
+//! sizes, and hexagons that are rotated by 120 degrees.
 
 use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_ecs_tiled::prelude::*;

@@ -1,4 +1,4 @@
-//! What a map has from the world that it is in.
+//! What a map inherits from its Tiled world.
 
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
@@ -22,7 +22,7 @@ pub(super) fn first_tile(map: Entity, cells: &Cells, world: &World) -> Option<Ve
 
     let all = maps_beside(map, world).map(|(place, asset)| cells_in_world(place, asset));
     let firsts = Vec::from_iter(all.filter(|it| it.grid_size == own.grid_size).map(|it| it.origin));
-    // Every map counts from the same one, or staggered rows would round differently.
+    // Every map counts from the same base map, or staggered rows would round differently.
     let base = *firsts.first()?;
     let corner = firsts.iter().map(|first| own.at(first - base)).reduce(IVec2::min)?;
     let own_first = world.get::<Transform>(map)?.translation.xy() + cells.origin;
