@@ -1,7 +1,7 @@
 use bevy::math::Vec2;
 
 /// A body has more neighbours than this only in a pile of bodies, or if it is much larger than they are.
-const MOST_LIMITS: usize = 16;
+const MOST_PLANES: usize = 16;
 const SLACK: f32 = 1e-5;
 
 /// The steps that a body can take without running into its neighbours, wherever they step.
@@ -11,7 +11,7 @@ const SLACK: f32 = 1e-5;
 #[derive(Debug, Default)]
 pub(super) struct HalfPlanes {
     /// Each half-plane: a unit direction, and how far the body may move in that direction.
-    limits: [(Vec2, f32); MOST_LIMITS],
+    planes: [(Vec2, f32); MOST_PLANES],
     len: usize,
 }
 
@@ -23,10 +23,10 @@ impl HalfPlanes {
 
     #[inline]
     pub(super) fn limit(&mut self, direction: Vec2, distance: f32) {
-        if self.len < MOST_LIMITS {
-            self.limits[self.len] = (direction, distance);
+        if self.len < MOST_PLANES {
+            self.planes[self.len] = (direction, distance);
             self.len += 1;
-        } else if let Some(loosest) = self.limits.iter_mut().max_by(|a, b| a.1.total_cmp(&b.1))
+        } else if let Some(loosest) = self.planes.iter_mut().max_by(|a, b| a.1.total_cmp(&b.1))
             && distance < loosest.1
         {
             *loosest = (direction, distance);
@@ -41,16 +41,16 @@ impl HalfPlanes {
     /// The allowed step that is nearest to `wanted`.
     #[inline]
     pub(super) fn nearest(&self, wanted: Vec2) -> Vec2 {
-        let limits = &self.limits[..self.len];
+        let planes = &self.planes[..self.len];
         let mut step = wanted;
-        for (index, &(direction, distance)) in limits.iter().enumerate() {
+        for (index, &(direction, distance)) in planes.iter().enumerate() {
             if step.dot(direction) <= distance + SLACK {
                 continue;
             }
             // The best step now lies on this half-plane's boundary, in the interval that earlier ones allow.
             let (foot, along) = (direction * distance, direction.perp());
             let (mut least, mut most) = (f32::NEG_INFINITY, f32::INFINITY);
-            for &(other, other_distance) in &limits[..index] {
+            for &(other, other_distance) in &planes[..index] {
                 let (slope, spare) = (other.dot(along), other_distance - other.dot(foot));
                 if slope > SLACK {
                     most = most.min(spare / slope);
@@ -67,7 +67,7 @@ impl HalfPlanes {
     #[inline]
     pub(super) fn share_of(&self, step: Vec2) -> f32 {
         let over =
-            self.limits[..self.len].iter().filter(|limit| step.dot(limit.0) > limit.1 + SLACK);
+            self.planes[..self.len].iter().filter(|limit| step.dot(limit.0) > limit.1 + SLACK);
         over.fold(1.0, |share, &(direction, distance)| share.min(distance / step.dot(direction)))
     }
 }

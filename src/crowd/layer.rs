@@ -8,12 +8,12 @@ use crate::util::{in_parallel, prefetch};
 /// The coordinate of a removed body, which no query finds.
 const NOWHERE: f32 = f32::INFINITY;
 /// Positions are tested in groups of this size.
-const BATCH: usize = 8;
+const GROUP: usize = 8;
 /// Hits are collected for this many groups, so that one loop visits them all.
-const BATCHES: usize = 8;
+const GROUPS: usize = 8;
 /// A span of bins holds more bodies than this only in a pile. Each query then tests only part of
 /// the span, so that the cost of a pile is linear in its size.
-const MOST_IN_STRETCH: usize = 160;
+const MOST_IN_SPAN: usize = 160;
 /// Copying a body is so quick that a task does this many.
 const COPIES_PER_TASK: usize = 4096;
 const COPIES_AHEAD: usize = 32;
@@ -55,15 +55,15 @@ struct Query {
 /// The bodies that a query has found in up to `GROUPS` groups.
 #[derive(Default)]
 struct Hits {
-    firsts: [u32; BATCHES],
+    firsts: [u32; GROUPS],
     bits: u64,
 }
 
 impl Hits {
     #[inline(always)]
-    fn add(&mut self, batch: usize, first: usize, bits: u32) {
-        self.firsts[batch] = first as u32;
-        self.bits |= u64::from(bits) << (batch * BATCH);
+    fn add(&mut self, group: usize, first: usize, bits: u32) {
+        self.firsts[group] = first as u32;
+        self.bits |= u64::from(bits) << (group * GROUP);
     }
 }
 
@@ -84,7 +84,7 @@ impl BodyLayer {
         self.order.reserve(bodies.saturating_sub(self.order.len()));
         self.bodies.reserve(bodies.saturating_sub(self.bodies.len()));
         for coordinates in [&mut self.xs, &mut self.ys] {
-            coordinates.reserve((bodies + BATCH).saturating_sub(coordinates.len()));
+            coordinates.reserve((bodies + GROUP).saturating_sub(coordinates.len()));
         }
         self.spatial_hash.reserve(bodies);
     }
@@ -101,25 +101,25 @@ impl BodyLayer {
     /// Refills the layer with the bodies at `positions`, and calls `note` with each agent and its index.
     pub(super) fn bin<'a>(
         &mut self,
-        spots: impl Iterator<Item = &'a Positions> + Clone,
+        positions: impl Iterator<Item = &'a Positions> + Clone,
         body_of: impl Fn(BodyId) -> &'a Body + Sync,
         mut note: impl FnMut(usize, usize),
     ) {
-        let count = spots.clone().map(|spots| spots.list.len()).sum();
+        let count = positions.clone().map(|positions| positions.list.len()).sum();
         self.order.resize(count, BodyId::default());
         self.bodies.resize(count, Body::default());
-        self.xs.resize(count + BATCH, NOWHERE);
-        self.ys.resize(count + BATCH, NOWHERE);
-        let extent = spots.clone().filter_map(|spots| spots.extent).reduce(Vec3A::max);
+        self.xs.resize(count + GROUP, NOWHERE);
+        self.ys.resize(count + GROUP, NOWHERE);
+        let extent = positions.clone().filter_map(|positions| positions.extent).reduce(Vec3A::max);
         let Some([west, east, widest]) = extent.map(|extent| extent.to_array()) else { return };
         self.widest = widest;
         self.spatial_hash.sort(
-            spots.map(|spots| &spots.list[..]),
+            positions.map(|positions| &positions.list[..]),
             count,
             west + east,
-            |id, place| {
-                self.order[place] = id;
-                id.agent().inspect(|&agent| note(agent, place));
+            |id, index| {
+                self.order[index] = id;
+                id.agent().inspect(|&agent| note(agent, index));
             },
         );
         let [xs, ys] = [&mut self.xs, &mut self.ys].map(|all| all.chunks_mut(COPIES_PER_TASK));
@@ -155,9 +155,9 @@ impl BodyLayer {
         let query = Query { point, range: range + self.widest, own };
         let (mut hits, mut rest) = (Hits::default(), None);
         match self.spatial_hash.in_three_rows(point, query.range) {
-            Some(rows) if rows.iter().fold(0, |most, row| row.len().max(most)) <= BATCH => {
-                for (batch, row) in rows.iter().enumerate() {
-                    hits.add(batch, row.start, self.hits(row, query));
+            Some(rows) if rows.iter().fold(0, |most, row| row.len().max(most)) <= GROUP => {
+                for (group, row) in rows.iter().enumerate() {
+                    hits.add(group, row.start, self.hits(row, query));
                 }
             }
             _ => rest = Some((0..0, self.spatial_hash.near(point, query.range))),
@@ -166,10 +166,10 @@ impl BodyLayer {
             while hits.bits != 0 {
                 let hit = hits.bits.trailing_zeros() as usize;
                 hits.bits &= hits.bits - 1;
-                visit(&self.bodies[hits.firsts[hit / BATCH] as usize + hit % BATCH]);
+                visit(&self.bodies[hits.firsts[hit / GROUP] as usize + hit % GROUP]);
             }
-            let Some((stretch, stretches)) = &mut rest else { return };
-            if !self.test_more(stretch, stretches, query, &mut hits) {
+            let Some((span, spans)) = &mut rest else { return };
+            if !self.test_more(span, spans, query, &mut hits) {
                 rest = None;
             }
         }
@@ -179,26 +179,26 @@ impl BodyLayer {
     #[inline(never)]
     fn test_more(
         &self,
-        stretch: &mut Range<usize>,
-        stretches: &mut impl Iterator<Item = Range<usize>>,
+        span: &mut Range<usize>,
+        spans: &mut impl Iterator<Item = Range<usize>>,
         query: Query,
         hits: &mut Hits,
     ) -> bool {
-        for batch in 0..BATCHES {
-            if stretch.start >= stretch.end {
-                let Some(next) = stretches.next() else { return false };
-                *stretch = share_of(next, query.point);
+        for group in 0..GROUPS {
+            if span.start >= span.end {
+                let Some(next) = spans.next() else { return false };
+                *span = share_of(next, query.point);
             }
-            hits.add(batch, stretch.start, self.hits(stretch, query));
-            stretch.start += BATCH;
+            hits.add(group, span.start, self.hits(span, query));
+            span.start += GROUP;
         }
         true
     }
 
     /// The bodies in the first group of `span` that the query finds, as bits.
     #[inline(always)]
-    fn hits(&self, stretch: &Range<usize>, Query { point, range, own }: Query) -> u32 {
-        let [xs, ys] = [&self.xs, &self.ys].map(|all| &all[stretch.start..stretch.start + BATCH]);
+    fn hits(&self, span: &Range<usize>, Query { point, range, own }: Query) -> u32 {
+        let [xs, ys] = [&self.xs, &self.ys].map(|all| &all[span.start..span.start + GROUP]);
         let four = |first: usize| {
             let (x, y) = (
                 Vec4::from_slice(&xs[first..]) - point.x,
@@ -206,17 +206,17 @@ impl BodyLayer {
             );
             (x * x + y * y).cmplt(Vec4::splat(range * range)).bitmask() << first
         };
-        let own = 1 << own.wrapping_sub(stretch.start).min(BATCH);
-        (four(0) | four(4)) & ((1 << stretch.len().min(BATCH)) - 1) & !own
+        let own = 1 << own.wrapping_sub(span.start).min(GROUP);
+        (four(0) | four(4)) & ((1 << span.len().min(GROUP)) - 1) & !own
     }
 }
 
 #[inline(always)]
-fn share_of(stretch: Range<usize>, point: Vec2) -> Range<usize> {
-    if stretch.len() <= MOST_IN_STRETCH {
-        return stretch;
+fn share_of(span: Range<usize>, point: Vec2) -> Range<usize> {
+    if span.len() <= MOST_IN_SPAN {
+        return span;
     }
     let spread = (point.x.to_bits() ^ point.y.to_bits()) as usize;
-    let start = stretch.start + spread % (stretch.len() - MOST_IN_STRETCH);
-    start..start + MOST_IN_STRETCH
+    let start = span.start + spread % (span.len() - MOST_IN_SPAN);
+    start..start + MOST_IN_SPAN
 }

@@ -40,7 +40,7 @@ impl Rank {
     /// For a tile-locked agent that only yields or returns to its place. Nothing can hold it back either.
     const OBSTACLE_AT_EASE: Self = Self(Self::OBSTACLE.0 - (1 << 32));
 
-    /// `remaining_distance` is in tiles, and may be negative for an agent that is owed a turn.
+    /// `way_left` is in tiles, and may be negative for an agent that is owed a turn.
     #[inline]
     pub(crate) fn new(priority: i8, way_left: f32, id: BodyId) -> Self {
         let priority = (i16::from(priority) + 129) as u64;

@@ -8,12 +8,12 @@ use bevy::math::{FloatExt, Vec2};
 use super::{Body, DesiredMotion, Stance};
 
 /// The gap that a body tries to leave when it passes another.
-const ELBOW_ROOM: f32 = 0.18;
+const PASSING_GAP: f32 = 0.18;
 /// The least time that a swerve is spread over, in seconds.
 const QUICKEST_SWERVE: f32 = 0.1;
 const QUICKEST_SWERVE_IN_CROWD: f32 = 0.4;
 /// A body swerves harder than is needed to clear the other, since it eases into the swerve.
-const VIGOUR: f32 = 1.5;
+const GAIN: f32 = 1.5;
 /// This many walking neighbours make a crowd: few near walls, and more in the open.
 const CROWD_BY_WALLS: u32 = 3;
 const CROWD_IN_OPEN: u32 = 7;
@@ -31,7 +31,7 @@ const LEFT_IN_JAM: f32 = 0.3;
 pub(super) struct Veer {
     by_nearer_sides: Vec2,
     by_keeping_right: Vec2,
-    walkers: u32,
+    walking: u32,
     meets_oncoming: bool,
     /// A neighbour with another goal is making progress.
     pub(super) sees_traffic: bool,
@@ -47,25 +47,26 @@ impl Veer {
         let (in_front, agreement) =
             (desired.heading.dot(offset), desired.heading.dot(other.claim.direction));
         let is_walking = other.stance == Stance::Walking;
-        self.walkers += u32::from(is_walking);
+        self.walking += u32::from(is_walking);
         self.sees_traffic |= other.is_getting_on & (other.goal != body.goal);
         self.meets_oncoming |= (agreement < -0.5)
             & (in_front > 0.3 * reach)
             & (offset.length_squared() < (reach + LANE_RANGE) * (reach + LANE_RANGE));
 
         let closing = desired.velocity() - other.velocity;
-        let (along, across, berth) =
-            (closing.dot(offset), closing.perp_dot(offset), reach + ELBOW_ROOM);
+        let (along, across, spacing) =
+            (closing.dot(offset), closing.perp_dot(offset), reach + PASSING_GAP);
         let will_meet =
-            (along > 0.0) & (across * across < berth * berth * closing.length_squared());
+            (along > 0.0) & (across * across < spacing * spacing * closing.length_squared());
         if !(will_meet & (in_front > 0.0) & (in_front < desired.straight_ahead)) {
             return;
         }
         let speed = closing.length().max(1e-6);
         let (ahead, left) = (along / speed, across / speed);
         let pass = |keep_right: f32, quickest: f32| {
-            let to_right = if left > -keep_right * reach { berth - left } else { -berth - left };
-            closing.perp() * (-VIGOUR * to_right / (ahead - 0.5 * reach).max(quickest * speed))
+            let to_right =
+                if left > -keep_right * reach { spacing - left } else { -spacing - left };
+            closing.perp() * (-GAIN * to_right / (ahead - 0.5 * reach).max(quickest * speed))
         };
         self.by_nearer_sides += pass(KEEP_RIGHT, QUICKEST_SWERVE);
         self.by_keeping_right += pass(
@@ -83,7 +84,7 @@ impl Veer {
         let drift =
             if self.meets_oncoming { -LANE_DRIFT * desired.velocity().perp() } else { Vec2::ZERO };
         let is_in_crowd =
-            self.walkers >= CROWD_IN_OPEN || self.walkers >= CROWD_BY_WALLS && is_by_walls();
+            self.walking >= CROWD_IN_OPEN || self.walking >= CROWD_BY_WALLS && is_by_walls();
         let total = if is_in_crowd { self.by_keeping_right + drift } else { self.by_nearer_sides };
         total.clamp_length_max(3.0 * desired.speed) * 1.0.lerp(LEFT_IN_JAM, desired.jammed)
     }
