@@ -10,7 +10,7 @@ use bevy::math::IVec2;
 use super::{
     Cells, Lattice, NavProfile, ProfileMap, Sector,
     limits::{MAX_COST, MAX_KINDS, MIN_COST},
-    tiles::Tiles,
+    tiles::TileStore,
 };
 use crate::search::Budget;
 
@@ -38,7 +38,7 @@ pub(super) struct AgentClass {
 }
 
 impl AgentClass {
-    pub(super) fn new(profile: &NavProfile, lattice: Lattice, tiles: &Tiles) -> Self {
+    pub(super) fn new(profile: &NavProfile, lattice: Lattice, tiles: &TileStore) -> Self {
         let profile_map = ProfileMap::new(Cells::empty(lattice, tiles.plain.cells.bounds()));
         Self { profile: profile.clone(), profile_map, read: Some(0) }
     }
@@ -47,7 +47,7 @@ impl AgentClass {
         self.read.is_none()
     }
 
-    pub(super) fn repair(&mut self, tiles: &Tiles, budget: &mut Budget) -> Poll<()> {
+    pub(super) fn repair(&mut self, tiles: &TileStore, budget: &mut Budget) -> Poll<()> {
         let source = &tiles.plain.cells;
         while let Some(slot) = self.read.filter(|&slot| slot < Sector::slots(source)) {
             ready!(budget.poll());
@@ -66,7 +66,7 @@ impl AgentClass {
     }
 
     /// Updates the cells at once, so that a new wall stops bodies in the same frame.
-    pub(super) fn note_edit(&mut self, tile: IVec2, tiles: &Tiles) {
+    pub(super) fn note_edit(&mut self, tile: IVec2, tiles: &TileStore) {
         let is_crossed = tiles.cost_for(tile, &self.profile).is_some();
         for cell in self.profile_map.cells.lattice.covering(tile) {
             if is_crossed {
@@ -77,7 +77,7 @@ impl AgentClass {
         }
     }
 
-    fn read_cell(&mut self, cell: IVec2, tiles: &Tiles) {
+    fn read_cell(&mut self, cell: IVec2, tiles: &TileStore) {
         let (lattice, profile) = (self.profile_map.cells.lattice, &self.profile);
         let fits = lattice.rows().all(|(y, xs)| {
             let (y, left, right) = (cell.y + y, cell.x + xs.start(), cell.x + xs.end());

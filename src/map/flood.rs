@@ -27,7 +27,7 @@ pub(crate) enum Side {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Water {
+struct Fill {
     tiles: u64,
     is_queued: bool,
 }
@@ -37,7 +37,7 @@ struct Water {
 pub(crate) struct Flood {
     patches: Patches,
     /// By the sector's number, and then by side.
-    water: Vec<[Water; 2]>,
+    fills: Vec<[Fill; 2]>,
     /// By side: the sectors that the flood may spread into.
     queues: [VecDeque<usize>; 2],
 }
@@ -68,7 +68,7 @@ impl Flood {
                 let Some(number) = self.spread(side, cells, budget) else {
                     return Poll::Ready(Some(side));
                 };
-                let [first, second] = self.water[number];
+                let [first, second] = self.fills[number];
                 if first.tiles & second.tiles != 0 {
                     return Poll::Ready(None);
                 }
@@ -89,20 +89,20 @@ impl Flood {
     /// The tiles of `sector` that the first side covers.
     pub(crate) fn filled(&self, sector: Sector, cells: &Cells) -> u64 {
         let node = self.patches.node_of(sector.first_tile(), cells);
-        node.and_then(|node| self.water.get(node as usize / TILES))
+        node.and_then(|node| self.fills.get(node as usize / TILES))
             .map_or(0, |[first, _]| first.tiles)
     }
 
     /// Whether one side of the last race has reached `cell`.
     pub(crate) fn covers(&mut self, side: Side, cell: IVec2, cells: &Cells) -> bool {
         let node = self.patches.meet(cell, cells);
-        let water = node.and_then(|node| self.water.get(node as usize / TILES));
-        water.is_some_and(|water| Sector::has(water[side as usize].tiles, cell))
+        let fills = node.and_then(|node| self.fills.get(node as usize / TILES));
+        fills.is_some_and(|fills| Sector::has(fills[side as usize].tiles, cell))
     }
 
     /// Begins a flood for each side that has a start.
     pub(crate) fn pour(&mut self, starts: &[IVec2], cells: &Cells) {
-        self.water.clear();
+        self.fills.clear();
         for (side, &start) in starts.iter().enumerate() {
             self.queues[side].clear();
             if let Some(node) = self.patches.meet(start, cells) {
@@ -120,24 +120,24 @@ impl Flood {
         let side = side as usize;
         let number = self.queues[side].pop_front()?;
         self.open(number, cells);
-        let mut sets = self.patches.around(number).map(|other| self.water[other][side].tiles);
+        let mut sets = self.patches.around(number).map(|other| self.fills[other][side].tiles);
         while let new @ 1.. = self.patches.next_to(number, sets) & !sets[OWN] {
             sets[OWN] |= new;
         }
         self.add(side, number, sets[OWN]);
-        self.water[number][side].is_queued = false;
+        self.fills[number][side].is_queued = false;
         Some(number)
     }
 
     fn open(&mut self, number: usize, cells: &Cells) {
         self.patches.open((number * TILES) as Node, cells);
-        self.water.resize(self.patches.nodes() / TILES, Default::default());
+        self.fills.resize(self.patches.nodes() / TILES, Default::default());
     }
 
     /// Marks `tiles` as flooded, and queues the sectors that the newly flooded tiles touch.
     fn add(&mut self, side: usize, number: usize, tiles: u64) {
-        let new = tiles & !self.water[number][side].tiles;
-        self.water[number][side].tiles |= new;
+        let new = tiles & !self.fills[number][side].tiles;
+        self.fills[number][side].tiles |= new;
         for (index, other) in self.patches.around(number).into_iter().enumerate() {
             if new & COLUMNS[index % 3] & ROWS[index / 3] != 0 {
                 self.enqueue(side, other);
@@ -146,7 +146,7 @@ impl Flood {
     }
 
     fn enqueue(&mut self, side: usize, number: usize) {
-        if !std::mem::replace(&mut self.water[number][side].is_queued, true) {
+        if !std::mem::replace(&mut self.fills[number][side].is_queued, true) {
             self.queues[side].push_back(number);
         }
     }

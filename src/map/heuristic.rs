@@ -45,7 +45,7 @@ struct Function(fn(Vec2, Vec2) -> f32);
 
 impl CustomHeuristic {
     #[cold]
-    fn ask(self, from: IVec2, goal: IVec2, lattice: &Lattice) -> f32 {
+    fn evaluate(self, from: IVec2, goal: IVec2, lattice: &Lattice) -> f32 {
         let estimate = self.estimate.0(lattice.centre(from), lattice.centre(goal));
         if estimate > 0.0 { estimate.min(LARGEST_ESTIMATE) } else { 0.0 }
     }
@@ -123,7 +123,7 @@ impl Estimator {
             Some(Heuristic::Hex) => {
                 long * span.extend(span.element_sum()).abs().max_element() as f32
             }
-            Some(Heuristic::Custom(custom)) => custom.ask(from, goal, lattice),
+            Some(Heuristic::Custom(custom)) => custom.evaluate(from, goal, lattice),
             Some(_) => long * lattice.shape().centre(span).length(),
         }
     }

@@ -6,7 +6,7 @@ use super::{
     Cells, ClassId, Lattice, Link, MapError, Material, NavProfile, ProfileMap, Shape, Tile,
     classes::{AgentClass, AgentClasses},
     limits,
-    tiles::Tiles,
+    tiles::TileStore,
 };
 use crate::search::Budget;
 
@@ -19,7 +19,7 @@ const REFRESH_PER_EDIT: u32 = 10_000;
 /// [`find_path`](Self::find_path) for an example.
 #[derive(Debug, Clone)]
 pub struct NavMap {
-    tiles: Tiles,
+    tiles: TileStore,
     classes: AgentClasses,
     /// The off-mesh links that start on this map.
     pub(crate) links: Vec<Link>,
@@ -210,7 +210,7 @@ impl NavMap {
         }
         let has_changed = self.tiles.set(at, tile)?;
         if has_changed {
-            self.tell_classes(at);
+            self.update_classes(at);
         }
         Ok(has_changed)
     }
@@ -280,7 +280,7 @@ impl NavMap {
 
     fn of_cells(cells: Cells) -> Self {
         Self {
-            tiles: Tiles::new(ProfileMap::new(cells)),
+            tiles: TileStore::new(ProfileMap::new(cells)),
             classes: AgentClasses::default(),
             links: Vec::new(),
             step: 1,
@@ -323,12 +323,12 @@ impl NavMap {
     }
 
     #[inline]
-    fn tell_classes(&mut self, edited: IVec2) {
+    fn update_classes(&mut self, edited: IVec2) {
         self.classes.iter_mut().for_each(|class| class.note_edit(edited, &self.tiles));
     }
 
     fn catch_up(&mut self, edited: IVec2) {
-        self.tell_classes(edited);
+        self.update_classes(edited);
         for id in self.profile_maps() {
             Budget::finish(|budget| self.repair(id, budget));
             self.profile_map_mut(id).index.refresh(&mut Budget::new(REFRESH_PER_EDIT));

@@ -78,13 +78,13 @@ impl Pages {
         self.beside.resize(self.pages.len(), [0; 2]);
         self.beside[slot as usize] =
             [-IVec2::X, IVec2::X].map(|step| self.slot(page + step) as u32);
-        self.tell_neighbours(slot as usize, slot);
+        self.update_neighbours(slot as usize, slot);
     }
 
     pub(super) fn release(&mut self, slot: usize) {
         if let Some(page) = self.pages[slot].take() {
             self.unused.push(slot as u32);
-            self.tell_neighbours(slot, 0);
+            self.update_neighbours(slot, 0);
             match self.entry(page) {
                 Some(entry) => self.table[entry] = 0,
                 None => _ = self.outliers.remove(&page),
@@ -93,7 +93,7 @@ impl Pages {
     }
 
     /// Makes the pages beside `slot` refer to `seen` as their neighbour there.
-    fn tell_neighbours(&mut self, slot: usize, seen: u32) {
+    fn update_neighbours(&mut self, slot: usize, seen: u32) {
         for (side, neighbour) in
             self.beside[slot].into_iter().enumerate().filter(|&(_, slot)| slot != 0)
         {

@@ -91,9 +91,9 @@ impl Cells {
 
         let is_level = b.y - a.y < 1e-3;
         let slope = if is_level { 0.0 } else { (b.x - a.x) / (b.y - a.y) };
-        let girth =
+        let width_factor =
             if HEX { slope.abs().max((slope + 1.0).abs()).max(1.0) } else { slope.abs() + 1.0 };
-        let half_span = if is_level { most - least } else { fixed(girth * reach) };
+        let half_span = if is_level { most - least } else { fixed(width_factor * reach) };
         let sums = [a.element_sum(), b.element_sum()];
         let (least_sum, most_sum) =
             (fixed(sums[0].min(sums[1]) - reach), fixed(sums[0].max(sums[1]) + reach));

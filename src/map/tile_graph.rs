@@ -87,7 +87,7 @@ impl<F: FnMut(IVec2) -> bool> Graph for TileGraph<'_, F> {
     #[inline(always)]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
         let (tile, neighbours) = (self.window.tile(node), self.cells.lattice.neighbours);
-        let (rows, mut cost) = (self.cells.floor_round(tile), self.cells.cost_reader());
+        let (rows, mut cost) = (self.cells.floor_around(tile), self.cells.cost_reader());
         let is_floor = |step: IVec2| rows[(step.y + 1) as usize] >> (step.x + 1) & 1 != 0;
         let here = cost(tile);
         for step in STEPS {

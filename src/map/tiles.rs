@@ -21,13 +21,13 @@ pub(crate) enum Material<'a> {
 
 /// A map's tiles, stored as the profile map of the default kind of agent, to which a terrain is a wall.
 #[derive(Debug, Clone)]
-pub(super) struct Tiles {
+pub(super) struct TileStore {
     pub(super) plain: ProfileMap,
     /// A cell holds one more than its terrain's number, or zero.
     terrains: Terrains,
 }
 
-impl Tiles {
+impl TileStore {
     pub(super) fn new(plain: ProfileMap) -> Self {
         Self { plain, terrains: Terrains::default() }
     }

@@ -15,7 +15,7 @@ use crate::{
 /// The side of the square that is searched.
 const WINDOW: i32 = 128;
 /// The penalty, in tiles, for entering a wall that is twice as old as the wall being left.
-const AGE_TOLL: f32 = 16.0;
+const AGE_PENALTY: f32 = 16.0;
 const SAMPLES_PER_TILE: f32 = 8.0;
 const SAMPLE_WORK: usize = 10;
 /// The most tiles that one straight leg of the path replaces.
@@ -39,7 +39,7 @@ impl Obstacles<'_> {
         let samples = (SAMPLES_PER_TILE * from.distance(to).min(WINDOW as f32)) as u32 + 1;
         let tile = |sample| self.map.shape().tile_at(from.lerp(to, sample as f32 / samples as f32));
         let steps = (0..samples).map(|sample| (tile(sample), tile(sample + 1)));
-        steps.filter(|(from, to)| from != to).map(|(from, to)| self.toll(from, to)).sum()
+        steps.filter(|(from, to)| from != to).map(|(from, to)| self.penalty(from, to)).sum()
     }
 
     /// Whether a body can go straight, with no penalty for its centre or its sides.
@@ -57,7 +57,7 @@ impl Obstacles<'_> {
             .all(|side| self.toll_along(from + side, to + side) == Some(0.0))
     }
 
-    fn toll(self, from: IVec2, to: IVec2) -> Option<f32> {
+    fn penalty(self, from: IVec2, to: IVec2) -> Option<f32> {
         let [left, entered] = [from, to].map(|tile| self.map.material(self.profile_map, tile));
         if entered == Material::Walkable {
             return Some(0.0);
@@ -65,7 +65,7 @@ impl Obstacles<'_> {
         let doublings =
             |tile| self.map.age(tile).map_or(u32::BITS, |age| age.saturating_add(1).ilog2());
         (left == entered || left == Material::Solid)
-            .then(|| AGE_TOLL * doublings(to).saturating_sub(doublings(from)) as f32)
+            .then(|| AGE_PENALTY * doublings(to).saturating_sub(doublings(from)) as f32)
     }
 }
 
@@ -84,9 +84,10 @@ impl Graph for EscapeGraph<'_> {
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
         let tile = self.window.tile(node);
         for next in self.obstacles.map.shape().edges().iter().map(|step| tile + step) {
-            if let Some((next, toll)) = self.window.node(next).zip(self.obstacles.toll(tile, next))
+            if let Some((next, penalty)) =
+                self.window.node(next).zip(self.obstacles.penalty(tile, next))
             {
-                visit(next, 1.0 + toll);
+                visit(next, 1.0 + penalty);
             }
         }
     }

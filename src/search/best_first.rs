@@ -1,6 +1,6 @@
 use std::task::{Poll, ready};
 
-use super::{Budget, Frontier, Graph, Node, frontier::Record, open_list::OpenList};
+use super::{Budget, Frontier, Graph, Node, frontier::NodeRecord, open_list::OpenList};
 
 const EXPANSION_WORK: usize = 25;
 /// A path that costs more than this share of another differs from it only by rounding.
@@ -66,7 +66,7 @@ impl Search {
             if records[slot].stamp == stamp && records[slot].cost <= cost {
                 continue;
             }
-            records[slot] = Record { stamp, node, parent: slot as u32, cost, estimate };
+            records[slot] = NodeRecord { stamp, node, parent: slot as u32, cost, estimate };
             open.push(order.of(cost, estimate), slot);
             lower_bound = lower_bound.min(cost + estimate);
         }
@@ -123,7 +123,7 @@ impl Search {
             if std::mem::replace(&mut records[slot].stamp, closed) == closed {
                 continue;
             }
-            let Record { node, cost, estimate, .. } = records[slot];
+            let NodeRecord { node, cost, estimate, .. } = records[slot];
             if cost + estimate > self.cost_limit || self.expanded >= self.expansion_limit {
                 self.gave_up_at = slot;
                 return Poll::Ready(Outcome::GaveUp);
@@ -181,7 +181,7 @@ impl Expansion {
         graph: &G,
         node: Node,
         length: f32,
-        record: &mut Record,
+        record: &mut NodeRecord,
         open: &mut OpenList,
     ) {
         let (Self { order, stamp, reopens, .. }, cost) = (self, self.cost + length);
@@ -194,12 +194,12 @@ impl Expansion {
             }
         }
         let estimate = graph.estimate(node);
-        *record = Record { stamp, node, parent: self.slot as u32, cost, estimate };
-        let thrift = if G::EDGE_COST_BIAS > 0.0 {
+        *record = NodeRecord { stamp, node, parent: self.slot as u32, cost, estimate };
+        let bias = if G::EDGE_COST_BIAS > 0.0 {
             (1.0 - order.cost) * G::EDGE_COST_BIAS * length
         } else {
             -0.0
         };
-        open.push(order.cost * cost + thrift + order.estimate * estimate, G::slot(node));
+        open.push(order.cost * cost + bias + order.estimate * estimate, G::slot(node));
     }
 }

@@ -57,17 +57,17 @@ impl Budget {
     /// Runs `work`, and pays `rate` for each of its units.
     pub(crate) fn at_rate<T>(&mut self, rate: f64, work: impl FnOnce(&mut Self) -> T) -> T {
         let given = (self.left as f64 / rate).ceil() as i64;
-        let mut dear = Self { left: given };
-        let result = work(&mut dear);
-        self.left -= ((given - dear.left) as f64 * rate).ceil() as i64;
+        let mut scaled = Self { left: given };
+        let result = work(&mut scaled);
+        self.left -= ((given - scaled.left) as f64 * rate).ceil() as i64;
         result
     }
 
     /// Runs resumable `work` to its end, and pays for all of it.
     pub(crate) fn without_pause<T>(&mut self, work: impl FnMut(&mut Self) -> Poll<T>) -> T {
-        let mut plenty = Self::UNLIMITED;
-        let result = plenty.run(work);
-        self.left -= Self::UNLIMITED.left - plenty.left;
+        let mut unlimited = Self::UNLIMITED;
+        let result = unlimited.run(work);
+        self.left -= Self::UNLIMITED.left - unlimited.left;
         result
     }
 

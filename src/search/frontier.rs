@@ -13,7 +13,7 @@ const RECORD_WORK: usize = 10;
 
 /// What a search knows of one slot.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Record {
+pub(super) struct NodeRecord {
     /// The search's generation while the slot is open, and one more once it is closed.
     pub(super) stamp: u32,
     pub(super) node: Node,
@@ -38,7 +38,7 @@ struct Frame {
 /// [`mark`](Self::mark), a new search runs above the paused search without touching it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Frontier {
-    records: Vec<Record>,
+    records: Vec<NodeRecord>,
     /// The records charged to the budget. Not `records.len()`, which depends on the number of threads.
     paid_for: usize,
     open: Vec<u64>,
@@ -82,7 +82,7 @@ impl Frontier {
             self.paid_for += RECORDS_AT_ONCE;
             // Reserve once, because growing may copy all the records.
             self.records.reserve((slots + 2 * FEW_RECORDS).saturating_sub(self.records.len()));
-            self.records.resize(self.records.len().max(self.paid_for), Record::default());
+            self.records.resize(self.records.len().max(self.paid_for), NodeRecord::default());
         }
         Poll::Ready(())
     }
@@ -91,12 +91,12 @@ impl Frontier {
     pub(super) fn grow(&mut self, slots: usize) {
         self.top.records = slots;
         if self.records.len() < self.top.first_record + slots {
-            self.records.resize(self.top.first_record + slots, Record::default());
+            self.records.resize(self.top.first_record + slots, NodeRecord::default());
         }
     }
 
     #[inline]
-    pub(super) fn parts(&mut self) -> (u32, &mut [Record], OpenList<'_>) {
+    pub(super) fn parts(&mut self) -> (u32, &mut [NodeRecord], OpenList<'_>) {
         let Frame { generation, first_record, records, .. } = self.top;
         let open = OpenList::new(&mut self.open, &mut self.top.open);
         (generation, &mut self.records[first_record..][..records], open)
@@ -105,7 +105,8 @@ impl Frontier {
     /// How the search got to `slot`, if it did.
     #[inline]
     pub(crate) fn reached(&self, slot: usize) -> Option<Reached> {
-        let Record { stamp, node, parent, cost, .. } = self.records[self.top.first_record + slot];
+        let NodeRecord { stamp, node, parent, cost, .. } =
+            self.records[self.top.first_record + slot];
         let parent = Some(parent as usize).filter(|&parent| parent != slot);
         (stamp & !1 == self.top.generation).then_some(Reached { node, parent, cost })
     }

@@ -22,15 +22,15 @@ pub(crate) fn in_parallel<T: Send>(
     let pool = ComputeTaskPool::try_get().filter(|_| HAS_THREADS && batches.peek().is_some());
     let batches = Mutex::new([first].into_iter().chain(batches));
     let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work_off = || std::iter::from_fn(&next).for_each(&work);
+    let drain = || std::iter::from_fn(&next).for_each(&work);
     match pool {
         // The calling thread does not wait for the others to wake up.
         Some(pool) => {
             _ = pool.scope(|scope| {
-                (0..pool.thread_num()).for_each(|_| scope.spawn(async { work_off() }));
-                work_off();
+                (0..pool.thread_num()).for_each(|_| scope.spawn(async { drain() }));
+                drain();
             })
         }
-        None => work_off(),
+        None => drain(),
     }
 }

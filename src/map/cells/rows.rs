@@ -33,13 +33,13 @@ impl Cells {
     /// Whether `tile` and its eight neighbours are floor.
     #[inline(always)]
     pub(crate) fn is_in_the_open(&self, tile: IVec2) -> bool {
-        let [south, middle, north] = self.floor_round(tile);
+        let [south, middle, north] = self.floor_around(tile);
         south & middle & north & 7 == 7
     }
 
     /// The floor bits of the three rows around `tile`. Bit 0 is the column west of `tile`.
     #[inline(always)]
-    pub(in crate::map) fn floor_round(&self, tile: IVec2) -> [Block; 3] {
+    pub(in crate::map) fn floor_around(&self, tile: IVec2) -> [Block; 3] {
         let first = (tile - 1) & IN_PAGE;
         if first.max_element() >= PAGE_SIDE - 2 {
             return self.floor_across_pages(tile);

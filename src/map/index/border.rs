@@ -19,7 +19,7 @@ const RIM: u64 = SIDES[0] | SIDES[1] | SIDES[2] | SIDES[3];
 /// Otherwise the search would miss a dry path through a bog.
 const COST_CONTRAST: f32 = 1.4;
 /// The most that a portal's width may cost, in tiles of the cheapest ground in its two sectors.
-const DEAREST_WIDTH: f32 = 24.5;
+const MAX_WIDTH_COST: f32 = 24.5;
 
 /// The step by which each portal is crossed: a tile of the sector, and one outside it.
 pub(super) type Crossings = SmallVec<[[IVec2; 2]; 4 * SIDE]>;
@@ -67,7 +67,7 @@ fn add_straight(crossings: &mut Crossings, sector: Sector, side: usize, cells: &
     let portals = openings.flat_map(|opening| {
         let [near, far] = opening[0].1;
         let portals =
-            (opening.len() as f32 * near.max(far) / (cheapest * DEAREST_WIDTH)) as usize + 1;
+            (opening.len() as f32 * near.max(far) / (cheapest * MAX_WIDTH_COST)) as usize + 1;
         opening.chunks(opening.len().div_ceil(portals))
     });
     crossings.extend(portals.filter_map(|portal| {
@@ -85,8 +85,8 @@ fn add_diagonal(crossings: &mut Crossings, sector: Sector, cells: &Cells) {
             if Sector::of(beyond) == sector {
                 continue;
             }
-            let dear = COST_CONTRAST * cells.cost(tile).max(cells.cost(beyond));
-            let will_do = |side| cells.is_floor(side) && cells.cost(side) <= dear;
+            let cost_limit = COST_CONTRAST * cells.cost(tile).max(cells.cost(beyond));
+            let will_do = |side| cells.is_floor(side) && cells.cost(side) <= cost_limit;
             if !will_do(tile.with_x(beyond.x))
                 && !will_do(tile.with_y(beyond.y))
                 && cells.can_step(tile, beyond)

@@ -26,7 +26,7 @@ pub(super) enum Build {
     NotBegun,
     /// Also holds the portal count so far. Growing the tables later would copy them in one long step.
     Count(usize, usize),
-    Room(usize),
+    Reserve(usize),
     Portals(usize),
     Trees(usize),
     Edges(usize),
@@ -53,15 +53,15 @@ impl Index {
                 }
                 Build::Count(_, found) => {
                     *portals = Portals::with_capacity(found * 5 / 4, cells);
-                    Build::Room(0)
+                    Build::Reserve(0)
                 }
-                Build::Room(slot) if slot < slots => {
+                Build::Reserve(slot) if slot < slots => {
                     let end = slots.min(slot + ROWS_AT_ONCE);
                     portals.reserve(end);
                     budget.spend(ROW_WORK * (end - slot) / 2);
-                    Build::Room(end)
+                    Build::Reserve(end)
                 }
-                Build::Room(_) => Build::Portals(0),
+                Build::Reserve(_) => Build::Portals(0),
                 Build::Portals(slot) if slot < slots => {
                     budget.spend(SECTOR_WORK);
                     if let Some(sector) = sector(slot) {
@@ -72,8 +72,8 @@ impl Index {
                     Build::Portals(slot + 1)
                 }
                 Build::Portals(_) => Build::Trees(0),
-                Build::Trees(port) if port < 2 * portals.len() => {
-                    Build::Trees(port + portals.grow_trees(port, cells, budget))
+                Build::Trees(side) if side < 2 * portals.len() => {
+                    Build::Trees(side + portals.grow_trees(side, cells, budget))
                 }
                 Build::Trees(_) => Build::Edges(0),
                 Build::Edges(slot) if slot < slots => {
@@ -86,9 +86,9 @@ impl Index {
                     Build::Edges(slot + 1)
                 }
                 Build::Edges(_) => {
-                    let room = portals.len() * 5 / 4;
+                    let capacity = portals.len() * 5 / 4;
                     (*components, *landmarks) =
-                        (Components::with_capacity(room), Landmarks::with_capacity(room));
+                        (Components::with_capacity(capacity), Landmarks::with_capacity(capacity));
                     Build::Rows(0)
                 }
                 Build::Rows(portal) if portal < portals.len() => {

@@ -14,7 +14,7 @@ use super::portals::{Changes, Portal, PortalSide, Portals};
 use crate::search::Budget;
 
 const PORTAL_WORK: usize = 11;
-const PAINT_WORK: usize = 24;
+const RELABEL_WORK: usize = 24;
 const EDGE_WORK: usize = 2;
 
 /// A connected part of the map.
@@ -33,7 +33,7 @@ impl Component {
 
 /// A portal that is merged into a larger component.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Newcomer {
+pub(super) struct MergedPortal {
     pub(super) portal: Portal,
     pub(super) from: Component,
     /// A portal of the larger component, next to the edit that joined the two.
@@ -52,7 +52,7 @@ pub(crate) struct Components {
     joined: usize,
     split: usize,
     /// Portals whose neighbours must take their label.
-    wet: Vec<Portal>,
+    pending: Vec<Portal>,
     race: Race,
 }
 
@@ -85,7 +85,7 @@ impl Components {
         if self.of(portal) == Component::NONE {
             self.start_component(portal);
         }
-        self.paint(portals, budget, |_, _| {})
+        self.relabel(portals, budget, |_, _| {})
     }
 
     /// Records a rebuilt sector. [`join`](Self::join) and then [`split`](Self::split) must finish
@@ -112,23 +112,23 @@ impl Components {
     }
 
     pub(super) fn is_settled(&self) -> bool {
-        self.split == self.suspects.len() && self.wet.is_empty()
+        self.split == self.suspects.len() && self.pending.is_empty()
     }
 
     pub(super) fn join(
         &mut self,
         portals: &Portals,
         budget: &mut Budget,
-        mut take_in: impl FnMut(Newcomer),
+        mut absorb: impl FnMut(MergedPortal),
     ) -> Poll<()> {
         while let Some(&host) = self.suspects.get(self.joined) {
-            if self.wet.is_empty() {
+            if self.pending.is_empty() {
                 match self.of(host) {
                     Component::NONE => self.start_component(host),
-                    _ => self.wet.push(host),
+                    _ => self.pending.push(host),
                 }
             }
-            ready!(self.paint(portals, budget, |portal, from| take_in(Newcomer {
+            ready!(self.relabel(portals, budget, |portal, from| absorb(MergedPortal {
                 portal,
                 from,
                 host
@@ -140,7 +140,7 @@ impl Components {
 
     pub(super) fn split(&mut self, portals: &Portals, budget: &mut Budget) -> Poll<()> {
         loop {
-            ready!(self.paint(portals, budget, |_, _| {}));
+            ready!(self.relabel(portals, budget, |_, _| {}));
             let Some(&portal) = self.suspects.get(self.split) else { return Poll::Ready(()) };
             let mut checked = self.suspects[..self.split].iter().rev();
             if let Some(&peer) = checked.find(|&&peer| self.of(peer) == self.of(portal))
@@ -156,20 +156,20 @@ impl Components {
         self.latest = (self.latest + 1) % Component::NONE.0;
         self.labels[portal as usize] = Component(self.latest);
         self.extents.insert(Component(self.latest), IRect::EMPTY);
-        self.wet.push(portal);
+        self.pending.push(portal);
     }
 
-    /// Spreads the pending labels. Calls `take_in` with each portal that a join takes from another component.
-    fn paint(
+    /// Spreads the pending labels. Calls `absorb` with each portal that a join takes from another component.
+    fn relabel(
         &mut self,
         portals: &Portals,
         budget: &mut Budget,
-        mut take_in: impl FnMut(Portal, Component),
+        mut absorb: impl FnMut(Portal, Component),
     ) -> Poll<()> {
         let is_joining = self.joined < self.suspects.len();
-        while let Some(&portal) = self.wet.last() {
+        while let Some(&portal) = self.pending.last() {
             ready!(budget.poll());
-            self.wet.pop();
+            self.pending.pop();
             let label = self.of(portal);
             if let Some(extent) = self.extents.get_mut(&label) {
                 *extent = extent.union_point(portals.tile(PortalSide(2 * portal)));
@@ -177,14 +177,14 @@ impl Components {
             let edges = portals.neighbours(portal, |next, _| {
                 let old = std::mem::replace(&mut self.labels[next as usize], label);
                 if old != label {
-                    self.wet.push(next);
+                    self.pending.push(next);
                     if is_joining && old != Component::NONE {
                         self.extents.remove(&old);
-                        take_in(next, old);
+                        absorb(next, old);
                     }
                 }
             });
-            budget.spend(PAINT_WORK + edges * EDGE_WORK);
+            budget.spend(RELABEL_WORK + edges * EDGE_WORK);
         }
         Poll::Ready(())
     }

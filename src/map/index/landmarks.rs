@@ -14,7 +14,7 @@ use std::{
 use bevy::{math::Vec4, platform::collections::HashMap};
 
 use super::{
-    components::{Component, Components, Newcomer},
+    components::{Component, Components, MergedPortal},
     distances::{Distances, LANDMARKS},
     portals::{Changes, Portal, Portals},
 };
@@ -63,15 +63,15 @@ pub(crate) struct Landmarks {
     /// Distances that edits have lowered, and that are not yet propagated.
     shortcuts: RelaxationQueue,
     /// For each component that the latest edit merges into a larger one: the minimum for its distances.
-    taken_in: Vec<(Component, Distances)>,
+    absorbed: Vec<(Component, Distances)>,
     /// How many landmarks must still be placed again.
     stale: usize,
-    survey: Survey,
+    placing: Placement,
 }
 
 /// The placement of one landmark in each component. The landmark is not used until this is done.
 #[derive(Debug, Clone, Default)]
-struct Survey {
+struct Placement {
     landmark: usize,
     /// How many portals have been considered as sites. `None` between placements.
     scanned: Option<usize>,
@@ -105,9 +105,9 @@ impl Landmarks {
             });
             (nearest, farthest) = (nearest.zip(goal, Vec4::min), farthest.zip(goal, Vec4::max));
         }
-        if self.survey.scanned.is_some() {
-            nearest[self.survey.landmark] = 0.0;
-            farthest[self.survey.landmark] = Distances::FAR;
+        if self.placing.scanned.is_some() {
+            nearest[self.placing.landmark] = 0.0;
+            farthest[self.placing.landmark] = Distances::FAR;
         }
         GoalDistances { nearest, farthest }
     }
@@ -125,25 +125,25 @@ impl Landmarks {
 
     /// Forgets a merged portal's distances from its old component's landmarks. Otherwise opening a room's
     /// door would lower the whole map's distances, until all sixteen told only how far that room is.
-    pub(super) fn take_in(&mut self, Newcomer { portal, from, host }: Newcomer) {
-        let known = self.taken_in.iter().position(|&(component, _)| component == from);
+    pub(super) fn absorb(&mut self, MergedPortal { portal, from, host }: MergedPortal) {
+        let known = self.absorbed.iter().position(|&(component, _)| component == from);
         let number = known.unwrap_or_else(|| {
             let floor =
                 self.by_portal[host as usize].zip(self.by_portal[portal as usize], |host, own| {
                     let is_foreign = (host - own).cmpgt(Vec4::splat(FOREIGN));
                     Vec4::select(is_foreign, Vec4::splat(Distances::FAR), Vec4::ZERO)
                 });
-            self.taken_in.push((from, floor));
-            self.taken_in.len() - 1
+            self.absorbed.push((from, floor));
+            self.absorbed.len() - 1
         });
         let distances = &mut self.by_portal[portal as usize];
-        *distances = distances.zip(self.taken_in[number].1, Vec4::max);
+        *distances = distances.zip(self.absorbed[number].1, Vec4::max);
     }
 
-    /// Records a rebuilt sector, after its merged portals have been through `take_in`.
+    /// Records a rebuilt sector, after its merged portals have been through `absorb`.
     pub(super) fn note(&mut self, changes: &Changes, portals: &Portals, budget: &mut Budget) {
         self.stale = LANDMARKS;
-        self.taken_in.clear();
+        self.absorbed.clear();
         for &portal in &changes.removed {
             self.by_portal[portal as usize] = Distances::splat(Distances::FAR);
         }
@@ -162,9 +162,11 @@ impl Landmarks {
             return;
         }
         for landmark in (0..LANDMARKS).filter(|&landmark| saved[landmark] > TOLERANCE) {
-            let flood = match self.survey.scanned {
-                Some(_) if landmark == self.survey.landmark && !self.survey.is_flooding => continue,
-                Some(_) if landmark == self.survey.landmark => &mut self.survey.flood,
+            let flood = match self.placing.scanned {
+                Some(_) if landmark == self.placing.landmark && !self.placing.is_flooding => {
+                    continue;
+                }
+                Some(_) if landmark == self.placing.landmark => &mut self.placing.flood,
                 _ => &mut self.shortcuts,
             };
             flood.lower(distances, portal, landmark, offered[landmark]);
@@ -188,24 +190,29 @@ impl Landmarks {
         components: &Components,
         budget: &mut Budget,
     ) -> Poll<()> {
-        let survey = &mut self.survey;
+        let placing = &mut self.placing;
         while self.stale > 0 {
-            ready!(survey.choose_sites(&mut self.by_portal, components, budget));
+            ready!(placing.choose_sites(&mut self.by_portal, components, budget));
             loop {
-                ready!(survey.flood.spread(&mut self.by_portal, portals, 0.0, budget));
-                let Some((site, _)) = survey.sites.pop() else { break };
-                survey.flood.lower(&mut self.by_portal[site as usize], site, survey.landmark, 0.0);
+                ready!(placing.flood.spread(&mut self.by_portal, portals, 0.0, budget));
+                let Some((site, _)) = placing.sites.pop() else { break };
+                placing.flood.lower(
+                    &mut self.by_portal[site as usize],
+                    site,
+                    placing.landmark,
+                    0.0,
+                );
             }
-            survey.site_of.clear();
-            (survey.scanned, survey.is_flooding) = (None, false);
-            survey.landmark = (survey.landmark + 1) % LANDMARKS;
+            placing.site_of.clear();
+            (placing.scanned, placing.is_flooding) = (None, false);
+            placing.landmark = (placing.landmark + 1) % LANDMARKS;
             self.stale -= 1;
         }
         Poll::Ready(())
     }
 }
 
-impl Survey {
+impl Placement {
     /// Forgets the landmark's old distances, and finds its new site in each component.
     fn choose_sites(
         &mut self,

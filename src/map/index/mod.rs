@@ -69,13 +69,13 @@ impl Index {
 
     /// The component of a floor tile, or `None` if its region has no portal.
     pub(crate) fn component_at(&self, tile: IVec2, cells: &Cells) -> Option<Component> {
-        let port = self.portals.ports_round(tile, cells).next()?;
-        Some(self.components.of(port.portal()))
+        let side = self.portals.ports_round(tile, cells).next()?;
+        Some(self.components.of(side.portal()))
     }
 
     #[inline]
     pub(super) fn note_edit(&mut self, tile: IVec2, cells: &Cells) {
-        if matches!(self.build, Build::NotBegun | Build::Count(..) | Build::Room(_)) {
+        if matches!(self.build, Build::NotBegun | Build::Count(..) | Build::Reserve(_)) {
             return;
         }
         self.is_edited.grow(Sector::slots(cells));
@@ -102,7 +102,7 @@ impl Index {
         loop {
             if self.is_joining {
                 let Self { portals, components, landmarks, .. } = self;
-                ready!(components.join(portals, budget, |newcomer| landmarks.take_in(newcomer)));
+                ready!(components.join(portals, budget, |merged| landmarks.absorb(merged)));
                 landmarks.note(&self.changes, portals, budget);
                 self.is_joining = false;
             }

@@ -76,13 +76,13 @@ pub(crate) struct SideRecord {
 pub(crate) struct Portals {
     sides: Vec<SideRecord>,
     trees: Vec<Tree>,
-    by_sector: Vec<SectorPorts>,
+    by_sector: Vec<SectorSides>,
     unused: Vec<Portal>,
 }
 
 #[derive(Debug, Clone, Default)]
-struct SectorPorts {
-    ports: SmallVec<[PortalSide; 4]>,
+struct SectorSides {
+    sides: SmallVec<[PortalSide; 4]>,
     is_linked: bool,
 }
 
@@ -108,18 +108,18 @@ impl Portals {
     }
 
     #[inline]
-    pub(crate) fn tile(&self, port: PortalSide) -> IVec2 {
-        self.sides[port.index()].tile
+    pub(crate) fn tile(&self, side: PortalSide) -> IVec2 {
+        self.sides[side.index()].tile
     }
 
     #[inline]
-    pub(crate) fn tree(&self, port: PortalSide) -> &Tree {
-        &self.trees[port.index()]
+    pub(crate) fn tree(&self, side: PortalSide) -> &Tree {
+        &self.trees[side.index()]
     }
 
     #[inline]
-    pub(crate) fn edges(&self, port: PortalSide) -> &[Edge] {
-        &self.sides[port.index()].edges
+    pub(crate) fn edges(&self, side: PortalSide) -> &[Edge] {
+        &self.sides[side.index()].edges
     }
 
     #[inline]
@@ -131,15 +131,15 @@ impl Portals {
     #[inline]
     pub(super) fn neighbours(&self, portal: Portal, mut visit: impl FnMut(Portal, f32)) -> usize {
         let sides = &self.sides[2 * portal as usize..][..2];
-        for side in sides {
-            side.edges.iter().for_each(|edge| visit(edge.to.portal(), edge.cost));
+        for record in sides {
+            record.edges.iter().for_each(|edge| visit(edge.to.portal(), edge.cost));
         }
         sides[0].edges.len() + sides[1].edges.len()
     }
 
     #[inline]
-    pub(crate) fn ports_in(&self, sector: Sector, cells: &Cells) -> &[PortalSide] {
-        self.by_sector.get(sector.slot(cells)).map_or(&[], |sector| &sector.ports)
+    pub(crate) fn sides_in(&self, sector: Sector, cells: &Cells) -> &[PortalSide] {
+        self.by_sector.get(sector.slot(cells)).map_or(&[], |sector| &sector.sides)
     }
 
     /// The portal sides of the region that `tile` is in.
@@ -149,31 +149,31 @@ impl Portals {
         tile: IVec2,
         cells: &Cells,
     ) -> impl Iterator<Item = PortalSide> {
-        let ports = self.ports_in(Sector::of(tile), cells).iter().copied();
-        ports.filter(move |&port| self.tree(port).covers(tile))
+        let sides = self.sides_in(Sector::of(tile), cells).iter().copied();
+        sides.filter(move |&side| self.tree(side).covers(tile))
     }
 
     /// The cost from `tile`, in the region of `side`, to the middle of that side's portal.
     #[inline]
-    pub(crate) fn cost_to_portal(&self, tile: IVec2, port: PortalSide, cells: &Cells) -> f32 {
-        let root = self.tile(port);
+    pub(crate) fn cost_to_portal(&self, tile: IVec2, side: PortalSide, cells: &Cells) -> f32 {
+        let root = self.tile(side);
         let across = if Sector::is_open_between(tile, root, cells) {
             cells.lattice.neighbours.distance(root - tile)
         } else {
-            self.tree(port).cost_from(tile, cells)
+            self.tree(side).cost_from(tile, cells)
         };
-        across + self.cost_to_middle(port, cells)
+        across + self.cost_to_middle(side, cells)
     }
 
     #[inline]
-    fn cost_to_middle(&self, port: PortalSide, cells: &Cells) -> f32 {
-        let (near, far) = (self.tile(port), self.tile(port.twin()));
+    fn cost_to_middle(&self, side: PortalSide, cells: &Cells) -> f32 {
+        let (near, far) = (self.tile(side), self.tile(side.twin()));
         0.5 * cells.lattice.neighbours.length(far - near) * cells.cost(near)
     }
 
     /// Allocates for the sectors up to `slots`.
     pub(super) fn reserve(&mut self, slots: usize) {
-        self.by_sector.resize(self.by_sector.len().max(slots), SectorPorts::default());
+        self.by_sector.resize(self.by_sector.len().max(slots), SectorSides::default());
     }
 
     /// For the first build: grows trees from portal side number `first` on, and returns how many.
@@ -209,8 +209,8 @@ impl Portals {
                 self.link(neighbour, cells, frontier, changes, budget);
             }
         }
-        for port in &self.by_sector[sector.slot(cells)].ports {
-            self.trees[port.index()] = Tree::default();
+        for side in &self.by_sector[sector.slot(cells)].sides {
+            self.trees[side.index()] = Tree::default();
         }
         self.link(sector, cells, frontier, changes, budget);
     }
@@ -232,30 +232,30 @@ impl Portals {
             let neighbour = Sector::of(far);
             neighbours.extend((!neighbours.contains(&neighbour)).then_some(neighbour));
         };
-        for &port in &self.by_sector[sector.slot(cells)].ports {
-            let crossing = [self.tile(port), self.tile(port.twin())];
+        for &side in &self.by_sector[sector.slot(cells)].sides {
+            let crossing = [self.tile(side), self.tile(side.twin())];
             if let Some(kept) = missing.iter().position(|&wanted| wanted == crossing) {
                 missing.remove(kept);
             } else {
-                changes.removed.push(port.portal());
+                changes.removed.push(side.portal());
                 note(crossing[1]);
             }
         }
         for &portal in &changes.removed {
-            for side in &mut self.sides[2 * portal as usize..][..2] {
-                let slot = Sector::of(side.tile).slot(cells);
-                self.by_sector[slot].ports.retain(|port| port.portal() != portal);
-                side.edges.clear();
+            for record in &mut self.sides[2 * portal as usize..][..2] {
+                let slot = Sector::of(record.tile).slot(cells);
+                self.by_sector[slot].sides.retain(|side| side.portal() != portal);
+                record.edges.clear();
             }
             self.unused.push(portal);
         }
         for crossing in missing {
             let portal = self.unused.pop().unwrap_or_else(|| self.add_portal());
-            for (side, tile) in crossing.into_iter().enumerate() {
-                let port = PortalSide(2 * portal + side as u32);
-                self.sides[port.index()].tile = tile;
-                self.trees[port.index()] = Tree::default();
-                self.by_sector[Sector::of(tile).slot(cells)].ports.push(port);
+            for (half, tile) in crossing.into_iter().enumerate() {
+                let side = PortalSide(2 * portal + half as u32);
+                self.sides[side.index()].tile = tile;
+                self.trees[side.index()] = Tree::default();
+                self.by_sector[Sector::of(tile).slot(cells)].sides.push(side);
             }
             note(crossing[1]);
         }
@@ -263,9 +263,9 @@ impl Portals {
     }
 
     fn add_portal(&mut self) -> Portal {
-        let ports = self.sides.len() + 2;
-        self.sides.resize(ports, SideRecord::default());
-        self.trees.resize(ports, Tree::default());
+        let sides = self.sides.len() + 2;
+        self.sides.resize(sides, SideRecord::default());
+        self.trees.resize(sides, Tree::default());
         self.len() as Portal - 1
     }
 
@@ -279,26 +279,26 @@ impl Portals {
         budget: &mut Budget,
     ) {
         let slot = sector.slot(cells);
-        let ports = std::mem::take(&mut self.by_sector[slot].ports);
+        let sides = std::mem::take(&mut self.by_sector[slot].sides);
         let ground = LazyCell::new(|| Ground::read(sector, cells));
-        for (done, &port) in ports.iter().enumerate() {
-            if self.tree(port).region() == 0 {
-                self.trees[port.index()] = ground.grow(self.tile(port), frontier, budget);
+        for (done, &side) in sides.iter().enumerate() {
+            if self.tree(side).region() == 0 {
+                self.trees[side.index()] = ground.grow(self.tile(side), frontier, budget);
             }
-            self.sides[port.index()].edges.clear();
-            changes.relinked.push(port.portal());
-            for &other in &ports[..done] {
+            self.sides[side.index()].edges.clear();
+            changes.relinked.push(side.portal());
+            for &other in &sides[..done] {
                 let from = self.tile(other);
                 // In a sector that is still to be rebuilt itself, an old tree may differ from a new one.
-                if self.tree(port).covers(from) && self.tree(other).covers(self.tile(port)) {
+                if self.tree(side).covers(from) && self.tree(other).covers(self.tile(side)) {
                     let cost =
-                        self.cost_to_middle(other, cells) + self.cost_to_portal(from, port, cells);
-                    self.sides[other.index()].edges.push(Edge { to: port.twin(), cost });
-                    self.sides[port.index()].edges.push(Edge { to: other.twin(), cost });
+                        self.cost_to_middle(other, cells) + self.cost_to_portal(from, side, cells);
+                    self.sides[other.index()].edges.push(Edge { to: side.twin(), cost });
+                    self.sides[side.index()].edges.push(Edge { to: other.twin(), cost });
                     budget.spend(EDGE_WORK);
                 }
             }
         }
-        self.by_sector[slot] = SectorPorts { ports, is_linked: true };
+        self.by_sector[slot] = SectorSides { sides, is_linked: true };
     }
 }

@@ -21,13 +21,13 @@ const HANDICAP: f32 = 0.5;
 const CELL_WORK: usize = 12;
 
 /// A node is a cell's number, followed by a bit that is set if the fleeing agent got there first.
-struct Race<'a> {
+struct FleeGraph<'a> {
     cells: &'a Cells,
     window: Window,
     won: &'a mut Vec<Node>,
 }
 
-impl Graph for Race<'_> {
+impl Graph for FleeGraph<'_> {
     const EDGE_WORK: usize = 8;
 
     fn slots(&self) -> usize {
@@ -61,7 +61,7 @@ impl Graph for Race<'_> {
 }
 
 /// Whether a cell is safe, on the rim and in the open, then the bits of its distance from the threat.
-type Merit = (bool, bool, bool, u32);
+type Score = (bool, bool, bool, u32);
 
 /// A resumable search for a cell to flee to. It does not allocate when it is reused.
 #[derive(Debug, Clone, Default)]
@@ -73,7 +73,7 @@ pub(crate) struct FleeSearch {
     search: Search,
     /// The agent's cells that are not yet scored, and the best scored cell.
     won: Vec<Node>,
-    best: Option<(Merit, IVec2)>,
+    best: Option<(Score, IVec2)>,
     is_searching: bool,
 }
 
@@ -96,7 +96,7 @@ impl FleeSearch {
             threat.and_then(|cell| Some((2 * self.window.node(cell)?, 0.0))),
             self.window.node(start).map(|node| (2 * node + 1, HANDICAP)),
         ];
-        let graph = Race { cells, window: self.window, won: &mut self.won };
+        let graph = FleeGraph { cells, window: self.window, won: &mut self.won };
         let search =
             Search::begin(&graph, frontier, Priority::DIJKSTRA, starts.into_iter().flatten());
         self.search = search.limited_to(self.rim, u32::MAX);
@@ -110,7 +110,7 @@ impl FleeSearch {
         budget: &mut Budget,
     ) -> Poll<Option<IVec2>> {
         if self.is_searching {
-            let mut graph = Race { cells, window: self.window, won: &mut self.won };
+            let mut graph = FleeGraph { cells, window: self.window, won: &mut self.won };
             ready!(self.search.advance(&mut graph, frontier, budget));
             self.is_searching = false;
         }
@@ -124,10 +124,10 @@ impl FleeSearch {
                 .reached(node as usize)
                 .is_some_and(|reached| reached.cost > self.rim - 1.0);
             let is_safe = distance > self.safe;
-            let merit =
+            let score =
                 (is_safe, is_on_rim, is_safe && cells.is_in_the_open(cell), distance.to_bits());
             // In a tie, prefer the cell that was won first, which is the nearest.
-            self.best = self.best.filter(|&(best, _)| best > merit).or(Some((merit, cell)));
+            self.best = self.best.filter(|&(best, _)| best > score).or(Some((score, cell)));
         }
         Poll::Ready(self.best.map(|(_, cell)| cell))
     }

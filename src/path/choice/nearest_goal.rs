@@ -15,7 +15,7 @@ use crate::{
 
 const GOAL_WORK: usize = 4;
 /// Hysteresis: the last chosen goal stays unless another costs less than this share of its cost.
-const WORTH_CHANGING: f32 = 0.9;
+const HYSTERESIS: f32 = 0.9;
 
 /// A resumable search for the nearest goal. It does not allocate when it is reused.
 #[derive(Debug, Clone, Default)]
@@ -23,8 +23,8 @@ pub(crate) struct NearestGoalSearch {
     query: PathQuery,
     /// Each untried goal's number, position and squared distance.
     goals: Vec<(usize, Vec2, f32)>,
-    favourite: Option<usize>,
-    in_hand: Option<usize>,
+    previous: Option<usize>,
+    searching: Option<usize>,
     best: Option<(usize, f32)>,
 }
 
@@ -33,17 +33,17 @@ impl NearestGoalSearch {
         &mut self,
         query: PathQuery,
         goals: impl Iterator<Item = (usize, Vec2)>,
-        favourite: Option<usize>,
+        previous: Option<usize>,
     ) {
         self.goals.clear();
         self.goals.extend(goals.map(|(number, goal)| {
             (
                 number,
                 goal,
-                if Some(number) == favourite { 0.0 } else { goal.distance_squared(query.start) },
+                if Some(number) == previous { 0.0 } else { goal.distance_squared(query.start) },
             )
         }));
-        (self.query, self.favourite, self.in_hand, self.best) = (query, favourite, None, None);
+        (self.query, self.previous, self.searching, self.best) = (query, previous, None, None);
     }
 
     /// Ready with the number of the nearest reachable goal, and the cost of the path there. The
@@ -55,11 +55,11 @@ impl NearestGoalSearch {
         budget: &mut Budget,
     ) -> Poll<Option<(usize, f32)>> {
         loop {
-            if let Some(number) = self.in_hand
+            if let Some(number) = self.searching
                 && let Ok(found) = ready!(arena.advance(profile_map, budget))
             {
                 let cost =
-                    found.cost * if Some(number) == self.favourite { WORTH_CHANGING } else { 1.0 };
+                    found.cost * if Some(number) == self.previous { HYSTERESIS } else { 1.0 };
                 if self.best.is_none_or(|(_, best)| cost < best) {
                     self.best = Some((number, cost));
                 }
@@ -80,7 +80,7 @@ impl NearestGoalSearch {
                 is_head_only: false,
                 ..self.query
             });
-            self.in_hand = Some(number);
+            self.searching = Some(number);
         }
     }
 }

@@ -20,9 +20,9 @@ use crate::{
 
 /// The search pauses after this much work, to check whether it has gone far enough.
 const SLICE: u32 = 4000;
-const WAY_IN_WORK: usize = 25;
+const ENTRY_WORK: usize = 25;
 const HOP_WORK: usize = 4;
-const PLACE_WORK: usize = 150;
+const TERMINAL_WORK: usize = 150;
 
 /// Where the path from a cell leads first.
 #[derive(Debug, Clone, Copy)]
@@ -65,7 +65,7 @@ impl FlowField {
         budget: &mut Budget,
     ) {
         self.network.lay_out(profile_maps, goals, links);
-        budget.spend(PLACE_WORK * self.network.places());
+        budget.spend(TERMINAL_WORK * self.network.terminals());
         (self.has_begun, self.radius) = (false, -1.0);
     }
 
@@ -121,7 +121,7 @@ impl FlowField {
                 let cell = profile_map
                     .index
                     .portals
-                    .tile(self.network.port(reached.node, way.start.floor)?);
+                    .tile(self.network.side(reached.node, way.start.floor)?);
                 length +=
                     lattice.shape().centre(cell - std::mem::replace(&mut last, cell)).length();
                 (length >= reach).then_some(Lead::Through(cell, reached.cost))
@@ -147,7 +147,7 @@ impl FlowField {
         let mut best: Option<Way> = None;
         let mut offer = |slot: usize, cost_there: &dyn Fn() -> f32| {
             let to_beat = best.map_or(f32::INFINITY, |best| best.cost);
-            budget.spend(WAY_IN_WORK);
+            budget.spend(ENTRY_WORK);
             if let Some(reached) =
                 self.frontier.reached(slot).filter(|reached| reached.cost < to_beat)
             {
@@ -155,12 +155,12 @@ impl FlowField {
                 best = Some(way).filter(|way| way.cost < to_beat).or(best);
             }
         };
-        for (slot, tree) in self.network.places_round(start) {
+        for (slot, tree) in self.network.terminals_around(start) {
             offer(slot, &|| tree.cost_from(start.cell, cells));
         }
-        for port in index.portals.ports_round(start.cell, cells) {
-            if let Some(slot) = self.network.slot_of(port, start.floor) {
-                offer(slot, &|| index.portals.cost_to_portal(start.cell, port, cells));
+        for side in index.portals.ports_round(start.cell, cells) {
+            if let Some(slot) = self.network.slot_of(side, start.floor) {
+                offer(slot, &|| index.portals.cost_to_portal(start.cell, side, cells));
             }
         }
         best

@@ -14,16 +14,16 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy)]
-enum Role {
+enum TerminalKind {
     Goal(usize),
     /// A link's entry, with the cell of its exit.
     Link(Link, MapCell),
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Place {
-    spot: MapCell,
-    role: Role,
+struct Terminal {
+    at: MapCell,
+    kind: TerminalKind,
     /// The shortest paths to the terminal within its sector. Empty until the search reaches the terminal.
     tree: Tree,
 }
@@ -33,7 +33,7 @@ pub(super) struct Network {
     /// The first slot of each map's portals, followed by the first slot of the terminals.
     first_slots: Vec<usize>,
     /// Sorted by map and sector.
-    places: Vec<Place>,
+    terminals: Vec<Terminal>,
     /// Each link's exit cell, cost and terminal, sorted by map and sector.
     exits: Vec<(MapCell, f32, usize)>,
     /// Scratch memory for growing the terminals' trees.
@@ -51,23 +51,23 @@ impl Network {
         self.first_slots.clear();
         self.first_slots.push(0);
         for profile_map in profile_maps {
-            self.first_slots.push(self.first_place() + profile_map.index.portals.len());
+            self.first_slots.push(self.first_terminal() + profile_map.index.portals.len());
         }
         let goals = goals
-            .filter(|(_, spot)| spot.is_floor(profile_maps))
-            .map(|(number, spot)| (spot, Role::Goal(number)));
+            .filter(|(_, at)| at.is_floor(profile_maps))
+            .map(|(number, at)| (at, TerminalKind::Goal(number)));
         let links = MapCell::of_links(links, profile_maps)
-            .map(|(link, [entry, exit])| (entry, Role::Link(link, exit)));
-        self.places.clear();
-        self.places.extend(goals.chain(links).map(|(spot, role)| Place {
-            spot,
-            role,
+            .map(|(link, [entry, exit])| (entry, TerminalKind::Link(link, exit)));
+        self.terminals.clear();
+        self.terminals.extend(goals.chain(links).map(|(at, kind)| Terminal {
+            at,
+            kind,
             tree: Tree::default(),
         }));
-        self.places.sort_unstable_by_key(|place| place.spot.key());
+        self.terminals.sort_unstable_by_key(|terminal| terminal.at.key());
         self.exits.clear();
-        for (number, place) in self.places.iter().enumerate() {
-            if let Role::Link(link, exit) = place.role {
+        for (number, terminal) in self.terminals.iter().enumerate() {
+            if let TerminalKind::Link(link, exit) = terminal.kind {
                 self.exits.push((exit, link.cost, number));
             }
         }
@@ -82,68 +82,68 @@ impl Network {
             .all(|(portals, profile_map)| portals <= profile_map.index.portals.len())
     }
 
-    pub(super) fn places(&self) -> usize {
-        self.places.len()
+    pub(super) fn terminals(&self) -> usize {
+        self.terminals.len()
     }
 
     pub(super) fn goal_nodes(&self) -> impl Iterator<Item = Node> {
-        let places = self.places.iter().enumerate();
-        places
-            .filter(|(_, place)| matches!(place.role, Role::Goal(_)))
-            .map(|(number, _)| self.place_node(number))
+        let terminals = self.terminals.iter().enumerate();
+        terminals
+            .filter(|(_, terminal)| matches!(terminal.kind, TerminalKind::Goal(_)))
+            .map(|(number, _)| self.terminal_node(number))
     }
 
     /// The slot of `side`'s portal, unless that portal is newer than the search.
     #[inline]
-    pub(super) fn slot_of(&self, port: PortalSide, floor: usize) -> Option<usize> {
-        Some(self.first_slots[floor] + port.portal() as usize)
+    pub(super) fn slot_of(&self, side: PortalSide, floor: usize) -> Option<usize> {
+        Some(self.first_slots[floor] + side.portal() as usize)
             .filter(|&slot| slot < self.first_slots[floor + 1])
     }
 
     /// The portal side that `node` stands for, if the side is on the map numbered `floor`.
     #[inline]
-    pub(super) fn port(&self, node: Node, floor: usize) -> Option<PortalSide> {
+    pub(super) fn side(&self, node: Node, floor: usize) -> Option<PortalSide> {
         let slots = self.first_slots[floor]..self.first_slots[floor + 1];
         slots.contains(&(node as usize / 2)).then(|| PortalSide(node - 2 * slots.start as Node))
     }
 
     /// The slot and tree of each terminal that the search has reached in the region of `at`.
     #[inline]
-    pub(super) fn places_round(&self, spot: MapCell) -> impl Iterator<Item = (usize, &Tree)> {
-        let first = self.places.partition_point(|place| place.spot.key() < spot.key());
-        let near =
-            self.places[first..].iter().take_while(move |place| place.spot.key() == spot.key());
-        let slots = self.first_place() + first..;
-        slots.zip(near.map(|place| &place.tree)).filter(move |(_, tree)| tree.covers(spot.cell))
+    pub(super) fn terminals_around(&self, at: MapCell) -> impl Iterator<Item = (usize, &Tree)> {
+        let first = self.terminals.partition_point(|terminal| terminal.at.key() < at.key());
+        let near = self.terminals[first..]
+            .iter()
+            .take_while(move |terminal| terminal.at.key() == at.key());
+        let slots = self.first_terminal() + first..;
+        slots.zip(near.map(|terminal| &terminal.tree)).filter(move |(_, tree)| tree.covers(at.cell))
     }
 
     /// The lead at `slot`, if that is a terminal. `cost` is the cost from there to the goal.
     #[inline]
     pub(super) fn lead_at(&self, slot: usize, cost: f32) -> Option<Lead> {
-        let place = self.places.get(slot.checked_sub(self.first_place())?)?;
-        Some(match place.role {
-            Role::Goal(number) => Lead::Goal(number),
-            Role::Link(link, _) => Lead::Link(place.spot.cell, link, cost),
+        let terminal = self.terminals.get(slot.checked_sub(self.first_terminal())?)?;
+        Some(match terminal.kind {
+            TerminalKind::Goal(number) => Lead::Goal(number),
+            TerminalKind::Link(link, _) => Lead::Link(terminal.at.cell, link, cost),
         })
     }
 
     #[inline]
-    fn first_place(&self) -> usize {
+    fn first_terminal(&self) -> usize {
         self.first_slots[self.first_slots.len() - 1]
     }
 
-    fn place_node(&self, number: usize) -> Node {
-        2 * (self.first_place() + number) as Node
+    fn terminal_node(&self, number: usize) -> Node {
+        2 * (self.first_terminal() + number) as Node
     }
 
     /// The links that lead into the region that `tree` covers around `at`.
     #[inline]
-    fn exits_round(&self, spot: MapCell, tree: &Tree) -> impl Iterator<Item = (IVec2, f32, Node)> {
-        let first = self.exits.partition_point(|(exit, ..)| exit.key() < spot.key());
-        let near =
-            self.exits[first..].iter().take_while(move |(exit, ..)| exit.key() == spot.key());
+    fn exits_around(&self, at: MapCell, tree: &Tree) -> impl Iterator<Item = (IVec2, f32, Node)> {
+        let first = self.exits.partition_point(|(exit, ..)| exit.key() < at.key());
+        let near = self.exits[first..].iter().take_while(move |(exit, ..)| exit.key() == at.key());
         near.filter(|(exit, ..)| tree.covers(exit.cell))
-            .map(|&(exit, cost, number)| (exit.cell, cost, self.place_node(number)))
+            .map(|&(exit, cost, number)| (exit.cell, cost, self.terminal_node(number)))
     }
 }
 
@@ -171,7 +171,7 @@ impl Graph for NetworkGraph<'_> {
     const EDGE_WORK: usize = 10;
 
     fn slots(&self) -> usize {
-        self.network.first_place() + self.network.places.len()
+        self.network.first_terminal() + self.network.terminals.len()
     }
 
     #[inline]
@@ -183,35 +183,35 @@ impl Graph for NetworkGraph<'_> {
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
         let network = &*self.network;
         let floor = network.first_slots.partition_point(|&first| first <= Self::slot(node)) - 1;
-        let node_of = |port: PortalSide, floor| {
-            Some(2 * network.slot_of(port, floor)? as Node + (port.0 & 1))
+        let node_of = |side: PortalSide, floor| {
+            Some(2 * network.slot_of(side, floor)? as Node + (side.0 & 1))
         };
         let Some(ProfileMap { cells, index }) = self.profile_maps.get(floor) else {
-            let Place { spot, tree, .. } =
-                &network.places[Self::slot(node) - network.first_place()];
-            let ProfileMap { cells, index } = self.profile_maps[spot.floor];
-            for port in index.portals.ports_round(spot.cell, cells) {
-                if let Some(next) = node_of(port.twin(), spot.floor) {
-                    visit(next, index.portals.cost_to_portal(spot.cell, port, cells));
+            let Terminal { at, tree, .. } =
+                &network.terminals[Self::slot(node) - network.first_terminal()];
+            let ProfileMap { cells, index } = self.profile_maps[at.floor];
+            for side in index.portals.ports_round(at.cell, cells) {
+                if let Some(next) = node_of(side.twin(), at.floor) {
+                    visit(next, index.portals.cost_to_portal(at.cell, side, cells));
                 }
             }
-            let exits = network.exits_round(*spot, tree);
+            let exits = network.exits_around(*at, tree);
             return exits
                 .for_each(|(exit, cost, link)| visit(link, cost + tree.cost_from(exit, cells)));
         };
-        let Some(port) = network.port(node, floor) else { return };
-        for edge in index.portals.edges(port) {
+        let Some(side) = network.side(node, floor) else { return };
+        for edge in index.portals.edges(side) {
             if let Some(next) = node_of(edge.to, floor) {
                 visit(next, edge.cost);
             }
         }
         if !network.exits.is_empty() {
-            let exits = network.exits_round(
-                MapCell { floor, cell: index.portals.tile(port) },
-                index.portals.tree(port),
+            let exits = network.exits_around(
+                MapCell { floor, cell: index.portals.tile(side) },
+                index.portals.tree(side),
             );
             exits.for_each(|(exit, cost, link)| {
-                visit(link, cost + index.portals.cost_to_portal(exit, port, cells))
+                visit(link, cost + index.portals.cost_to_portal(exit, side, cells))
             });
         }
     }
@@ -223,12 +223,12 @@ impl Graph for NetworkGraph<'_> {
     #[inline]
     fn is_goal(&mut self, node: Node) -> bool {
         self.latest = Some(Self::slot(node));
-        let number = Self::slot(node).checked_sub(self.network.first_place());
-        if let Some(Place { spot, tree, .. }) =
-            number.map(|number| &mut self.network.places[number])
+        let number = Self::slot(node).checked_sub(self.network.first_terminal());
+        if let Some(Terminal { at, tree, .. }) =
+            number.map(|number| &mut self.network.terminals[number])
         {
-            let ground = Ground::read(Sector::of(spot.cell), &self.profile_maps[spot.floor].cells);
-            *tree = ground.grow(spot.cell, &mut self.network.frontier, &mut self.work);
+            let ground = Ground::read(Sector::of(at.cell), &self.profile_maps[at.floor].cells);
+            *tree = ground.grow(at.cell, &mut self.network.frontier, &mut self.work);
         }
         false
     }

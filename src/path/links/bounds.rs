@@ -8,13 +8,13 @@ use crate::{
 };
 
 /// A path is kept unless links could bring its cost down to this share.
-const WORTH_LOOKING: f32 = 0.87;
+const WORTH_SEARCHING: f32 = 0.87;
 /// Landmarks misjudge a path by a few tiles, which is a large share of a cost below this.
-pub(crate) const SHORT_WAY: f32 = 48.0;
+pub(crate) const SHORT_PATH: f32 = 48.0;
 const LINK_WORK: usize = 15;
 const LANDMARK_WORK: usize = 120;
 /// With more links than this near the path, a search is faster than ruling out each link.
-const MOST_LOOKS: usize = 32;
+const MOST_LOOKUPS: usize = 32;
 
 /// Whether a path through any of `links` may cost much less than `cost`. That is infinite if there
 /// is no path without links, and only then do links to other maps count.
@@ -29,23 +29,23 @@ pub(crate) fn links_may_help(
         return !links.is_empty();
     }
     let cell = |point| profile_map.cells.footing_cell(point);
-    let (limit, mut looks) = (WORTH_LOOKING * cost, 0);
+    let (limit, mut lookups) = (WORTH_SEARCHING * cost, 0);
     // Lower bounds on the cost up to and through the first link, and from the last link to the goal.
     let mut least = [limit; 2];
-    for (side, end) in ends.map(cell).into_iter().enumerate() {
-        let (plain, mut bearings) = (PlainDistance::to(&[end], &profile_map.cells), None);
+    for (half, end) in ends.map(cell).into_iter().enumerate() {
+        let (plain, mut landmarks) = (PlainDistance::to(&[end], &profile_map.cells), None);
         for link in links.iter().filter(|link| link.is_local()) {
-            let (at, toll) =
-                if side == 0 { (cell(link.from), link.cost) } else { (cell(link.to), 0.0) };
+            let (at, link_cost) =
+                if half == 0 { (cell(link.from), link.cost) } else { (cell(link.to), 0.0) };
             let mut bound = plain.from(at);
             budget.spend(LINK_WORK);
-            if toll + bound < least[side] && looks < MOST_LOOKS && cost > SHORT_WAY {
-                looks += 1;
+            if link_cost + bound < least[half] && lookups < MOST_LOOKUPS && cost > SHORT_PATH {
+                lookups += 1;
                 budget.spend(LANDMARK_WORK);
-                let end = bearings.get_or_insert_with(|| LandmarkBounds::of(end, profile_map));
+                let end = landmarks.get_or_insert_with(|| LandmarkBounds::of(end, profile_map));
                 bound = LandmarkBounds::of(at, profile_map).bound_to(end);
             }
-            least[side] = least[side].min(toll + bound);
+            least[half] = least[half].min(link_cost + bound);
         }
     }
     least[0] + least[1] < limit
@@ -63,9 +63,9 @@ pub(crate) struct LandmarkBounds {
 
 impl LandmarkBounds {
     pub(crate) fn of(cell: IVec2, ProfileMap { cells, index }: &ProfileMap) -> Self {
-        let ports = index.portals.ports_round(cell, cells);
+        let sides = index.portals.ports_round(cell, cells);
         let portals =
-            ports.map(|port| (port.portal(), index.portals.cost_to_portal(cell, port, cells)));
+            sides.map(|side| (side.portal(), index.portals.cost_to_portal(cell, side, cells)));
         Self {
             cell,
             component: index.component_at(cell, cells),

@@ -4,7 +4,7 @@ mod bounds;
 mod map_cell;
 mod search;
 
-pub(super) use bounds::SHORT_WAY;
+pub(super) use bounds::SHORT_PATH;
 pub(crate) use bounds::links_may_help;
 pub(crate) use map_cell::MapCell;
 pub(crate) use search::LinkSearch;

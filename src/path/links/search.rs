@@ -18,25 +18,25 @@ use crate::{
     search::{Budget, Frontier, Graph, Node, Outcome, Priority, Search},
 };
 
-const PLACE_WORK: usize = 120;
+const LEG_END_WORK: usize = 120;
 /// Hysteresis: the leg to the link that was chosen last counts for this share of its cost.
-const WORTH_CHANGING: f32 = 0.9;
+const HYSTERESIS: f32 = 0.9;
 
 #[derive(Debug, Clone, Copy)]
-struct Place {
-    spot: MapCell,
-    bearings: LandmarkBounds,
+struct LegEnd {
+    at: MapCell,
+    bounds: LandmarkBounds,
 }
 
-impl Place {
-    fn new(spot: MapCell, profile_maps: &[&ProfileMap]) -> Self {
-        Self { spot, bearings: LandmarkBounds::of(spot.cell, profile_maps[spot.floor]) }
+impl LegEnd {
+    fn new(at: MapCell, profile_maps: &[&ProfileMap]) -> Self {
+        Self { at, bounds: LandmarkBounds::of(at.cell, profile_maps[at.floor]) }
     }
 
     #[inline]
     fn bound_to(&self, other: &Self) -> f32 {
-        if self.spot.floor == other.spot.floor {
-            self.bearings.bound_to(&other.bearings)
+        if self.at.floor == other.at.floor {
+            self.bounds.bound_to(&other.bounds)
         } else {
             f32::INFINITY
         }
@@ -46,26 +46,26 @@ impl Place {
 /// The nodes are the start, each link, and each goal. A leg leads from one node's exit to another
 /// node's entry.
 #[derive(Debug, Clone, Default)]
-struct Stops {
+struct LegGraph {
     links: Vec<Link>,
     goals: Vec<usize>,
     /// For each node but the goals: its exit, and a lower bound on the remaining cost.
-    exits: Vec<(Place, f32)>,
+    exits: Vec<(LegEnd, f32)>,
     /// For each node but the start: its entry, and the cost of passing through.
-    entries: Vec<(Place, f32)>,
+    entries: Vec<(LegEnd, f32)>,
     /// Leg costs, with a row for each exit and a column for each entry. Rows are filled on demand.
     legs: Vec<f32>,
     is_filled: Vec<bool>,
-    favourite: Option<usize>,
+    previous: Option<usize>,
 }
 
-impl Stops {
+impl LegGraph {
     fn leg(&self, [from, to]: [usize; 2]) -> usize {
         from * self.entries.len() + to - 1
     }
 }
 
-impl Graph for Stops {
+impl Graph for LegGraph {
     const EDGE_WORK: usize = 4;
 
     fn slots(&self) -> usize {
@@ -75,10 +75,10 @@ impl Graph for Stops {
     #[inline]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
         let legs = &self.legs[self.leg([node as usize, 1])..];
-        for ((next, (_, toll)), &leg) in (1..).zip(&self.entries).zip(legs) {
-            let is_favoured = node == 0 && self.favourite == Some(next as usize);
+        for ((next, (_, link_cost)), &leg) in (1..).zip(&self.entries).zip(legs) {
+            let is_previous = node == 0 && self.previous == Some(next as usize);
             if leg < f32::INFINITY {
-                visit(next, toll + if is_favoured { WORTH_CHANGING * leg } else { leg });
+                visit(next, link_cost + if is_previous { HYSTERESIS * leg } else { leg });
             }
         }
     }
@@ -111,7 +111,7 @@ enum Stage {
 /// A resumable search for the links to take. It does not allocate when it is reused.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct LinkSearch {
-    stops: Stops,
+    graph: LegGraph,
     stage: Stage,
     coarse: Coarse,
     measured: Vec<usize>,
@@ -130,26 +130,26 @@ impl LinkSearch {
     /// Like [`FlowField::begin`](crate::path::FlowField::begin), plus the start and the last chosen link.
     pub(crate) fn begin(
         &mut self,
-        (start, favourite): (MapCell, Option<Link>),
+        (start, previous): (MapCell, Option<Link>),
         profile_maps: &[&ProfileMap],
         goals: impl Iterator<Item = (usize, MapCell)>,
         links: impl Iterator<Item = (Link, [usize; 2])>,
         budget: &mut Budget,
     ) {
-        let Stops { links: taken, goals: numbers, exits, entries, legs, is_filled, .. } =
-            &mut self.stops;
+        let LegGraph { links: taken, goals: numbers, exits, entries, legs, is_filled, .. } =
+            &mut self.graph;
         taken.clear();
         numbers.clear();
         exits.clear();
         entries.clear();
-        exits.push((Place::new(start, profile_maps), 0.0));
+        exits.push((LegEnd::new(start, profile_maps), 0.0));
         for (link, [entry, exit]) in MapCell::of_links(links, profile_maps) {
             taken.push(link);
-            entries.push((Place::new(entry, profile_maps), link.cost));
-            exits.push((Place::new(exit, profile_maps), f32::INFINITY));
+            entries.push((LegEnd::new(entry, profile_maps), link.cost));
+            exits.push((LegEnd::new(exit, profile_maps), f32::INFINITY));
         }
-        for (number, spot) in goals.filter(|(_, spot)| spot.is_floor(profile_maps)) {
-            let goal = Place::new(spot, profile_maps);
+        for (number, at) in goals.filter(|(_, at)| at.is_floor(profile_maps)) {
+            let goal = LegEnd::new(at, profile_maps);
             exits.iter_mut().for_each(|(exit, rest)| *rest = rest.min(exit.bound_to(&goal)));
             numbers.push(number);
             entries.push((goal, 0.0));
@@ -162,9 +162,9 @@ impl LinkSearch {
         legs.resize(legs.len().max(exits.len() * entries.len()), 0.0);
         is_filled.clear();
         is_filled.resize(exits.len(), false);
-        budget.spend(PLACE_WORK * (exits.len() + entries.len()));
-        self.stops.favourite =
-            taken.iter().position(|&link| Some(link) == favourite).map(|link| link + 1);
+        budget.spend(LEG_END_WORK * (exits.len() + entries.len()));
+        self.graph.previous =
+            taken.iter().position(|&link| Some(link) == previous).map(|link| link + 1);
         self.measured.clear();
         self.sizes.clear();
         self.sizes.extend(sizes(profile_maps));
@@ -183,43 +183,43 @@ impl LinkSearch {
         if !sizes(profile_maps).eq(self.sizes.iter().copied()) {
             return Poll::Ready(None);
         }
-        let stops = &mut self.stops;
+        let graph = &mut self.graph;
         loop {
             self.stage = match &mut self.stage {
                 Stage::Begin => Stage::Choose(Search::begin(
-                    stops,
+                    graph,
                     frontier,
                     Priority::weighted(1.0),
                     [(0, 0.0)],
                 )),
                 Stage::Choose(search) => {
-                    let Outcome::Found(goal) = ready!(search.advance(stops, frontier, budget))
+                    let Outcome::Found(goal) = ready!(search.advance(graph, frontier, budget))
                     else {
                         return Poll::Ready(None);
                     };
                     self.best.clear();
                     self.best.extend(frontier.way_back(goal));
                     self.best.reverse();
-                    let is_new = |&&ends: &&[usize; 2]| !self.measured.contains(&stops.leg(ends));
+                    let is_new = |&&ends: &&[usize; 2]| !self.measured.contains(&graph.leg(ends));
                     let Some(&[from, to]) = self.best.array_windows().find(is_new) else {
-                        let number = stops.goals[goal - stops.exits.len()];
+                        let number = graph.goals[goal - graph.exits.len()];
                         return Poll::Ready(Some((number, self.cost_from(0))));
                     };
-                    let (start, end) = (stops.exits[from].0.spot, stops.entries[to - 1].0.spot);
+                    let (start, end) = (graph.exits[from].0.at, graph.entries[to - 1].0.at);
                     let profile_map = profile_maps[start.floor];
                     let query = PathQuery {
                         start: profile_map.cells.lattice.centre(start.cell),
                         ..PathQuery::default()
                     };
                     self.coarse.begin(&query, &[end.cell], profile_map, frontier, budget);
-                    Stage::Measure(stops.leg([from, to]))
+                    Stage::Measure(graph.leg([from, to]))
                 }
                 &mut Stage::Measure(leg) => {
                     let profile_map =
-                        profile_maps[stops.exits[leg / stops.entries.len()].0.spot.floor];
+                        profile_maps[graph.exits[leg / graph.entries.len()].0.at.floor];
                     let cost = ready!(self.coarse.search(profile_map, frontier, budget));
-                    stops.legs[leg] =
-                        cost.map_or(f32::INFINITY, |goal| goal.cost.max(stops.legs[leg]));
+                    graph.legs[leg] =
+                        cost.map_or(f32::INFINITY, |goal| goal.cost.max(graph.legs[leg]));
                     self.measured.push(leg);
                     Stage::Begin
                 }
@@ -231,15 +231,15 @@ impl LinkSearch {
     pub(crate) fn links(&self) -> impl Iterator<Item = (IVec2, Link, f32)> {
         let between = self.best.iter().enumerate().take(self.best.len().saturating_sub(1)).skip(1);
         between.map(|(done, &node)| {
-            let link = self.stops.links[node - 1];
-            (self.stops.entries[node - 1].0.spot.cell, link, link.cost + self.cost_from(done))
+            let link = self.graph.links[node - 1];
+            (self.graph.entries[node - 1].0.at.cell, link, link.cost + self.cost_from(done))
         })
     }
 
     /// The remaining cost from the exit of `best[done]`.
     fn cost_from(&self, done: usize) -> f32 {
         let cost = |&ends: &[usize; 2]| {
-            self.stops.legs[self.stops.leg(ends)] + self.stops.entries[ends[1] - 1].1
+            self.graph.legs[self.graph.leg(ends)] + self.graph.entries[ends[1] - 1].1
         };
         self.best[done..].array_windows().map(cost).sum()
     }

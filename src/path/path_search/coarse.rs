@@ -113,7 +113,7 @@ impl<'a> PortalGraph<'a> {
         all
     }
 
-    /// Whether an obstruction cuts the path from `tile` to `side` and through its portal.
+    /// Whether an obstruction cuts the path from `tile` to `port` and through its portal.
     fn is_cut(&self, tile: IVec2, port: PortalSide) -> bool {
         let ProfileMap { cells, index } = self.profile_map;
         self.obstructed.is_some_and(|area| area.inflate(Sector::SIDE).contains(tile)) && {

@@ -45,9 +45,9 @@ impl Among {
             Self::Pocket(pocket, region) if pocket == sector => region,
             Self::Pocket(..) => 0,
             Self::Flooded(_) => flood.filled(sector, cells),
-            Self::Component(component, _) => (index.portals.ports_in(sector, cells).iter())
-                .filter(|port| index.components.of(port.portal()) == component)
-                .fold(0, |all, &port| all | index.portals.tree(port).region()),
+            Self::Component(component, _) => (index.portals.sides_in(sector, cells).iter())
+                .filter(|side| index.components.of(side.portal()) == component)
+                .fold(0, |all, &side| all | index.portals.tree(side).region()),
         };
         if reachable == 0 { 0 } else { reachable & sector.floor(cells) }
     }

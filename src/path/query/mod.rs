@@ -113,12 +113,12 @@ impl<'a> QueryContext<'a> {
 
     fn run(&mut self, query: PathQuery, arena: &mut SearchArena) -> Result<PathResult, PathError> {
         arena.begin(query);
-        in_time(arena.advance(self.profile_map, &mut self.budget))?
+        in_budget(arena.advance(self.profile_map, &mut self.budget))?
     }
 }
 
 /// A query is never resumed, so running out of budget is an error.
-fn in_time<T>(poll: Poll<T>) -> Result<T, PathError> {
+fn in_budget<T>(poll: Poll<T>) -> Result<T, PathError> {
     match poll {
         Poll::Ready(answer) => Ok(answer),
         Poll::Pending => Err(PathError::OutOfWork),

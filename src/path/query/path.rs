@@ -7,7 +7,7 @@ use super::{PathError, QueryContext, Scratch, links::Hops};
 use crate::{
     map::Lattice,
     path::{
-        PathQuery, PathResult, Purpose, SearchArena, SearchStats, links::SHORT_WAY, links_may_help,
+        PathQuery, PathResult, Purpose, SearchArena, SearchStats, links::SHORT_PATH, links_may_help,
     },
 };
 
@@ -165,7 +165,7 @@ impl QueryContext<'_> {
         let hops = self.hops_by_portals(start, goal, arena, scratch)?;
         let mut way = self.follow(ends, &hops, arena, scratch)?;
         let best = way.map_or(to_beat, |(cost, _)| cost.min(to_beat));
-        if best < if self.query.has_own_search() { f32::INFINITY } else { SHORT_WAY } {
+        if best < if self.query.has_own_search() { f32::INFINITY } else { SHORT_PATH } {
             // Steps cost a little more than the lines along them.
             let exact = self.hops_by_tiles(start, goal, 1.16 * best, scratch)?;
             if exact != hops && !exact.is_empty() {
@@ -192,7 +192,7 @@ impl QueryContext<'_> {
         let (mut from, mut cost, mut stats) = (start, 0.0, SearchStats::default());
         scratch.corners.clear();
         scratch.links.clear();
-        for ([end, next], toll) in hops.iter().copied().chain([([goal; 2], 0.0)]) {
+        for ([end, next], link_cost) in hops.iter().copied().chain([([goal; 2], 0.0)]) {
             let found = match self.walk(from, end, Purpose::Reach, arena) {
                 Err(PathError::OutOfWork) => return Err(PathError::OutOfWork),
                 // The index lags behind the cells.
@@ -201,7 +201,7 @@ impl QueryContext<'_> {
             };
             scratch.links.extend(scratch.corners.len().checked_sub(1));
             scratch.corners.extend(arena.corners());
-            (from, cost) = (next, cost + found.cost + toll);
+            (from, cost) = (next, cost + found.cost + link_cost);
             stats.expanded += found.stats.expanded;
             stats.guard_took_over |= found.stats.guard_took_over;
         }

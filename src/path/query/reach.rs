@@ -3,7 +3,7 @@
 use bevy::math::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::{MovementRange, PathError, QueryContext, Scratch, in_time, range::Arrival};
+use super::{MovementRange, PathError, QueryContext, Scratch, in_budget, range::Arrival};
 use crate::map::{ProfileMap, Side};
 
 /// A sum of steps that is meant to equal a range's cost may come out this many times as much.
@@ -19,7 +19,7 @@ impl QueryContext<'_> {
         goal: Vec2,
         scratch: &mut Scratch,
     ) -> Result<bool, PathError> {
-        self.reaches_past(None, self.footing(start)?, goal, scratch)
+        self.reaches_past(None, self.floor_at(start)?, goal, scratch)
     }
 
     /// Whether `goal` is reachable, by links too, with `wall` treated as blocked.
@@ -35,10 +35,10 @@ impl QueryContext<'_> {
         if !is_kept(&start) {
             return Ok(false);
         }
-        let footholds = self.footholds(start, wall, scratch)?;
+        let seeds = self.seeds(start, wall, scratch)?;
         for end in self.profile_map.cells.floor_covering(goal).filter(is_kept).collect::<FewCells>()
         {
-            if self.joins_any(&footholds, end, wall, scratch)? {
+            if self.joins_any(&seeds, end, wall, scratch)? {
                 return Ok(true);
             }
         }
@@ -55,16 +55,16 @@ impl QueryContext<'_> {
             return Err(PathError::InvalidRange(max_cost));
         }
         let (start, limit, cells) =
-            (self.footing(start)?, ROUNDING * max_cost, &self.profile_map.cells);
+            (self.floor_at(start)?, ROUNDING * max_cost, &self.profile_map.cells);
         // Each start is a cell, the cost up to it, and the entry cell of the link that leads there.
         let mut starts =
             SmallVec::<[(IVec2, f32, Option<IVec2>); 4]>::from_slice(&[(start, 0.0, None)]);
         loop {
             let from = starts.iter().map(|&(cell, cost, _)| (cell, cost));
-            in_time(tiles.spread(from, limit, cells, frontier, &mut self.budget))?;
+            in_budget(tiles.spread(from, limit, cells, frontier, &mut self.budget))?;
             let cost_to = |cell| tiles.cost_to(cell, cells, frontier).unwrap_or(f32::INFINITY);
-            let onward = self.links().filter_map(|([entry, exit], toll)| {
-                let cost = cost_to(entry) + toll;
+            let onward = self.links().filter_map(|([entry, exit], link_cost)| {
+                let cost = cost_to(entry) + link_cost;
                 (cost <= limit && ROUNDING * cost < cost_to(exit)).then_some((
                     exit,
                     cost,
@@ -102,7 +102,7 @@ impl QueryContext<'_> {
         scratch: &mut Scratch,
     ) -> Result<bool, PathError> {
         let (wall, start) =
-            (self.profile_map.cells.lattice.shape().tile_at(wall), self.footing(start)?);
+            (self.profile_map.cells.lattice.shape().tile_at(wall), self.floor_at(start)?);
         let is_cut = self.cuts_walks(wall, start, goal, scratch)?;
         Ok(is_cut
             && (self.links.is_empty() || !self.reaches_past(Some(wall), start, goal, scratch)?))
@@ -131,22 +131,22 @@ impl QueryContext<'_> {
         let flood = &mut scratch.flood;
         flood.reset(Some(wall));
         for other in beside {
-            let Some(shut_in) = in_time(flood.race([anchor, other], cells, &mut self.budget))?
+            let Some(enclosed) = in_budget(flood.race([anchor, other], cells, &mut self.budget))?
             else {
                 continue;
             };
-            if flood.covers(shut_in, start, cells) {
-                return Ok(!ends.iter().any(|&end| flood.covers(shut_in, end, cells)));
+            if flood.covers(enclosed, start, cells) {
+                return Ok(!ends.iter().any(|&end| flood.covers(enclosed, end, cells)));
             }
-            ends.retain(|end| !flood.covers(shut_in, *end, cells));
-            if shut_in == Side::First {
+            ends.retain(|end| !flood.covers(enclosed, *end, cells));
+            if enclosed == Side::First {
                 anchor = other;
             }
         }
         Ok(ends.is_empty())
     }
 
-    pub(super) fn footing(&self, start: Vec2) -> Result<IVec2, PathError> {
+    pub(super) fn floor_at(&self, start: Vec2) -> Result<IVec2, PathError> {
         let cells = &self.profile_map.cells;
         let cell = cells.footing_cell(start);
         if cells.is_floor(cell) { Ok(cell) } else { Err(PathError::StartBlocked) }
@@ -186,6 +186,6 @@ impl QueryContext<'_> {
             return Ok(one == other);
         }
         scratch.flood.reset(wall);
-        Ok(in_time(scratch.flood.race(pair, cells, &mut self.budget))?.is_none())
+        Ok(in_budget(scratch.flood.race(pair, cells, &mut self.budget))?.is_none())
     }
 }

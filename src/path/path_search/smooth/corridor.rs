@@ -16,7 +16,7 @@ const BATCH: usize = 64;
 
 /// The index of a run in the corridor, and the run's row on the map.
 #[derive(Debug, Clone, Copy, Default)]
-struct Place {
+struct RunRow {
     run: usize,
     y: i32,
 }
@@ -29,13 +29,13 @@ pub(super) struct Corridor {
     wests: Vec<f32>,
     easts: Vec<f32>,
     /// The first run, and each run in which the corridor reverses its vertical direction.
-    turns: Buffer<Place>,
-    last: Place,
+    turns: Buffer<RunRow>,
+    last: RunRow,
     /// Where the path begins and ends, in cells, and whether the body straddles two rows there.
     ends: [(Vec2, bool); 2],
     /// The current piece goes from the turn with this index to the next turn.
     piece: usize,
-    taut: StringPuller,
+    puller: StringPuller,
 }
 
 impl Corridor {
@@ -52,7 +52,7 @@ impl Corridor {
         budget: &mut Budget,
     ) -> Poll<()> {
         if self.turns.is_empty() {
-            self.last = Place { run: 1, y: tiles[*next].y };
+            self.last = RunRow { run: 1, y: tiles[*next].y };
             self.turns.push(self.last);
             self.reserve();
             self.set_run(1, tiles[*next], cells);
@@ -108,11 +108,11 @@ impl Corridor {
                     continue;
                 }
             }
-            let (Place { run, y }, rows) = (self.last, tile.y.abs_diff(self.last.y) as usize);
+            let (RunRow { run, y }, rows) = (self.last, tile.y.abs_diff(self.last.y) as usize);
             heading = if tile.y < y { -1 } else { 1 };
             let runs = run + 1..run + 1 + rows;
             cells.runs_up_to(tile, heading, &mut self.wests[runs.clone()], &mut self.easts[runs]);
-            (self.last, added) = (Place { run: run + rows, y: tile.y }, added + rows);
+            (self.last, added) = (RunRow { run: run + rows, y: tile.y }, added + rows);
         }
         added
     }
@@ -127,7 +127,7 @@ impl Corridor {
     #[inline(never)]
     fn turn_back(&mut self, tile: IVec2) {
         while (tile.y - self.last.y) * self.heading() < 0 {
-            let before = Place { run: self.last.run - 1, y: self.last.y - self.heading() };
+            let before = RunRow { run: self.last.run - 1, y: self.last.y - self.heading() };
             if !self.holds(before.run, tile.x) {
                 return self.turns.push(self.last);
             }
@@ -161,21 +161,21 @@ impl Corridor {
             let turns_there = (next.y - first.y) * (tile.y - first.y) > 0;
             if !(turns_there && self.holds(2, tile.x)) {
                 self.set_run(0, tile, cells);
-                self.turns.splice(..usize::from(!turns_there), [Place { run: 0, y: tile.y }]);
+                self.turns.splice(..usize::from(!turns_there), [RunRow { run: 0, y: tile.y }]);
             }
         }
         if let Some(tile) = after {
             let turns_there = (tile.y - self.last.y) * self.heading() < 0;
             if !(turns_there && self.holds(self.last.run - 1, tile.x)) {
                 self.turns.extend(turns_there.then_some(self.last));
-                self.last = Place { run: self.last.run + 1, y: tile.y };
+                self.last = RunRow { run: self.last.run + 1, y: tile.y };
                 self.set_run(self.last.run, tile, cells);
             }
         }
         let [start, end] = ends.map(|end| cells.lattice.in_cells(end));
         (self.ends, self.piece) = ([(start, before.is_some()), (end, after.is_some())], 0);
         self.turns.push(self.last);
-        self.taut.clear();
+        self.puller.clear();
     }
 
     /// Calls `visit` with each bend of the shortest path between the ends, in cells.
@@ -215,18 +215,18 @@ impl Corridor {
             } else {
                 round(last.run - 1, last.run + 1, rows as f32 - room)
             };
-            if self.taut.is_idle() {
+            if self.puller.is_idle() {
                 if !is_first {
                     visit(on_map(from.0));
                 }
-                self.taut.begin(
+                self.puller.begin(
                     Bend { point: from.0, threshold: 1 + usize::from(from.1) },
                     Bend { point: to.0, threshold: 2 * rows + 2 - usize::from(to.1) },
                 );
             }
             let rows =
                 Rows { wests: &self.wests[first.run..], easts: &self.easts[first.run..], room };
-            ready!(self.taut.pull(rows, budget, |bend| visit(on_map(bend))));
+            ready!(self.puller.pull(rows, budget, |bend| visit(on_map(bend))));
             if !is_last {
                 visit(on_map(to.0));
             }

@@ -11,7 +11,7 @@ use crate::{path::path_search::buffer::Buffer, search::Budget};
 
 const LINE_WORK: usize = 20;
 pub(super) const LANES: usize = 4;
-const PLACES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
+const INDICES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
 /// A point of the path. Its y counts rows from the first row.
 #[derive(Debug, Clone, Copy, Default)]
@@ -93,13 +93,13 @@ impl Rows<'_> {
             (self.wests, self.easts, 1.0)
         };
         let (slope, lift) = (span.x / span.y, 1.0 - self.room);
-        let entering = Side {
+        let entering = RowCorners {
             xs: behind,
             rows: from.threshold / 2 + 1..to.threshold.div_ceil(2),
             corner: Vec2::new(-heading * self.room, -lift),
             inward: heading,
         };
-        let leaving = Side {
+        let leaving = RowCorners {
             xs: ahead,
             rows: (from.threshold - 1) / 2..to.threshold / 2 - 1,
             corner: Vec2::new(heading * self.room, lift),
@@ -109,11 +109,11 @@ impl Rows<'_> {
         let reach = reaches[0].0.max(reaches[1].0).max_element();
         (reach > 0.0).then(|| {
             let is_leaving = reaches[1].0.cmpeq(Vec4::splat(reach)).any();
-            let (side, (reaches, places)) =
+            let (side, (reaches, indices)) =
                 if is_leaving { (leaving, reaches[1]) } else { (entering, reaches[0]) };
             let lane =
                 reaches.cmpeq(Vec4::splat(reach)).bitmask().trailing_zeros() as usize % LANES;
-            let row = side.rows.start + places[lane] as i32 as usize;
+            let row = side.rows.start + indices[lane] as i32 as usize;
             Bend {
                 point: Vec2::new(side.xs[row], row as i32 as f32) + side.corner,
                 threshold: 2 * row + 3 * usize::from(is_leaving),
@@ -123,7 +123,7 @@ impl Rows<'_> {
 }
 
 /// One corner of each of some rows.
-struct Side<'a> {
+struct RowCorners<'a> {
     xs: &'a [f32],
     rows: std::ops::Range<usize>,
     /// The corner's offset from the centre of a row's last tile.
@@ -131,27 +131,27 @@ struct Side<'a> {
     inward: f32,
 }
 
-impl Side<'_> {
+impl RowCorners<'_> {
     /// For each SIMD lane: the farthest that a corner reaches over the line, and that corner's row.
     #[inline(always)]
     fn farthest(&self, start: Vec2, slope: f32) -> (Vec4, Vec4) {
         let count = self.rows.end - self.rows.start;
         let origin = start - self.corner - Vec2::new(0.0, self.rows.start as i32 as f32);
-        let reaches = |xs: &[f32; LANES], places: Vec4| {
-            (Vec4::from(*xs) - origin.x - (places - origin.y) * slope) * self.inward
+        let reaches = |xs: &[f32; LANES], indices: Vec4| {
+            (Vec4::from(*xs) - origin.x - (indices - origin.y) * slope) * self.inward
         };
         let vectors = &self.xs[self.rows.start..].as_chunks().0[..count / LANES + 1];
-        let (mut best, mut best_places, mut places) = (Vec4::ZERO, Vec4::ZERO, PLACES);
-        let mut keep = |reaches: Vec4, places| {
-            best_places = best_places.max(Vec4::select(reaches.cmpgt(best), places, Vec4::ZERO));
+        let (mut best, mut best_index, mut indices) = (Vec4::ZERO, Vec4::ZERO, INDICES);
+        let mut keep = |reaches: Vec4, indices| {
+            best_index = best_index.max(Vec4::select(reaches.cmpgt(best), indices, Vec4::ZERO));
             best = best.max(reaches);
         };
         for xs in &vectors[..count / LANES] {
-            keep(reaches(xs, places), places);
-            places += LANES as f32;
+            keep(reaches(xs, indices), indices);
+            indices += LANES as f32;
         }
-        let is_row = places.cmplt(Vec4::splat(count as i32 as f32));
-        keep(Vec4::select(is_row, reaches(&vectors[count / LANES], places), Vec4::ZERO), places);
-        (best, best_places)
+        let is_row = indices.cmplt(Vec4::splat(count as i32 as f32));
+        keep(Vec4::select(is_row, reaches(&vectors[count / LANES], indices), Vec4::ZERO), indices);
+        (best, best_index)
     }
 }
