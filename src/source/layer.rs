@@ -61,12 +61,12 @@ impl LayerData {
     }
 
     /// Returns whether the tile's data changed.
-    pub(super) fn set(&mut self, tile: UVec2, statement: Option<TileNavData<&str>>) -> bool {
-        let new = statement.map(|statement| {
-            match statement.terrain.map(|name| self.terrains.number_of(name)) {
+    pub(super) fn set(&mut self, tile: UVec2, data: Option<TileNavData<&str>>) -> bool {
+        let new = data.map(|data| {
+            match data.terrain.map(|name| self.terrains.number_of(name)) {
                 // The terrain is past the map's own limit on terrains, which has been reported.
                 Some(None) => TileNavData::WALL,
-                terrain => statement.with_terrain(terrain.flatten()),
+                terrain => data.with_terrain(terrain.flatten()),
             }
         });
         let index = self.index(tile);

@@ -77,11 +77,11 @@ impl NavTextures {
     }
 
     pub(super) fn cost_of(&self, texture: u32) -> Option<f32> {
-        last_stated(&self.costs, texture).copied().filter(|&cost| check_cost(cost).is_ok())
+        last_match(&self.costs, texture).copied().filter(|&cost| check_cost(cost).is_ok())
     }
 
     pub(super) fn terrain_of(&self, texture: u32) -> Option<&str> {
-        last_stated(&self.terrains, texture).map(Cow::as_ref)
+        last_match(&self.terrains, texture).map(Cow::as_ref)
     }
 
     pub(super) fn check_costs(&self) -> Result<(), MapError> {
@@ -89,8 +89,8 @@ impl NavTextures {
     }
 }
 
-fn last_stated<T>(statements: &[(Run, T)], texture: u32) -> Option<&T> {
-    statements.iter().rfind(|(run, _)| run.contains(texture)).map(|(_, value)| value)
+fn last_match<T>(entries: &[(Run, T)], texture: u32) -> Option<&T> {
+    entries.iter().rfind(|(run, _)| run.contains(texture)).map(|(_, value)| value)
 }
 
 /// Texture indices for [`NavTextures`]: one, a range, or an array, slice or `Vec` of them.

@@ -24,7 +24,7 @@ impl GridQuery<'_> {
     /// player can step there.
     pub fn is_free(&self, point: Vec2) -> bool {
         point.is_finite()
-            && self.grid.is_ok_and(|(scene, places)| scene.is_free(places.space.cell_at(point)))
+            && self.grid.is_ok_and(|(world, places)| world.is_free(places.space.cell_at(point)))
     }
 
     /// Where a body that the game steers, such as the player, ends up if it tries to move by `motion`
@@ -36,10 +36,10 @@ impl GridQuery<'_> {
         if !(from.is_finite() && motion.is_finite() && radius.is_finite()) {
             return from;
         }
-        let Ok((scene, Places { space, .. })) = self.grid else { return from + motion };
+        let Ok((world, Places { space, .. })) = self.grid else { return from + motion };
         let start = space.tile_point(from);
         let end =
-            scene.map.plain().cells.slide(start, space.to_tiles.transform_vector2(motion), radius);
+            world.map.plain().cells.slide(start, space.to_tiles.transform_vector2(motion), radius);
         from + space.to_world.transform_vector2(end - start)
     }
 
@@ -51,9 +51,9 @@ impl GridQuery<'_> {
 
     /// As [`tile_at`](Self::tile_at), with negative numbers left of and below tile (0, 0).
     pub fn signed_tile_at(&self, point: Vec2) -> Option<IVec2> {
-        let (scene, places) = self.grid.ok()?;
+        let (world, places) = self.grid.ok()?;
         let cell = places.space.shape.tile_at(places.ground(point).ok()?);
-        scene.map.bounds().contains(cell).then(|| places.numbering.signed_tile(cell))
+        world.map.bounds().contains(cell).then(|| places.numbering.signed_tile(cell))
     }
 
     /// The point in the world at the centre of a tile, which is numbered as by
@@ -137,8 +137,8 @@ impl GridQuery<'_> {
     }
 
     fn context(&self, options: PathOptions) -> Result<(QueryContext<'_>, Places), PathError> {
-        let (scene, places) = self.grid?;
-        Ok((QueryContext::new(&scene.map, options, false)?, places))
+        let (world, places) = self.grid?;
+        Ok((QueryContext::new(&world.map, options, false)?, places))
     }
 
     /// Each query resets the memory, so a lock poisoned by a panic in a game's heuristic is safe to use.

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{cells::Cells, edits::Edits, stand_ins::StandIns};
+use super::{cells::LevelCells, edits::Edits, stand_ins::StandIns};
 use crate::source::{NavCost, NavTerrain, NavWall, QueryAll, hints::OffGrid};
 
 /// On a tilemap that is drawn off the grid: where the editor shows its tiles.
@@ -11,9 +11,9 @@ use crate::source::{NavCost, NavTerrain, NavWall, QueryAll, hints::OffGrid};
 pub(super) struct Alignment {
     pub(super) level: Entity,
     /// The cells that agents walk on.
-    pub(super) cells: Cells,
+    pub(super) cells: LevelCells,
     /// The tilemap's cells in the editor.
-    pub(super) own: Cells,
+    pub(super) own: LevelCells,
     /// From the level's origin to the tilemap's.
     pub(super) offset: Vec2,
 }

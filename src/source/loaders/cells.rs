@@ -9,7 +9,7 @@ const SLACK: f32 = 0.08;
 
 /// The cells of a level that agents walk on. They are numbered like its tiles, also beyond its edges.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Cells {
+pub(super) struct LevelCells {
     pub(super) size: TilemapSize,
     pub(super) grid_size: TilemapGridSize,
     pub(super) kind: TilemapType,
@@ -17,7 +17,7 @@ pub(super) struct Cells {
     pub(super) origin: Vec2,
 }
 
-impl Cells {
+impl LevelCells {
     /// A cell's centre, relative to the first cell's centre.
     pub(super) fn centre(&self, cell: IVec2) -> Vec2 {
         let layout = Layout(self.kind);

@@ -3,18 +3,18 @@
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{cells::Cells, edits::Edits, watch::children};
+use super::{cells::LevelCells, edits::Edits, watch::children};
 
 /// The stand-in tiles below one parent. Each further stand-in in one cell needs another tilemap.
 pub(super) struct StandIns {
-    cells: Cells,
+    cells: LevelCells,
     header: (Name, ChildOf, Transform),
     tilemaps: Vec<(Entity, TileStorage)>,
 }
 
 impl StandIns {
     /// `offset` is from the level's origin to the origin of `parent`.
-    pub(super) fn new(cells: Cells, name: &str, parent: Entity, offset: Vec2, z: f32) -> Self {
+    pub(super) fn new(cells: LevelCells, name: &str, parent: Entity, offset: Vec2, z: f32) -> Self {
         let transform = Transform::from_translation((cells.origin - offset).extend(z));
         let header = (Name::new(name.to_owned()), ChildOf(parent), transform);
         Self { cells, header, tilemaps: Vec::new() }
@@ -33,7 +33,7 @@ impl StandIns {
     }
 
     /// Spawns an empty tilemap, which gives the grid the extent of a level that has no other tilemap.
-    pub(super) fn add_extent(cells: Cells, level: Entity, edits: &mut Edits) {
+    pub(super) fn add_extent(cells: LevelCells, level: Entity, edits: &mut Edits) {
         let mut extent = Self::new(cells, "Extent", level, Vec2::ZERO, 0.0);
         extent.add_tilemap(edits);
         extent.finish(edits);
@@ -61,7 +61,7 @@ impl StandIns {
     }
 
     pub(super) fn finish(self, edits: &mut Edits) {
-        let Cells { size, grid_size, kind, .. } = self.cells;
+        let LevelCells { size, grid_size, kind, .. } = self.cells;
         for (tilemap, storage) in self.tilemaps {
             edits.commands.entity(tilemap).insert((size, grid_size, kind, storage));
         }

@@ -15,28 +15,28 @@ use crate::{
 const ROUNDING: f32 = 1e-4;
 
 #[derive(Default)]
-pub(super) struct Memory {
+pub(super) struct BlockerState {
     reading: u64,
     /// The [`Grids::layout`] of the last reading.
     layout: u32,
-    blockers: EntityHashMap<Record>,
+    blockers: EntityHashMap<LastRead>,
     spare_cells: Vec<Vec<IVec2>>,
 }
 
 /// A blocker, as it was last read.
 #[derive(Default)]
-struct Record {
+struct LastRead {
     seen: u64,
     to_world: Option<Affine2>,
     grid: Option<Entity>,
     layer: Option<Entity>,
-    patches: SmallVec<[Patch; 1]>,
+    footprints: SmallVec<[Footprint; 1]>,
     is_refused: bool,
 }
 
 /// What a blocker covers on one grid.
-struct Patch {
-    scene: WorldId,
+struct Footprint {
+    world: WorldId,
     layer: Option<Entity>,
     to_ground: Affine2,
     cells: Vec<IVec2>,
@@ -47,9 +47,9 @@ pub(super) fn read_blockers<Agent: Component>(
     (hierarchy, transforms, finder): (Hierarchy, WorldTransforms, GridFinder),
     agents: QueryAll<(), With<Agent>>,
     mut grids: ResMut<Grids>,
-    mut memory: Local<Memory>,
+    mut state: Local<BlockerState>,
 ) {
-    let Memory { reading, layout, blockers: records, spare_cells } = &mut *memory;
+    let BlockerState { reading, layout, blockers: records, spare_cells } = &mut *state;
     *reading += 1;
     let has_layout_changed = std::mem::replace(layout, grids.layout) != grids.layout;
     let mut painter = Painter { grids: &mut grids, spare_cells };
@@ -95,13 +95,13 @@ struct Painter<'a> {
 
 impl Painter<'_> {
     /// Brings a blocker's footprints up to date with its position.
-    fn paint(&mut self, blocker: &NavBlocker, record: &mut Record) -> Result<(), BlockerError> {
+    fn paint(&mut self, blocker: &NavBlocker, record: &mut LastRead) -> Result<(), BlockerError> {
         blocker.check()?;
         let to_world = record.to_world.ok_or(BlockerError::Placement)?;
         let Grids { grids, spaces, .. } = &mut *self.grids;
-        record.patches.retain(|patch| grids.contains_key(patch.scene));
-        for (scene, grid) in grids {
-            let space = &spaces[scene];
+        record.footprints.retain(|footprint| grids.contains_key(footprint.world));
+        for (world, grid) in grids {
+            let space = &spaces[world];
             let to_ground = Affine2::from_mat2_translation(
                 space.to_tiles.matrix2 * to_world.matrix2,
                 space.tile_point(to_world.translation),
@@ -115,11 +115,13 @@ impl Painter<'_> {
             .inflate(1);
             let is_on =
                 record.grid.is_none_or(|own| own == grid.entity) && overlap(within, grid.bounds);
-            if let Some(index) = record.patches.iter().position(|patch| patch.scene == scene) {
-                if is_on && record.patches[index].to_ground.abs_diff_eq(to_ground, ROUNDING) {
+            if let Some(index) =
+                record.footprints.iter().position(|footprint| footprint.world == world)
+            {
+                if is_on && record.footprints[index].to_ground.abs_diff_eq(to_ground, ROUNDING) {
                     continue;
                 }
-                self.spare_cells.push(record.patches.swap_remove(index).lift(&mut grid.stack));
+                self.spare_cells.push(record.footprints.swap_remove(index).lift(&mut grid.stack));
             }
             if is_on {
                 let side = (max - min).max_element();
@@ -129,22 +131,22 @@ impl Painter<'_> {
                 let mut cells = self.spare_cells.pop().unwrap_or_default();
                 cells.extend(blocker.cells(space.shape, to_ground, within));
                 cells.iter().for_each(|&cell| grid.stack.block(cell, record.layer));
-                record.patches.push(Patch { scene, layer: record.layer, to_ground, cells });
+                record.footprints.push(Footprint { world, layer: record.layer, to_ground, cells });
             }
         }
         Ok(())
     }
 
-    fn erase(&mut self, record: &mut Record) {
-        for patch in record.patches.drain(..) {
-            if let Some(grid) = self.grids.grids.get_mut(patch.scene) {
-                self.spare_cells.push(patch.lift(&mut grid.stack));
+    fn erase(&mut self, record: &mut LastRead) {
+        for footprint in record.footprints.drain(..) {
+            if let Some(grid) = self.grids.grids.get_mut(footprint.world) {
+                self.spare_cells.push(footprint.lift(&mut grid.stack));
             }
         }
     }
 }
 
-impl Patch {
+impl Footprint {
     /// Unblocks the cells, and returns the emptied list for reuse.
     fn lift(mut self, stack: &mut Stack) -> Vec<IVec2> {
         self.cells.drain(..).for_each(|cell| stack.unblock(cell, self.layer));

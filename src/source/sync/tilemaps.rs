@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{Unsettled, tiles::Tiles};
+use super::{Unsettled, tiles::TileReader};
 use crate::source::{
     Grids, NavLayer, Tilemap,
     hints::OffGrid,
@@ -12,7 +12,7 @@ use crate::source::{
 };
 
 #[derive(Default)]
-pub(super) struct Memory {
+pub(super) struct TilemapState {
     reading: u32,
     serial: u64,
     /// Tilemaps that can't be used, and whose error has been logged.
@@ -30,12 +30,12 @@ pub(super) fn add_observers(app: &mut App) {
 
 pub(super) fn read_tilemaps(
     tilemaps: Query<(Entity, Tilemap, &TileStorage), Without<OffGrid>>,
-    (tiles, hierarchy): (Tiles, Hierarchy),
+    (tiles, hierarchy): (TileReader, Hierarchy),
     mut grids: ResMut<Grids>,
     mut unsettled: ResMut<Unsettled>,
-    mut memory: Local<Memory>,
+    mut state: Local<TilemapState>,
 ) {
-    let Memory { reading, serial, refused, gone } = &mut *memory;
+    let TilemapState { reading, serial, refused, gone } = &mut *state;
     *reading = reading.wrapping_add(1);
     refused.retain(|&entity| tilemaps.contains(entity));
     for (entity, tilemap, storage) in &tilemaps {

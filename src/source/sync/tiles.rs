@@ -56,25 +56,25 @@ struct TileData {
 type Positions<'w, 's> = QueryAll<'w, 's, (&'static TilemapId, &'static TilePos)>;
 
 #[derive(SystemParam)]
-pub(super) struct Tiles<'w, 's> {
+pub(super) struct TileReader<'w, 's> {
     tiles: QueryAll<'w, 's, TileData, (With<TilePos>, With<TilemapId>)>,
     rules: QueryAll<'w, 's, &'static NavTextures>,
 }
 
-impl Tiles<'_, '_> {
+impl TileReader<'_, '_> {
     pub(super) fn read_all(
         &self,
         storage: &TileStorage,
         extent: Extent,
         inherited: &InheritedSettings,
     ) -> LayerData {
-        let (mut statements, rule) = (LayerData::new(extent.size), self.rule(inherited));
+        let (mut layer, rule) = (LayerData::new(extent.size), self.rule(inherited));
         extent.tiles().for_each(|tile| {
             if let Some(entity) = storage.checked_get(&tile.into()) {
-                statements.set(tile, self.read(entity, rule));
+                layer.set(tile, self.read(entity, rule));
             }
         });
-        statements
+        layer
     }
 
     fn rule(&self, inherited: &InheritedSettings) -> Option<&NavTextures> {
@@ -126,7 +126,7 @@ fn note_tile<E: EntityEvent>(
     }
 }
 
-fn check_rule(rule: On<Insert, NavTextures>, tiles: Tiles, hierarchy: Hierarchy) {
+fn check_rule(rule: On<Insert, NavTextures>, tiles: TileReader, hierarchy: Hierarchy) {
     if let Ok(Err(error)) = tiles.rules.get(rule.entity).map(NavTextures::check_costs) {
         let entity = hierarchy.describe(rule.entity);
         error!("A cost of the `NavTextures` on {entity} is ignored: {error}");
@@ -172,7 +172,7 @@ pub(super) fn note_retextured_tiles(
 }
 
 pub(super) fn read_changed_tiles(
-    (tiles, positions, storages): (Tiles, Positions, Query<Ref<TileStorage>>),
+    (tiles, positions, storages): (TileReader, Positions, Query<Ref<TileStorage>>),
     mut changed: ResMut<ChangedTiles>,
     mut grids: ResMut<Grids>,
     mut unsettled: ResMut<Unsettled>,
@@ -197,9 +197,9 @@ pub(super) fn read_changed_tiles(
         if tile != Some(entity) && is_here(&entity) {
             unstored.push((entity, tilemap, position));
         }
-        let statement = tile.and_then(|tile| tiles.read(tile, tiles.rule(&layer.inherited)));
+        let data = tile.and_then(|tile| tiles.read(tile, tiles.rule(&layer.inherited)));
         let had_tiles = layer.has_tiles();
-        if layer.statements.set(position.into(), statement)
+        if layer.statements.set(position.into(), data)
             && let Some((id, extent)) = layer.place
         {
             grids[id].stack.touch(extent.cell(position.into()));

@@ -5,9 +5,9 @@ use bevy::prelude::*;
 use bevy_ecs_ldtk::{ldtk::Type, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{project::offset_of, rule::TileNavData};
+use super::{project::offset_of, rule::Clause};
 use crate::source::loaders::{
-    alignment::Alignment, cells::Cells, edits::Edits, stand_ins::StandIns, watch::children,
+    alignment::Alignment, cells::LevelCells, edits::Edits, stand_ins::StandIns, watch::children,
 };
 
 /// The entities that the loader spawned for a layer. Stacked tiles take several tilemaps, of which
@@ -21,9 +21,9 @@ pub(super) fn entities_of<'a>(
     all.filter(|child| child.get::<LayerMetadata>().is_some_and(|it| it.iid == layer.iid))
 }
 
-pub(super) fn cells_of(layer: &LayerInstance) -> Cells {
+pub(super) fn cells_of(layer: &LayerInstance) -> LevelCells {
     let side = layer.grid_size as f32;
-    Cells {
+    LevelCells {
         size: TilemapSize::new(layer.c_wid as u32, layer.c_hei as u32),
         grid_size: TilemapGridSize::new(side, side),
         kind: TilemapType::Square,
@@ -31,13 +31,13 @@ pub(super) fn cells_of(layer: &LayerInstance) -> Cells {
     }
 }
 
-pub(super) struct Layer<'a> {
+pub(super) struct LdtkLayer<'a> {
     pub(super) data: &'a LayerInstance,
     /// The cells that agents walk on.
-    pub(super) cells: Cells,
+    pub(super) cells: LevelCells,
 }
 
-impl Layer<'_> {
+impl LdtkLayer<'_> {
     /// Returns whether `tilemap` is drawn on the cells. Otherwise it is read through copies of its tiles.
     pub(super) fn align(&self, tilemap: EntityRef, level: Entity, edits: &mut Edits) -> bool {
         let (Some(grid_size), Some(transform)) =
@@ -58,24 +58,24 @@ impl Layer<'_> {
     /// Marks the tiles in `storage`, and adds stand-ins for cells that have no tile there.
     pub(super) fn mark(
         &self,
-        statements: &[&TileNavData<i32>],
+        clauses: &[&Clause<i32>],
         storage: Option<&TileStorage>,
         stand_ins: &mut StandIns,
         edits: &mut Edits,
     ) {
-        if statements.is_empty() {
+        if clauses.is_empty() {
             return;
         }
         let (own, values) = (cells_of(self.data), self.values());
         for (cell, at) in self.cells.overlaps(own) {
             let row = own.size.y - 1 - at.y;
             let value = values.get((row * own.size.x + at.x) as usize).copied().unwrap_or(0);
-            let fits = |it: &&&TileNavData<i32>| it.value.map_or(value != 0, |it| it == value);
-            let mut fitting = statements.iter().filter(fits).peekable();
+            let fits = |it: &&&Clause<i32>| it.value.map_or(value != 0, |it| it == value);
+            let mut fitting = clauses.iter().filter(fits).peekable();
             if fitting.peek().is_some() {
                 let tile = storage.and_then(|storage| storage.checked_get(&at));
                 let tile = tile.unwrap_or_else(|| stand_ins.add(cell, None, edits));
-                fitting.for_each(|statement| edits.mark(tile, &statement.mark));
+                fitting.for_each(|clause| edits.mark(tile, &clause.mark));
             }
         }
     }

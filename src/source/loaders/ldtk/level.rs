@@ -6,13 +6,13 @@ use bevy_ecs_ldtk::{ldtk::Type, prelude::*};
 use super::{
     LdtkNav,
     depths::depth_grid,
-    layers::{Layer, cells_of, entities_of},
+    layers::{LdtkLayer, cells_of, entities_of},
     project::{LevelData, offset_of},
-    rule::TileNavData,
+    rule::Clause,
 };
 use crate::source::{
     hints::{FirstTile, GridAlias},
-    loaders::{cells::Cells, edits::Edits, faults::Faults, stand_ins::StandIns, watch::Rule},
+    loaders::{cells::LevelCells, edits::Edits, faults::Faults, stand_ins::StandIns, watch::Rule},
 };
 
 impl Rule for LdtkNav {
@@ -29,8 +29,8 @@ impl Rule for LdtkNav {
         }
         let data = LevelData::of(level, world)?;
         let mut faults = Faults::default();
-        let statements = self.resolve(&data.project.json_data().defs, &mut faults);
-        let cells = cells_of(walked_layer(data.layers, &statements)?);
+        let clauses = self.resolve(&data.project.json_data().defs, &mut faults);
+        let cells = cells_of(walked_layer(data.layers, &clauses)?);
         let of_world = data.corner_of_world(world.get_resource()?) + cells.origin;
         edits.insert(level, FirstTile { of_level: cells.origin, of_world });
 
@@ -41,7 +41,7 @@ impl Rule for LdtkNav {
             edits.insert(level, GridAlias(depth));
             own_grid = Some(depth);
         }
-        read_layers(data.layers, &statements, cells, level, edits);
+        read_layers(data.layers, &clauses, cells, level, edits);
         self.block_entities(&data, level, own_grid, edits);
         Some(faults)
     }
@@ -50,7 +50,7 @@ impl Rule for LdtkNav {
 /// The finest layer that the rule names. If the rule names none, IntGrid layers are preferred.
 fn walked_layer<'a>(
     layers: &'a [LayerInstance],
-    statements: &[TileNavData<i32>],
+    clauses: &[Clause<i32>],
 ) -> Option<&'a LayerInstance> {
     let rank = |layer: &&LayerInstance| {
         let is_int_grid = layer.layer_instance_type == Type::IntGrid;
@@ -58,7 +58,7 @@ fn walked_layer<'a>(
     };
     let finest =
         |counts: &dyn Fn(&&LayerInstance) -> bool| layers.iter().filter(counts).min_by_key(rank);
-    finest(&|layer| statements.iter().any(|it| it.layer == layer.identifier))
+    finest(&|layer| clauses.iter().any(|it| it.layer == layer.identifier))
         .or_else(|| finest(&|layer| layer.layer_instance_type == Type::IntGrid))
         .or_else(|| finest(&|layer| layer.layer_instance_type != Type::Entities))
         .or_else(|| finest(&|_| true))
@@ -66,14 +66,14 @@ fn walked_layer<'a>(
 
 fn read_layers(
     layers: &[LayerInstance],
-    statements: &[TileNavData<i32>],
-    cells: Cells,
+    clauses: &[Clause<i32>],
+    cells: LevelCells,
     level: Entity,
     edits: &mut Edits,
 ) {
     let (world, mut z, mut has_extent) = (edits.world, -1.0, false);
     for data in layers.iter().rev() {
-        let layer = Layer { data, cells };
+        let layer = LdtkLayer { data, cells };
         for tilemap in entities_of(data, level, world) {
             has_extent |= layer.align(tilemap, level, edits);
         }
@@ -81,7 +81,7 @@ fn read_layers(
         // An unspawned layer takes the previous z. It is still on top, as the later sibling wins a tie.
         z = first.and_then(|it| it.get::<Transform>()).map_or(z, |it| it.translation.z);
         let mut stand_ins = StandIns::new(cells, &data.identifier, level, Vec2::ZERO, z);
-        let own = Vec::from_iter(statements.iter().filter(|it| it.layer == data.identifier));
+        let own = Vec::from_iter(clauses.iter().filter(|it| it.layer == data.identifier));
         layer.mark(&own, first.and_then(|it| it.get()), &mut stand_ins, edits);
         stand_ins.finish(edits);
     }

@@ -24,13 +24,13 @@ use crate::source::{
 #[component(immutable)]
 #[require(NavGrid)]
 pub struct LdtkNav {
-    statements: Vec<TileNavData>,
+    statements: Vec<Clause>,
     pub(super) wall_entities: Vec<String>,
 }
 
 /// One clause of an [`LdtkNav`]. With no `value`, it applies to every value and tile of the layer.
 #[derive(Reflect, Debug, Clone, PartialEq)]
-pub(super) struct TileNavData<Value = String> {
+pub(super) struct Clause<Value = String> {
     pub(super) layer: String,
     pub(super) value: Option<Value>,
     pub(super) mark: Mark,
@@ -69,16 +69,12 @@ impl LdtkNav {
     }
 
     fn with(mut self, layer: &str, value: Option<String>, mark: Mark) -> Self {
-        self.statements.push(TileNavData { layer: layer.into(), value, mark });
+        self.statements.push(Clause { layer: layer.into(), value, mark });
         self
     }
 
     /// The clauses that match the project, with their values as numbers.
-    pub(super) fn resolve(
-        &self,
-        project: &Definitions,
-        faults: &mut Faults,
-    ) -> Vec<TileNavData<i32>> {
+    pub(super) fn resolve(&self, project: &Definitions, faults: &mut Faults) -> Vec<Clause<i32>> {
         for wanted in &self.wall_entities {
             faults.expect("entity", wanted, project.entities.iter().map(|it| &it.identifier));
         }
@@ -86,8 +82,8 @@ impl LdtkNav {
     }
 }
 
-impl TileNavData {
-    fn resolve(&self, project: &Definitions, faults: &mut Faults) -> Option<TileNavData<i32>> {
+impl Clause {
+    fn resolve(&self, project: &Definitions, faults: &mut Faults) -> Option<Clause<i32>> {
         let Self { layer, value, mark } = self.clone();
         let mut layers = project.layers.iter().filter(|layer| match layer.purple_type {
             Type::IntGrid => true,
@@ -101,7 +97,7 @@ impl TileNavData {
             Some(value) => Some(number_of(value, definition, faults)?),
             None => None,
         };
-        faults.allows(&mark, &layer).then_some(TileNavData { layer, value, mark })
+        faults.allows(&mark, &layer).then_some(Clause { layer, value, mark })
     }
 }
 

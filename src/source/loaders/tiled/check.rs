@@ -3,7 +3,7 @@
 use bevy_ecs_tiled::prelude::tiled::{Map, Tile};
 
 use super::{
-    layers::Layer,
+    layers::FlatLayer,
     properties::Properties,
     rule::{Meaning, Role, TiledNav},
     shapes::collision_shapes,
@@ -12,7 +12,7 @@ use crate::source::loaders::{edits::Mark, faults::Faults};
 
 /// A name need only be in one of `maps`.
 pub(super) fn check(rule: &TiledNav, maps: &[&Map], faults: &mut Faults) {
-    let layers = || maps.iter().flat_map(|map| Layer::all_of(map));
+    let layers = || maps.iter().flat_map(|map| FlatLayer::all_of(map));
     let objects = || layers().flat_map(|layer| layer.objects());
     let tiles = || {
         let tilesets = maps.iter().flat_map(|map| map.tilesets());
@@ -20,7 +20,7 @@ pub(super) fn check(rule: &TiledNav, maps: &[&Map], faults: &mut Faults) {
     };
 
     // The loader keeps one entity for each id, and gives 0 to all that have none.
-    for layers in maps.iter().map(|map| Layer::all_of(map)) {
+    for layers in maps.iter().map(|map| FlatLayer::all_of(map)) {
         let objects = layers.iter().flat_map(|layer| layer.objects());
         for (kind, unnumbered) in [
             ("layers", layers.iter().filter(|it| it.data.id() == 0).count()),

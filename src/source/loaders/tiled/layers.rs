@@ -6,7 +6,7 @@ use bevy_ecs_tiled::prelude::tiled::{self, LayerType};
 use super::rule::{Role, TiledNav};
 
 #[derive(Clone)]
-pub(super) struct Layer<'a> {
+pub(super) struct FlatLayer<'a> {
     pub(super) data: tiled::Layer<'a>,
     /// The names of the layer's groups, and then its own name.
     pub(super) names: Vec<String>,
@@ -15,7 +15,7 @@ pub(super) struct Layer<'a> {
     pub(super) has_parallax: bool,
 }
 
-impl<'a> Layer<'a> {
+impl<'a> FlatLayer<'a> {
     /// The tile and object layers, from the bottom.
     pub(super) fn all_of(map: &'a tiled::Map) -> Vec<Self> {
         let mut all = Vec::new();

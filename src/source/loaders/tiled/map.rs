@@ -7,16 +7,16 @@ use bevy_ecs_tiled::prelude::*;
 use super::{
     TiledNav,
     check::check,
-    layers::Layer,
+    layers::FlatLayer,
     objects::Objects,
     tilemaps,
-    tiles::{Tally, Tiles},
+    tiles::{TileCounts, TileLayers},
     worlds,
 };
 use crate::source::{
     NavGrid,
     hints::FirstTile,
-    loaders::{cells::Cells, edits::Edits, faults::Faults, stand_ins::StandIns, watch::Rule},
+    loaders::{cells::LevelCells, edits::Edits, faults::Faults, stand_ins::StandIns, watch::Rule},
 };
 
 /// The asset that a map's layers show. `TiledMap` may already name the next one.
@@ -44,15 +44,15 @@ impl Rule for TiledNav {
             &mut faults,
         );
 
-        let layers: Vec<_> = (Layer::all_of(&asset.map).into_iter())
+        let layers: Vec<_> = (FlatLayer::all_of(&asset.map).into_iter())
             .filter_map(|layer| Some((storage.get_layer_entity(layer.data.id())?, layer)))
             .filter(|&(entity, _)| world.get_entity(entity).is_ok())
             .collect();
         let in_play = layers.iter().filter(|(_, layer)| !layer.is_scenery(self));
-        let bare = Cells::of_map(asset, anchor);
+        let bare = LevelCells::of_map(asset, anchor);
         let ground = tilemaps::ground(in_play.clone(), &bare, world);
         let (origin, ground_offset) = ground.unwrap_or((bare.origin, Vec2::ZERO));
-        let cells = Cells { origin, ..bare };
+        let cells = LevelCells { origin, ..bare };
         let of_world = worlds::first_tile(map, &cells, world).unwrap_or(origin);
         edits.insert(map, FirstTile { of_level: origin, of_world });
         if ground.is_none() {
@@ -60,12 +60,13 @@ impl Rule for TiledNav {
         }
 
         let (rule, shares_grid) = (self, grid != map);
-        let tiles = Tiles { level: map, rule, asset, storage, cells, ground_offset, shares_grid };
-        let mut tally = Tally::default();
+        let tiles =
+            TileLayers { level: map, rule, asset, storage, cells, ground_offset, shares_grid };
+        let mut counts = TileCounts::default();
         for (entity, layer) in &layers {
-            tiles.read(*entity, layer, &mut tally, edits, &mut faults);
+            tiles.read(*entity, layer, &mut counts, edits, &mut faults);
         }
-        let lacks_floor = tally.floor == 0 && tally.walls < cells.size.count();
+        let lacks_floor = counts.floor == 0 && counts.walls < cells.size.count();
         if lacks_floor && !world.get(grid).is_some_and(NavGrid::has_empty_floor) {
             faults.add(
                 "no tile is floor. If empty cells are, add `NavGrid::default().with_empty_floor()`"
@@ -78,7 +79,7 @@ impl Rule for TiledNav {
     }
 }
 
-impl Cells {
+impl LevelCells {
     /// Where the loader would draw tiles of the grid's size, with no offset.
     pub(super) fn of_map(asset: &TiledMapAsset, anchor: &TilemapAnchor) -> Self {
         let (grid_size, kind) = (grid_size_from_map(&asset.map), tilemap_type_from_map(&asset.map));

@@ -9,7 +9,7 @@ use bevy_ecs_tiled::prelude::{
 };
 
 use super::{
-    layers::Layer,
+    layers::FlatLayer,
     picture::{Pose, image_to_screen},
     properties::Properties,
     rule::{Role, TiledNav},
@@ -19,7 +19,7 @@ use crate::source::{
     NavBlocker,
     hints::InLayer,
     loaders::{
-        cells::Cells,
+        cells::LevelCells,
         edits::{Edits, Mark},
     },
 };
@@ -29,13 +29,13 @@ pub(super) struct Objects<'a> {
     pub(super) asset: &'a TiledMapAsset,
     pub(super) storage: &'a TiledMapStorage,
     pub(super) anchor: &'a TilemapAnchor,
-    pub(super) cells: Cells,
+    pub(super) cells: LevelCells,
     /// The offset of the layer that the cells lie on.
     pub(super) ground_offset: Vec2,
 }
 
 impl Objects<'_> {
-    pub(super) fn read(&self, layer_entity: Entity, layer: &Layer, edits: &mut Edits) {
+    pub(super) fn read(&self, layer_entity: Entity, layer: &FlatLayer, edits: &mut Edits) {
         let is_all_walls = layer.is(&Role::Marked(Mark::Wall), self.rule);
         let to_map = self.editor_to_map();
         for object in layer.objects() {

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
 
-use super::layers::Layer;
-use crate::source::loaders::{cells::Cells, watch::children};
+use super::layers::FlatLayer;
+use crate::source::loaders::{cells::LevelCells, watch::children};
 
-pub(super) struct Tilemap<'a> {
+pub(super) struct LayerTilemap<'a> {
     pub(super) entity: Entity,
     pub(super) storage: &'a TileStorage,
     pub(super) tileset: u32,
@@ -18,7 +18,7 @@ pub(super) struct Tilemap<'a> {
     misfit: u32,
 }
 
-impl<'a> Tilemap<'a> {
+impl<'a> LayerTilemap<'a> {
     pub(super) fn all_below(layer: Entity, world: &'a World) -> impl Iterator<Item = Self> {
         children(world, layer).filter_map(|entity| {
             let it = world.entity(entity);
@@ -43,13 +43,13 @@ impl<'a> Tilemap<'a> {
 /// The main layer has the most tiles. Higher layers with an offset are left out, since their offsets are only
 /// visual. The ground is the tilemap on the main layer's cells with the least offset and misfit.
 pub(super) fn ground<'a>(
-    layers: impl Iterator<Item = &'a (Entity, Layer<'a>)>,
-    cells: &Cells,
+    layers: impl Iterator<Item = &'a (Entity, FlatLayer<'a>)>,
+    cells: &LevelCells,
     world: &World,
 ) -> Option<(Vec2, Vec2)> {
-    let count = |tilemap: &Tilemap| tilemap.storage.iter().flatten().count();
+    let count = |tilemap: &LayerTilemap| tilemap.storage.iter().flatten().count();
     let layers = layers.map(|(entity, layer)| {
-        let tilemaps = Tilemap::all_below(*entity, world).filter(|it| count(it) > 0);
+        let tilemaps = LayerTilemap::all_below(*entity, world).filter(|it| count(it) > 0);
         (layer.offset, Vec::from_iter(tilemaps))
     });
     let layers = Vec::from_iter(layers.filter(|(_, tilemaps)| !tilemaps.is_empty()));

@@ -4,20 +4,20 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_ecs_tiled::prelude::{tiled::TileRenderSize, *};
 
 use super::{
-    layers::Layer,
+    layers::FlatLayer,
     overhang,
     picture::{Pose, image_to_screen},
     properties::Properties,
     rule::{Role, TiledNav},
     shapes,
-    tilemaps::Tilemap,
+    tilemaps::LayerTilemap,
     unspawned::unspawned_tiles,
 };
 use crate::source::{
     NavLayer,
     loaders::{
         alignment::Alignment,
-        cells::Cells,
+        cells::LevelCells,
         edits::{Edits, Mark},
         faults::Faults,
         stand_ins::StandIns,
@@ -37,19 +37,19 @@ pub(super) struct Placed {
 
 /// Data shared by a layer's tiles that are placed alike and have the same parity (which hexagons need).
 #[derive(Default)]
-struct Kind {
+struct TileEffect {
     marks: Vec<Mark>,
     /// The steps from the tile to the cells that its shapes cover.
     covered: Vec<IVec2>,
 }
 
 /// The tile layers of one map.
-pub(super) struct Tiles<'a> {
+pub(super) struct TileLayers<'a> {
     pub(super) level: Entity,
     pub(super) rule: &'a TiledNav,
     pub(super) asset: &'a TiledMapAsset,
     pub(super) storage: &'a TiledMapStorage,
-    pub(super) cells: Cells,
+    pub(super) cells: LevelCells,
     /// The offset of the layer that the cells lie on.
     pub(super) ground_offset: Vec2,
     /// Whether other maps may be in the map's grid.
@@ -58,17 +58,17 @@ pub(super) struct Tiles<'a> {
 
 /// How many tiles have been read.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct TileCounts {
     pub(super) walls: usize,
     pub(super) floor: usize,
 }
 
-impl Tiles<'_> {
+impl TileLayers<'_> {
     pub(super) fn read(
         &self,
         entity: Entity,
-        layer: &Layer,
-        tally: &mut Tally,
+        layer: &FlatLayer,
+        counts: &mut TileCounts,
         edits: &mut Edits,
         faults: &mut Faults,
     ) {
@@ -85,12 +85,12 @@ impl Tiles<'_> {
             entity,
             layer,
             shift: layer.offset - self.ground_offset,
-            kinds: HashMap::new(),
+            effects: HashMap::new(),
             stand_ins: StandIns::new(self.cells, &layer.data.name, entity, layer.offset, 0.0),
-            tally,
+            counts,
             faults,
         };
-        Tilemap::all_below(entity, edits.world).for_each(|it| reader.read_tilemap(&it, edits));
+        LayerTilemap::all_below(entity, edits.world).for_each(|it| reader.read_tilemap(&it, edits));
         for (at, placed) in unspawned {
             let home = self.cells.tile(reader.home(at));
             let stand_in = home.map(|home| reader.stand_ins.add(home, None, edits));
@@ -100,7 +100,7 @@ impl Tiles<'_> {
     }
 
     /// A tile's marks. Those from properties come after those from the layer, and so override them.
-    fn marks(&self, tile: &tiled::Tile, layer: &Layer, faults: &mut Faults) -> Vec<Mark> {
+    fn marks(&self, tile: &tiled::Tile, layer: &FlatLayer, faults: &mut Faults) -> Vec<Mark> {
         let of_layer = layer.roles(self.rule).filter_map(|role| match role {
             Role::Marked(mark) if faults.allows(mark, &layer.data.name) => Some(mark.clone()),
             _ => None,
@@ -138,15 +138,15 @@ impl Tiles<'_> {
 }
 
 struct LayerReader<'a> {
-    map: &'a Tiles<'a>,
+    map: &'a TileLayers<'a>,
     entity: Entity,
-    layer: &'a Layer<'a>,
+    layer: &'a FlatLayer<'a>,
     /// The layer's offset from the ground.
     shift: Vec2,
-    kinds: HashMap<(Placed, IVec2), Kind>,
+    effects: HashMap<(Placed, IVec2), TileEffect>,
     /// For the tiles that are not spawned, and for walls outside their tile's own cell.
     stand_ins: StandIns,
-    tally: &'a mut Tally,
+    counts: &'a mut TileCounts,
     faults: &'a mut Faults,
 }
 
@@ -156,11 +156,11 @@ impl LayerReader<'_> {
         self.own_cells().cell_among(UVec2::from(at).as_ivec2(), &self.map.cells)
     }
 
-    fn own_cells(&self) -> Cells {
-        Cells { origin: self.map.cells.origin + self.shift, ..self.map.cells }
+    fn own_cells(&self) -> LevelCells {
+        LevelCells { origin: self.map.cells.origin + self.shift, ..self.map.cells }
     }
 
-    fn read_tilemap(&mut self, tilemap: &Tilemap, edits: &mut Edits) {
+    fn read_tilemap(&mut self, tilemap: &LayerTilemap, edits: &mut Edits) {
         let (world, cells, layer) = (edits.world, self.map.cells, self.layer);
         let is_on_grid = cells.is_slight(self.shift)
             && cells.is_slight(layer.offset + tilemap.origin - cells.origin);
@@ -181,21 +181,21 @@ impl LayerReader<'_> {
 
     fn read_tile(&mut self, tile: Option<Entity>, at: TilePos, placed: Placed, edits: &mut Edits) {
         let (map, home, at) = (self.map, self.home(at), UVec2::from(at).as_ivec2());
-        let kind = self.kinds.entry((placed, at % 2)).or_insert_with(|| {
+        let effect = self.effects.entry((placed, at % 2)).or_insert_with(|| {
             let data = get_tile_from_map(&map.asset.map, placed.tileset, placed.id);
-            data.map_or_else(Kind::default, |data| Kind {
+            data.map_or_else(TileEffect::default, |data| TileEffect {
                 marks: map.marks(&data, self.layer, self.faults),
                 covered: map.covered(&data, placed.pose, at % 2, self.shift),
             })
         });
-        let is_wall = kind.marks.contains(&Mark::Wall) || kind.covered.contains(&(home - at));
-        *(if is_wall { &mut self.tally.walls } else { &mut self.tally.floor }) += 1;
+        let is_wall = effect.marks.contains(&Mark::Wall) || effect.covered.contains(&(home - at));
+        *(if is_wall { &mut self.counts.walls } else { &mut self.counts.floor }) += 1;
         if let Some(tile) = tile {
-            let marks = kind.marks.iter().filter(|&mark| *mark != Mark::Wall);
+            let marks = effect.marks.iter().filter(|&mark| *mark != Mark::Wall);
             marks.chain(is_wall.then_some(&Mark::Wall)).for_each(|mark| edits.mark(tile, mark));
         }
 
-        let others = kind.covered.iter().map(|step| at + step).filter(|&cell| cell != home);
+        let others = effect.covered.iter().map(|step| at + step).filter(|&cell| cell != home);
         for cell in others.chain((is_wall && map.cells.tile(home).is_none()).then_some(home)) {
             if let Some(cell) = map.cells.tile(cell) {
                 let wall = self.stand_ins.add(cell, tile, edits);

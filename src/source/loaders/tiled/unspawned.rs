@@ -4,14 +4,14 @@
 use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_ecs_tiled::prelude::*;
 
-use super::{layers::Layer, picture::Pose, tiles::Placed};
+use super::{layers::FlatLayer, picture::Pose, tiles::Placed};
 use crate::source::loaders::faults::Faults;
 
 /// The loader does not know this flag, and takes it for part of a number in the last tileset.
 const ROTATED_120: u32 = 1 << 28;
 
 pub(super) fn unspawned_tiles(
-    layer: &Layer,
+    layer: &FlatLayer,
     asset: &TiledMapAsset,
     storage: &TiledMapStorage,
     faults: &mut Faults,

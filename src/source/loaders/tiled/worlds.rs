@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
 
-use crate::source::loaders::cells::Cells;
+use crate::source::loaders::cells::LevelCells;
 
 /// Every map of the world that `map` is in, spawned or not, with its place there.
 pub(super) fn maps_beside(
@@ -15,7 +15,7 @@ pub(super) fn maps_beside(
 }
 
 /// The centre of the world's bottom left tile, in the space of the world's entity.
-pub(super) fn first_tile(map: Entity, cells: &Cells, world: &World) -> Option<Vec2> {
+pub(super) fn first_tile(map: Entity, cells: &LevelCells, world: &World) -> Option<Vec2> {
     let storage = world.get::<TiledWorldStorage>(world.get::<ChildOf>(map)?.parent())?;
     let (own_place, own) = asset_above(map, world)?.maps.get(storage.get_map_id(map)? as usize)?;
     let own = cells_in_world(*own_place, world.get_resource::<Assets<_>>()?.get(own)?);
@@ -30,9 +30,9 @@ pub(super) fn first_tile(map: Entity, cells: &Cells, world: &World) -> Option<Ve
 }
 
 /// The loader places each map of a world by its top left corner.
-fn cells_in_world(place: Rect, map: &TiledMapAsset) -> Cells {
-    let cells = Cells::of_map(map, &TilemapAnchor::TopLeft);
-    Cells { origin: vec2(place.min.x, place.max.y) + cells.origin, ..cells }
+fn cells_in_world(place: Rect, map: &TiledMapAsset) -> LevelCells {
+    let cells = LevelCells::of_map(map, &TilemapAnchor::TopLeft);
+    LevelCells { origin: vec2(place.min.x, place.max.y) + cells.origin, ..cells }
 }
 
 fn asset_above(map: Entity, world: &World) -> Option<&TiledWorldAsset> {
