@@ -18,13 +18,13 @@ fn a_warmed_up_frame_allocates_nothing() {
     let patrol = |movement| game.spawn(anywhere(&game), PathAgent { movement, ..default() });
     let patrols: Vec<_> = movements.take(50).map(patrol).collect();
 
-    // An agent keeps the room that its longest route has needed, so each begins with the longest.
+    // An agent keeps the capacity that its longest route needed, so each starts with its longest route.
     for &patrol in &patrols {
         game.teleport(patrol, vec2(63.0, 63.0));
         game.entity(patrol).insert(PathRequest::to(Vec2::ZERO));
     }
 
-    // Bevy's two buffers for each message grow with the most that a frame has sent, so each gets a burst.
+    // Bevy's two buffers for each message grow to the largest frame, so send a burst of each message.
     let ghost = PathAgent { groups: AvoidanceGroups::NONE, ..default() };
     let mut ghosts = Vec::new();
     for _ in 0..20 {

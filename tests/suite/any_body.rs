@@ -1,5 +1,5 @@
-//! Seeded random maps of squares and hexagons, for each neighbour rule, width and profile, through
-//! edits, held to a plain Dijkstra.
+//! Seeded random maps of squares and hexagons, for each neighbour rule, width and profile, with
+//! edits, checked against a plain Dijkstra.
 
 use crate::support::*;
 

@@ -240,7 +240,7 @@ fn a_star_is_exact_with_a_heuristic_that_is_admissible_but_inconsistent() {
     assert_eq!((path.nodes(), path.cost()), (&[0, 1, 3, 4][..], 5.0));
 }
 
-/// The heuristic is a random share of the true cost, which Bellman and Ford's method gives.
+/// The heuristic is a random share of the true cost, which Bellman-Ford gives.
 #[test]
 fn every_strategy_keeps_its_bound_on_random_graphs() {
     const NODES: usize = 30;

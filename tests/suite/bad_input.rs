@@ -1,4 +1,4 @@
-//! Values that make no sense get one error that names them, and everyone else carries on.
+//! Each invalid value gets one error that names it, and all other agents carry on.
 
 use crate::support::*;
 

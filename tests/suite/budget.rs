@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// The dearest single step is the repair of a sector and its neighbours.
+/// The most expensive single step is the repair of a sector and its neighbours.
 const OVERDRAFT: u64 = 30_000;
 
 fn clutter(side: u32, rng: &mut Rng) -> Level {

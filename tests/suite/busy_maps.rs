@@ -13,7 +13,7 @@ fn walled_in() -> Game {
     game
 }
 
-/// Gives 100 tiles a new cost. With `walls`, it makes walls of some that are away from the goal.
+/// Gives 100 tiles a new cost. With `walls`, some tiles away from the goal become walls.
 fn churn(game: &mut Game, rng: &mut Rng, walls: bool) {
     for _ in 0..100 {
         let tile = game.level.any_tile(rng).as_vec2();
@@ -53,7 +53,7 @@ fn an_order_for_a_closed_room_is_answered_while_edits_go_on() {
         let failed = PathStatus::Failed(FailReason::Unreachable);
         churn_until(&mut game, rng, walls, strict, failed, 1.0);
 
-        // Eight tiles from the nearest place, at four a second.
+        // Eight tiles from the nearest reachable tile, at four tiles a second.
         let agent = game.send(GOAL - vec2(12.0, 0.0), GOAL, default());
         let blocked = PathStatus::Blocked(BlockReason::Unreachable);
         churn_until(&mut game, rng, walls, agent, blocked, 3.2);
@@ -84,7 +84,7 @@ fn memory_stays_flat_while_costs_keep_changing() {
         });
         measured.bytes_current
     };
-    // Each sector keeps the room that its most uneven costs have needed, which soon levels off.
+    // Each sector keeps the capacity that its most uneven costs needed, which soon levels off.
     sweep(1800);
     let growth = sweep(1200);
     assert!(growth < 100_000, "it has grown by {growth} bytes");

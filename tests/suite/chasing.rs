@@ -43,7 +43,7 @@ fn a_target_behind_a_wall_is_not_caught_until_the_chaser_has_walked_round() {
     assert!(game.position(chaser).x > 1.5);
     assert!((game.position(chaser).distance(game.mark('G')) - 2.5).abs() < 0.01);
 
-    // Stepping through the wall, it stays within 2.5 as the crow flies.
+    // The target steps through the wall, and stays within a straight-line distance of 2.5.
     game.teleport(target, vec2(0.0, 3.0));
     game.run(0.1);
     assert_eq!(game.status(chaser), PathStatus::Moving);

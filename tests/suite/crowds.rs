@@ -180,7 +180,7 @@ fn nobody_starves_behind_an_endless_stream() {
             commands.entity(arrived.entity).despawn()
         });
         let (mut frame, mut lone) = (0, None);
-        // The stream has little way left to walk, so each of them outranks the lone agent at first.
+        // The stream's agents are near their goals, so each outranks the lone agent at first.
         game.run_until(60.0, |game| {
             frame += 1;
             if frame % gap_frames == 0 {

@@ -1,4 +1,4 @@
-//! Which edits make an agent plan again.
+//! Which edits make an agent replan.
 
 use crate::support::*;
 

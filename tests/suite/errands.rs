@@ -1,4 +1,4 @@
-//! The nearest of many, flight, patrols and wandering.
+//! Behaviors: going to the nearest of many goals, fleeing, patrolling and wandering.
 
 use crate::support::*;
 
@@ -241,7 +241,7 @@ fn a_patrol_pauses_at_its_stops_and_passes_by_one_that_is_walled_off() {
 fn a_wanderer_keeps_to_its_ground_and_its_seed() {
     for movement in MOVEMENTS {
         let wander = |seed| {
-            // The way round the wall leads off its ground.
+            // The path around the wall leaves the wanderer's area.
             let mut game = Game::new(Level::from_fn(40, 40, |tile| tile.x != 22 || tile.y > 35));
             let agent = game.spawn(
                 vec2(2.0, 20.0),

@@ -1,4 +1,4 @@
-//! Games whose own systems keep another beat than the plugin's.
+//! Games whose own systems run at another rate than the plugin's.
 
 use bevy::ecs::schedule::ScheduleLabel;
 

@@ -1,4 +1,4 @@
-//! Errands and crossings that the game changes while they are under way.
+//! Behaviors and link crossings that the game changes while they are under way.
 
 use bevy::ecs::entity_disabling::Disabled;
 

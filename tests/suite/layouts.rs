@@ -1,4 +1,4 @@
-//! The nine layouts, held against `bevy_ecs_tilemap`'s own neighbours and coordinates.
+//! The nine layouts, checked against `bevy_ecs_tilemap`'s own neighbours and coordinates.
 
 use std::{cmp::Reverse, collections::BinaryHeap, f32::consts::SQRT_2};
 
@@ -76,7 +76,7 @@ fn an_agent_arrives_exactly_when_there_is_a_way_and_by_a_good_one() {
     assert!(arrivals > 300, "only {arrivals} trips had a way");
 }
 
-/// Returns whether there was a way.
+/// Returns whether there was a path.
 fn check_trip(
     game: &mut Game,
     (start, goal): (UVec2, UVec2),
@@ -104,7 +104,7 @@ fn check_trip(
         let length = (to_ground * (step[1] - step[0])).length() / 8.0;
         (0..8).map(move |piece| (step[0].lerp(step[1], (piece as f32 + 0.5) / 8.0), length))
     });
-    // A way along the border of two tiles is on the cheaper, whichever rounding puts it on.
+    // A path along the border of two tiles counts as on the cheaper tile, whatever the rounding.
     let nudges = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|way| to_ground.inverse() * way * 2e-3);
     let least_at =
         |at: Vec2| nudges.iter().filter_map(|nudge| cost_at(at + nudge)).reduce(f32::min);
@@ -113,7 +113,7 @@ fn check_trip(
     true
 }
 
-/// Takes motions to where the centres of tiles that share an edge are 1 apart.
+/// Converts motions to ground coordinates, where the centres of tiles that share an edge are 1 apart.
 fn to_ground(game: &Game) -> Mat2 {
     let middle = uvec2(3, 3);
     let ring = edge_neighbours(*game.get(game.tilemap), 3 * middle, middle);

@@ -1,4 +1,4 @@
-//! An agent that stands where it can't gets out, and through no other wall.
+//! An agent that stands in an obstacle gets out, and passes through no other wall.
 
 use crate::support::*;
 

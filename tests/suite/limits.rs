@@ -1,13 +1,13 @@
-//! Up to each limit all works, and past it the answer is an error.
+//! Everything works up to each limit, and gives an error past it.
 
 use crate::support::*;
 
 const LARGEST: UVec2 = uvec2(8192, 8192);
 const WIDEST: UVec2 = uvec2(NavMap::MAX_SIDE, 4096);
-/// Its way costs as much as 2³² plain tiles.
+/// The path through this strip costs as much as 2³² plain tiles.
 const STRIP: UVec2 = uvec2(NavMap::MAX_SIDE, 56);
 
-/// One corridor that winds over the whole map. A height that four divides ends it at the left.
+/// One corridor that winds over the whole map. If the height is a multiple of four, it ends at the left.
 fn is_serpentine(size: UVec2, tile: UVec2) -> bool {
     tile.y < size.y - 1 && [true, tile.x == size.x - 1, true, tile.x == 0][tile.y as usize % 4]
 }
@@ -110,7 +110,7 @@ fn a_horde_on_a_very_dear_way_is_not_taken_for_stuck() {
     let horde: Vec<_> = starts.map(|at| game.send(at, vec2(16_000.0, 0.0), default())).collect();
     game.run(20.0);
     assert!(horde.iter().all(|&agent| game.position(agent).x > 40.0));
-    // The last in the queue at a corner may well be held up.
+    // The last agent in the queue at a corner may be reported as blocked.
     assert!(game.all_heard().len() < 4, "{:?}", game.all_heard());
 }
 
@@ -205,8 +205,8 @@ impl SearchGraph for Line {
     }
 }
 
-/// Every search stamps its records with a count of 32 bits, which goes up by two. Only the long searches
-/// touch the later records, so each finds them as if it had closed them itself.
+/// Every search stamps its records with a 32-bit generation, which goes up by two. Only the long searches
+/// touch the later records, so after a wrap a search could take those for its own closed records.
 #[test]
 #[ignore = "takes a minute"]
 fn a_search_survives_its_generation_counter_wrapping() {

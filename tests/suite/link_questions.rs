@@ -1,4 +1,4 @@
-//! Questions on maps with links, held to a plain Dijkstra.
+//! Queries on maps with links, checked against a plain Dijkstra.
 
 use crate::support::*;
 
@@ -101,7 +101,7 @@ fn a_few_links_cost_no_search_of_the_whole_map() {
     let (mut map, arena) = (level.nav_map(), &mut SearchArena::default());
     let mut anywhere = || level.any_floor(rng).unwrap();
     (0..20).for_each(|_| map.set_link(anywhere(), anywhere(), Some(1.0)).unwrap());
-    // Searching a tenth of its 30,000 gates would take more.
+    // Searching a tenth of the map's 30,000 portals would take more work.
     let options = PathOptions::default().with_max_work(150_000);
     let paths =
         (0..50).map(|_| map.find_path_with(arena, anywhere(), anywhere(), options).unwrap());

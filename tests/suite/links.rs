@@ -272,7 +272,7 @@ fn one_that_a_link_keeps_leading_back_into_a_stream_says_once_that_it_is_blocked
         |goal| PathRequest::wander(goal, 2.0, 1),
     ];
     for order in orders {
-        // The link begins in the only siding.
+        // The link begins in the only passing place.
         let mut game = drawn("###A########### W....B........G");
         let link = between(&game, 'A', 'B').with_cost(0.1);
         add(&mut game, link);

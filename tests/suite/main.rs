@@ -1,4 +1,4 @@
-//! Every test is in this one program, since each program links Bevy anew.
+//! Every test is in this one program, since each program links Bevy again.
 
 mod allocations;
 mod any_body;

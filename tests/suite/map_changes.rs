@@ -57,7 +57,7 @@ fn a_cell_with_no_tile_is_a_wall_from_the_start() {
 
 #[test]
 fn an_agent_in_a_wall_leaves_by_the_shortest_way_through_no_other() {
-    // The floor beyond the corner is nearer to it, but only between two other walls.
+    // The floor beyond the corner is nearer to the agent, but lies between two other walls.
     let mut game = Game::drawn("...#G .#.#. ..##. .##.. .....");
     game.watches_walls = false;
     let agent = game.send(vec2(2.4, 1.6), game.mark('G'), default());

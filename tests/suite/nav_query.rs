@@ -1,4 +1,4 @@
-//! Questions from a system.
+//! Map queries from a system.
 
 use bevy::ecs::system::RunSystemOnce;
 

@@ -1,4 +1,4 @@
-//! Giving, replacing and ending orders, and what the game hears of them.
+//! Giving, replacing and ending orders, and the events that the game gets.
 
 use crate::support::*;
 
@@ -38,7 +38,7 @@ fn of_places_that_are_as_near_it_takes_the_one_on_its_own_side() {
         game.trail_until(agent, UNREACHABLE, 3.0);
         assert_near(game.position(agent), vec2(side, 4.0), 0.01);
     }
-    // Its own side is the one that its way comes to first, not the one that it looks at.
+    // The agent's own side is the side that its path reaches first, not the side that it faces.
     (0..5).for_each(|x| level.set(uvec2(x, 2), None));
     level.set(uvec2(5, 6), Some(1.0));
     let mut game = Game::new(level);

@@ -19,7 +19,7 @@ const ROOMS: &str = "
 
 fn start() -> Game {
     let mut game = Game::without_map(bodies::plugin(TILE));
-    // avian2d makes some of its resources there.
+    // avian2d creates some of its resources in `finish`.
     game.app.finish();
     let level = Level::drawn(ROOMS);
     for tile in level.tiles().filter(|tile| level.cost(tile.as_ivec2()).is_none()) {
@@ -40,7 +40,7 @@ fn send(game: &mut Game, from: char, to: char) -> Entity {
 fn assert_rests_at(game: &Game, agent: Entity, goal: char) {
     assert_near(game.get::<Position>(agent).0 / TILE, game.mark(goal), 0.2);
     assert_near(game.get::<LinearVelocity>(agent).0 / TILE, Vec2::ZERO, 0.01);
-    // One that waits its turn at the door says so.
+    // An agent that waits its turn at the door reports that it is blocked.
     let mut heard = game.heard(agent);
     heard.retain(|&it| it != Heard::Blocked(BlockReason::Crowd));
     assert_eq!(heard, [Heard::Arrived]);

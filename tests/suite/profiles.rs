@@ -86,7 +86,7 @@ fn agents_of_too_many_kinds_fail_once_and_are_then_left_alone() {
     let failures: Vec<_> = game.all_heard().iter().filter(|heard| heard.1 == failed).collect();
     assert_eq!(failures.len(), 8);
 
-    // Reading an agent is the work that a failed one must not cause, and marks what the plugin keeps on it.
+    // A failed agent must not be read again. Reading would mark the plugin's components on it as changed.
     let (agent, since) = (failures[0].0, game.app.world_mut().increment_change_tick());
     game.run(1.0);
     let (now, agent) = (game.app.world().read_change_tick(), game.app.world().entity(agent));

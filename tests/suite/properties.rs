@@ -1,4 +1,4 @@
-//! Seeded random maps, costs and edits, held to a plain Dijkstra.
+//! Seeded random maps, costs and edits, checked against a plain Dijkstra.
 
 use crate::support::*;
 
@@ -69,7 +69,7 @@ fn a_search_cut_into_slices_of_any_size_gives_the_same_path() {
         let Some(start) = level.any_floor(rng) else { continue };
         let goal = level.any_tile(rng);
         let options = PathOptions::default().with_radius(0.3).or_nearest();
-        // The map of a game has its costs before its index is built, so a game gives the whole run.
+        // A game's map has its costs before its index is built, so each run takes a whole game.
         let route = |budget| {
             let mut game = Game::new(level.clone());
             game.app.insert_resource(PathBudget::new(budget));

@@ -1,4 +1,4 @@
-//! Questions on a `NavMap`, held to a plain Dijkstra and to the map with the wall really built.
+//! Queries on a `NavMap`, checked against a plain Dijkstra and against the map with the wall built.
 
 use crate::support::*;
 
@@ -73,7 +73,7 @@ fn a_wall_would_cut_off_just_what_it_does_once_built() {
     play(150, |case, start, rng| {
         let (mut map, options) = (case.map.clone(), case.options());
         let goal = case.level.any_tile(rng);
-        // Building whatever does not cut soon makes a maze, in which many walls do.
+        // Building every wall that cuts nothing off soon makes a maze, in which many walls do cut.
         for _ in 0..40 {
             let Ok(path) = map.find_path_with(&mut arena, start, goal, options) else {
                 return assert_eq!(map.would_cut_off(goal + 1, start, goal, options), Ok(true));

@@ -67,7 +67,7 @@ pub fn fingerprint(strangers: usize) -> u64 {
     hash.finish()
 }
 
-/// It prints the fingerprint, so that builds and machines can be compared too.
+/// Prints the fingerprint, so that builds and machines can be compared too.
 #[test]
 fn another_process_with_other_entity_numbers_plays_the_same_game() {
     let is_other = std::env::var("IS_OTHER_PROCESS").is_ok();

@@ -1,4 +1,4 @@
-//! Agents that want the same place come to rest, say what is so, and go on when it is free.
+//! Agents that want the same place come to rest, report their true status, and go on when it is free.
 
 use crate::support::*;
 

@@ -221,7 +221,7 @@ fn a_chaser_that_touches_its_target_at_a_corner_has_caught_it() {
     assert_eq!(game.heard(agent), [Heard::Arrived]);
 }
 
-/// Whether anyone still moves after half a minute.
+/// Whether either agent still moves after half a minute.
 fn is_restless(game: &mut Game, agents: [Entity; 2]) -> bool {
     game.run(30.0);
     let places = agents.map(|agent| game.position(agent));

@@ -28,7 +28,7 @@ fn new_game() -> Game {
     })
 }
 
-/// Whole entities, with no filter.
+/// Saves whole entities, with no filter.
 fn save(game: &mut Game, entities: impl IntoIterator<Item = Entity>) -> String {
     let world = game.app.world();
     let types = world.resource::<AppTypeRegistry>().read();
@@ -48,7 +48,7 @@ fn save_all(game: &mut Game) -> String {
 
 fn load_into(game: &mut Game, text: &str, entities: &mut EntityHashMap<Entity>) {
     let world = game.app.world_mut();
-    // No entity is to get its old id by chance.
+    // Make sure that no entity gets its old id by chance.
     world.spawn_batch(vec![(); 1000]).for_each(drop);
     let types = world.resource::<AppTypeRegistry>().clone();
     let saved = WorldDeserializer {

@@ -1,4 +1,4 @@
-//! Random layers, chunks and blockers that come and go, against working every cell out afresh.
+//! Random layers, chunks and blockers that come and go, checked against a model that recomputes each cell.
 
 use crate::support::*;
 
@@ -146,7 +146,7 @@ impl Model {
         }
     }
 
-    /// Costs and terrain show in where a swimmer goes.
+    /// Checks costs and terrain through the route that a swimmer takes.
     fn check_trip(&mut self, rng: &mut Rng, seed: u64) {
         let level = self.level(true);
         let Some((start, goal)) = level.any_floor(rng).zip(level.any_floor(rng)) else { return };

@@ -1,4 +1,4 @@
-//! Agents that lose their goal or their place say so, and find another where they can.
+//! Agents that lose their goal or their place report that, and find another where they can.
 
 use crate::support::*;
 
@@ -60,7 +60,7 @@ fn an_agent_does_not_wait_in_a_siding_for_ever() {
     game.run_until(3.0, |game| both.iter().any(|&agent| game.position(agent).y > 0.3));
     both.sort_by_key(|&agent| game.position(agent).y > 0.3);
     let [passer, waiter] = both;
-    // It seems to be coming, but the game never moves it.
+    // The passer seems to be coming, but the game never moves it.
     game.change(passer, |agent| agent.mover = Mover::Game);
     game.trail_until(waiter, PathStatus::Blocked(BlockReason::Crowd), 30.0);
 }
@@ -250,7 +250,7 @@ fn a_detour_is_kept_by_one_that_is_pushed_out_of_sight_of_it() {
     let slow = PathAgent { speed: 0.8, ..default() };
     let agent = game.send(game.mark('S'), game.mark('G'), slow);
     game.run_until(15.0, |game| game.position(agent).y < 0.5 && game.position(agent).x > 1.4);
-    // Back round the bend, from where the way past the obstacle is the shorter.
+    // Put the agent back around the bend, from where the path past the obstacle is the shorter one.
     game.teleport(agent, vec2(1.0, 0.75));
     let trail = game.arrive(agent, game.mark('G'), 40.0);
     assert!(trail.iter().all(|at| at.x > 5.0 || at.y < 1.0), "it went back");

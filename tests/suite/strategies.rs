@@ -1,4 +1,4 @@
-//! Strategies and heuristics on tiles, held to a plain Dijkstra.
+//! Strategies and heuristics on tiles, checked against a plain Dijkstra.
 
 use crate::support::*;
 
@@ -26,7 +26,7 @@ fn admissible(case: &Case) -> Vec<Heuristic> {
     all
 }
 
-/// Returns how many paths it has checked.
+/// Returns how many paths were checked.
 fn check_steps(case: &Case, arena: &mut SearchArena, rng: &mut Rng) -> usize {
     let Some(start) = case.any_start(rng) else { return 0 };
     let cells = case.level_of_cells();
@@ -160,7 +160,7 @@ fn a_search_on_tiles_takes_memory_only_for_what_it_explores() {
     let options = PathOptions::default().with_strategy(Strategy::Dijkstra);
     let mut find = || _ = map.find_path_with(&mut arena, uvec2(500, 500), uvec2(510, 505), options);
     assert!(allocation_counter::measure(&mut find).bytes_max < 300_000);
-    // Smoothing takes turns with two buffers.
+    // Smoothing alternates between two buffers, so warm up both.
     find();
     assert_eq!(allocation_counter::measure(find).count_total, 0);
 }

@@ -1,4 +1,4 @@
-//! Agents cost little while they wait, rest or only walk on, and none of that shows.
+//! Agents cost little while they wait, rest or only walk on, and their behaviour is unchanged by that.
 
 use crate::support::*;
 
@@ -105,7 +105,7 @@ fn frames_of_any_length_keep_speed_and_end_on_the_goal() {
     }
 }
 
-/// Enough to fill several of the batches that tasks work on, some of which leave and are replaced.
+/// Enough agents to fill several of the tasks' batches. Some agents leave and are replaced.
 #[test]
 fn thousands_of_both_kinds_arrive_while_others_come_and_go() {
     let mut game = Game::new(Level::open(200, 110));

@@ -25,7 +25,7 @@ fn step_apart(game: &mut Game, agents: &[Entity]) {
     for (index, (from, to)) in before.into_iter().zip(tiles(game)).enumerate() {
         assert_eq!(holders.insert(to, index), None, "two agents are on {to}");
         assert!(game.level.cost(to).is_some(), "an agent is in the wall at {to}");
-        // A swap and two crossing diagonals both have one middle.
+        // In a swap, and in two crossing diagonals, the two steps have the same midpoint.
         assert!(
             from == to || crossings.insert(from + to, index).is_none(),
             "two steps cross between {from} and {to}"
@@ -95,7 +95,7 @@ fn the_door_and_the_bay_clear() {
 
 #[test]
 fn agents_of_all_speeds_reach_distinct_goals_among_rooms_and_dead_ends() {
-    // In the last four, agents go round in a circle until a random step breaks it.
+    // In the last four seeds, agents go in a circle until a random step breaks the livelock.
     for seed in seeds(12).chain([276, 538, 652, 1353]) {
         let (rng, scene) = (&mut Rng::with_seed(seed), scenes::clutter(seed));
         let settings = || PathAgent {

@@ -102,7 +102,7 @@ fn turn_based_agents_that_cannot_swap_in_a_corridor_say_so() {
     sweep("variant", Variant::tile_locked(), |&variant| {
         let (left, right) = (ivec2(4, 0), ivec2(5, 0));
         let turns = play_with_any_pause(variant, uvec2(10, 1), [[left, right], [right, left]])?;
-        // One may push the other back and arrive, but they can't both.
+        // One agent may push the other back and arrive, but they can't both arrive.
         let has_ended = |turn: &Turn| {
             let statuses = turn.map(|(_, status)| status);
             statuses.iter().all(|status| [JAMMED, PathStatus::Arrived].contains(status))

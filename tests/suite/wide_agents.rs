@@ -130,7 +130,7 @@ fn one_in_a_closet_does_not_leave_through_its_wall() {
 
 #[test]
 fn bodies_of_all_widths_cross_a_hall_and_a_door_without_overlapping() {
-    // The last two wedge tile-locked bodies in the door, until others take the lead or a random step.
+    // The last two seeds deadlock tile-locked bodies in the door, until a new leader or a random step.
     for seed in seeds(12).chain([98, 497]) {
         let (rng, movement) = (&mut Rng::with_seed(seed), MOVEMENTS[seed as usize % 3]);
         let door = 10 + rng.u32(..10);

@@ -81,7 +81,7 @@ impl Game {
         self.app.world_mut().run_system_once_with(draw, rows.collect()).unwrap()
     }
 
-    /// Checks that questions and orders both give the number `tile` to the centre at `point`.
+    /// Checks that queries and orders both give the number `tile` to the centre at `point`.
     #[track_caller]
     fn assert_number(&mut self, point: Vec2, tile: UVec2) {
         let ask = move |nav: NavQuery| nav.tile_at(point);

@@ -44,7 +44,7 @@ fn a_tile_can_be_a_wall_for_having_a_shape_that_misses_its_centre() {
 
 #[test]
 fn a_big_tile_blocks_the_cells_under_its_shapes_however_it_is_flipped() {
-    // It is two cells wide and three tall, and the shape is in its top left cell.
+    // The tile is two cells wide and three tall, and the shape is in its top left cell.
     let big = tileset(1, [32, 48], &shaped(r#"<object x="2" y="2" width="12" height="12"/>"#));
     for (tile, cells) in [
         ('2', ".#.. .... ...."),
@@ -138,7 +138,7 @@ fn objects_block_the_cells_that_the_editor_shows_in_every_layout() {
                staggeraxis="{axis}" staggerindex="{index}""#
         )
     };
-    // Each has the centre of the cell in column 4 and row 1, in the editor.
+    // Each case gives the centre of the cell in column 4 and row 1, in the editor.
     for (layout, x, y) in [
         (iso.into(), 72, 24),
         (hex("x", "odd", 16), 112, 48),

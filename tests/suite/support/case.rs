@@ -77,7 +77,7 @@ impl Case {
         (0..50).map(|_| self.level.any_tile(rng)).find(fits)
     }
 
-    /// The level as a point would have to see it to be like the body, which stands on its cells.
+    /// The level whose tiles are the body's cells, so that a point on it moves as the body does.
     pub fn level_of_cells(&self) -> Level {
         let (reference, mut cells) = (self.reference(), self.level.clone());
         let between = i32::from(reference.is_even() && !self.is_hex);
@@ -106,7 +106,7 @@ impl Case {
             .sum()
     }
 
-    /// The least and the most, since a line along the edge between two tiles may count as on either.
+    /// The least and the greatest cost, since a line along the edge between two tiles may count as on either.
     pub fn cost_of_line(&self, reference: &Reference, points: &[Vec2], context: &str) -> Vec2 {
         let may_cut = self.steps == Some(Neighbours::EightCuttingCorners) && !self.is_hex;
         let legs = points.windows(2).flat_map(|leg| {

@@ -1,4 +1,4 @@
-//! A real headless `App` with a real tilemap. Tests speak in tiles, and this converts.
+//! A real headless `App` with a real tilemap. Tests use tile units, which this converts to world units.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! What seeded games share.
+//! Helpers for seeded games.
 
 use super::*;
 

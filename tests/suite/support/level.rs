@@ -161,7 +161,7 @@ impl Level {
         best
     }
 
-    /// The same with links, each from one tile to another at a cost.
+    /// Like `dijkstra`, with links, each from one tile to another at a cost.
     pub fn dijkstra_with(&self, start: UVec2, links: &[(UVec2, UVec2, f32)]) -> Vec<Option<f32>> {
         let mut best = self.dijkstra(start);
         let onward: Vec<_> = links.iter().map(|&(_, to, _)| self.dijkstra(to)).collect();

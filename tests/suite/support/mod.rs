@@ -37,7 +37,7 @@ pub fn with_radius(radius: f32) -> PathAgent {
     PathAgent { radius, ..default() }
 }
 
-/// Set `SEEDS` for a longer hunt, or `SEED` for one alone.
+/// Set `SEEDS` to run more seeds, or `SEED` to run only one.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let read = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
     read("SEED").map_or(0..read("SEEDS").unwrap_or(usual), |seed| seed..seed + 1)

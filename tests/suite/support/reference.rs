@@ -84,7 +84,7 @@ impl Reference<'_> {
         self.radius > 0.5 && ((2.0 * self.radius).ceil() as u32).is_multiple_of(2)
     }
 
-    /// That of the dearest tile at the body's middle, if it fits.
+    /// The cost of the most expensive tile at the body's middle, if the body fits.
     pub fn cost_at(&self, node: IVec2) -> Option<f32> {
         let dearest = |tiles: Vec<IVec2>| {
             tiles

@@ -10,9 +10,9 @@ const TIME_LIMIT: f32 = 4.0;
 
 #[derive(Debug, Default)]
 pub struct Tally {
-    /// When the last agent came within 0.5 of its goal, in longest free walks.
+    /// When the last agent came within 0.5 of its goal, as a multiple of the longest free walk.
     pub time: f32,
-    /// How many did not within the limit.
+    /// How many agents did not arrive within the limit.
     pub late: usize,
     pub overlap: f32,
     /// How often a moving agent turned by more than a right angle in one frame, per agent and second.

@@ -89,7 +89,7 @@ impl Stage {
         self.game.status(agent) == PathStatus::Arrived
     }
 
-    /// Steps until `is_done`, for at most `limit` seconds. Returns whether it came to be done.
+    /// Steps until `is_done`, for at most `limit` seconds. Returns whether `is_done` became true.
     pub fn run_until(&mut self, limit: f32, mut is_done: impl FnMut(&Self) -> bool) -> bool {
         (0..(limit / self.game.frame_time) as u32).any(|_| {
             self.game.step();
