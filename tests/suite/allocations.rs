@@ -60,7 +60,7 @@ fn a_warmed_up_frame_allocates_nothing() {
 
 /// Layers on a drifting grid, a texture that flickers, and a blocker that goes to and fro.
 #[test]
-fn nor_does_following_textures_and_blockers() {
+fn following_textures_and_blockers_allocates_nothing() {
     let mut game = Game::without_map(GbfsPathingPlugin::in_schedule(Pathing));
     let grid = game.spawn(Vec2::ZERO, (NavGrid::default(), NavTextures::default().walls(1)));
     let picture = format!("{} ", "0".repeat(20)).repeat(20);

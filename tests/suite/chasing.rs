@@ -52,7 +52,7 @@ fn a_target_behind_a_wall_is_not_caught_until_the_chaser_has_walked_round() {
 }
 
 #[test]
-fn a_target_that_it_cannot_reach_is_shadowed_in_one_spell() {
+fn an_unreachable_target_is_shadowed_in_one_blocked_episode() {
     let mut game = Game::drawn("G........... ############ ............ S...........");
     let target = game.spawn(game.mark('G'), ());
     let chaser = game.spawn(game.mark('S'), PathRequest::chase(target));

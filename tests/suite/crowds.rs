@@ -287,7 +287,7 @@ fn a_sleeper_is_woken_by_whoever_needs_its_place() {
 }
 
 #[test]
-fn one_that_stops_short_of_a_goal_is_no_gathering_for_one_that_does_not() {
+fn an_agent_that_stops_short_of_a_goal_is_no_goal_cluster_for_one_that_does_not() {
     let mut game = Game::new(Level::open(20, 1));
     let request = PathRequest::to(world(vec2(19.0, 0.0)));
     game.spawn(

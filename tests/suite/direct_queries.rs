@@ -23,7 +23,7 @@ fn every_tile_of_odd_maps_works_as_start_and_goal() {
 }
 
 #[test]
-fn a_path_is_taut_round_a_corner() {
+fn a_path_is_pulled_tight_round_a_corner() {
     let level = Level::drawn("S.... ####. G....");
     let path = path(&level, default()).unwrap();
     let expected = [vec2(0.0, 2.0), vec2(3.5, 1.5), vec2(3.5, 0.5), vec2(0.0, 0.0)];

@@ -34,7 +34,7 @@ fn a_shorter_patrol_can_be_given_to_a_disabled_guard() {
 }
 
 #[test]
-fn an_errand_that_comes_with_a_move_to_another_grid_replaces_the_old() {
+fn a_behavior_that_comes_with_a_move_to_another_grid_replaces_the_old() {
     let (mut game, down) = Game::with_grid(default());
     let up = game.app.world_mut().spawn(NavGrid::default()).id();
     for grid in [down, up] {
@@ -221,7 +221,7 @@ fn a_wanderer_that_is_cut_off_says_so_once_and_takes_a_new_link() {
 }
 
 #[test]
-fn each_errand_goes_on_over_a_link_though_it_is_given_in_every_frame() {
+fn each_behavior_goes_on_over_a_link_though_it_is_given_in_every_frame() {
     for kind in 0..3 {
         let mut game = linked("S.A#B..P.Q", Traversal::Glide);
         let request = [

@@ -64,7 +64,7 @@ fn an_agent_arrives_exactly_when_there_is_a_way_and_by_a_good_one() {
                 break;
             };
             let case = format!("seed {seed}, {kind:?}, trip {trip}, {movement:?}, {ends:?}");
-            arrivals += u32::from(check_trip(&mut game, ends, movement, &case));
+            arrivals += u32::from(check_route(&mut game, ends, movement, &case));
             for _ in 0..8 {
                 game.edit(
                     game.level.any_tile(rng).as_vec2(),
@@ -77,7 +77,7 @@ fn an_agent_arrives_exactly_when_there_is_a_way_and_by_a_good_one() {
 }
 
 /// Returns whether there was a path.
-fn check_trip(
+fn check_route(
     game: &mut Game,
     (start, goal): (UVec2, UVec2),
     movement: Movement,

@@ -34,7 +34,7 @@ fn find_way_through(size: UVec2, cost: impl Fn(UVec2) -> f32) {
 }
 
 /// One entity stands for every floor tile, which saves gigabytes.
-fn dear_game(size: UVec2, is_floor: impl Fn(UVec2) -> bool) -> Game {
+fn expensive_game(size: UVec2, is_floor: impl Fn(UVec2) -> bool) -> Game {
     let (mut game, grid) = Game::with_grid(NavGrid::default());
     let tile = game.app.world_mut().spawn((
         TilePos::default(),
@@ -51,7 +51,7 @@ fn dear_game(size: UVec2, is_floor: impl Fn(UVec2) -> bool) -> Game {
 }
 
 fn walk_through(size: UVec2) {
-    let mut game = dear_game(size, |tile| is_serpentine(size, tile));
+    let mut game = expensive_game(size, |tile| is_serpentine(size, tile));
     game.set_frame_rate(10.0);
     let (goal, speed) = (end_of(size).as_vec2(), 50_000.0);
     let agent = game.send(Vec2::ZERO, goal, PathAgent { speed, ..default() });
@@ -88,8 +88,8 @@ fn a_serpentine_over_the_largest_map_is_walked() {
 }
 
 #[test]
-fn a_link_before_a_very_dear_way_is_walked_up_to() {
-    let mut game = dear_game(uvec2(NavMap::MAX_SIDE, 1), |tile| tile.x != 20);
+fn a_link_before_a_very_expensive_path_is_walked_up_to() {
+    let mut game = expensive_game(uvec2(NavMap::MAX_SIDE, 1), |tile| tile.x != 20);
     let [entrance, exit] = [vec2(19.0, 0.0), vec2(21.0, 0.0)];
     game.app.world_mut().spawn(NavLink::between(world(entrance), world(exit)));
     let movements = [Movement::Free, Movement::TileLocked(Neighbours::Four)];
@@ -103,9 +103,9 @@ fn a_link_before_a_very_dear_way_is_walked_up_to() {
 }
 
 #[test]
-fn a_horde_on_a_very_dear_way_is_not_taken_for_stuck() {
+fn a_horde_on_a_very_expensive_path_is_not_taken_for_stuck() {
     let mut game =
-        dear_game(uvec2(NavMap::MAX_SIDE, 8), |tile| tile.x % 16 != 15 || tile.y % 7 > 2);
+        expensive_game(uvec2(NavMap::MAX_SIDE, 8), |tile| tile.x % 16 != 15 || tile.y % 7 > 2);
     let starts = Level::open(4, 8).tiles().map(|tile| tile.as_vec2());
     let horde: Vec<_> = starts.map(|at| game.send(at, vec2(16_000.0, 0.0), default())).collect();
     game.run(20.0);

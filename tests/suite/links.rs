@@ -162,7 +162,7 @@ fn a_chaser_follows_its_target_from_floor_to_floor_and_catches_nothing_through_t
 }
 
 #[test]
-fn errands_go_on_over_links() {
+fn behaviors_go_on_over_links() {
     let mut game = drawn("P..A#B.Q....R");
     let link = between(&game, 'A', 'B');
     add(&mut game, link);

@@ -111,21 +111,21 @@ fn a_lone_free_agent_ends_rightly() {
 }
 
 #[test]
-fn so_does_one_with_limited_acceleration() {
+fn a_lone_agent_with_limited_acceleration_ends_rightly() {
     hunt(300, |rng| lone(rng, false, Mover::Plugin, true));
 }
 
 #[test]
-fn so_does_one_that_the_game_moves() {
+fn a_lone_agent_that_the_game_moves_ends_rightly() {
     hunt(300, |rng| lone(rng, false, Mover::Game, false));
 }
 
 #[test]
-fn so_does_a_tile_locked_one() {
+fn a_lone_tile_locked_agent_ends_rightly() {
     hunt(300, |rng| lone(rng, true, Mover::Plugin, false));
 }
 
 #[test]
-fn so_does_a_tile_locked_one_that_the_game_moves() {
+fn a_lone_tile_locked_agent_that_the_game_moves_ends_rightly() {
     hunt(100, |rng| lone(rng, true, Mover::Game, false));
 }

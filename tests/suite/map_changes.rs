@@ -20,7 +20,7 @@ fn it_plans_again_when_a_door_shuts_and_when_another_opens() {
 }
 
 #[test]
-fn it_takes_a_shortcut_that_opens_and_shuns_a_door_that_gets_dear() {
+fn an_agent_takes_a_shortcut_that_opens_and_avoids_a_door_that_gets_expensive() {
     for (before, after, door) in [(None, Some(1.0), 'A'), (Some(1.0), Some(50.0), 'B')] {
         let mut game = Game::drawn(TWO_DOORS);
         game.edit(game.mark('A'), before);

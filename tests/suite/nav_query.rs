@@ -6,9 +6,9 @@ use crate::support::*;
 
 fn ask<T: Send + 'static>(
     game: &mut Game,
-    question: impl Fn(&NavQuery) -> T + Send + Sync + 'static,
+    query: impl Fn(&NavQuery) -> T + Send + Sync + 'static,
 ) -> T {
-    game.app.world_mut().run_system_once(move |nav: NavQuery| question(&nav)).unwrap()
+    game.app.world_mut().run_system_once(move |nav: NavQuery| query(&nav)).unwrap()
 }
 
 fn by_four() -> PathOptions<'static> {
@@ -18,14 +18,14 @@ fn by_four() -> PathOptions<'static> {
 /// Steps until there is an answer, and returns it.
 fn await_answer<T: Send + 'static>(
     game: &mut Game,
-    question: impl Fn(&NavQuery) -> Result<T, PathError> + Copy + Send + Sync + 'static,
+    query: impl Fn(&NavQuery) -> Result<T, PathError> + Copy + Send + Sync + 'static,
 ) -> T {
-    game.run_until(20.0, |game| !matches!(ask(game, question), Err(PathError::NotReady)));
-    ask(game, question).unwrap()
+    game.run_until(20.0, |game| !matches!(ask(game, query), Err(PathError::NotReady)));
+    ask(game, query).unwrap()
 }
 
 #[test]
-fn every_question_is_answered_in_world_space() {
+fn every_query_is_answered_in_world_space() {
     let mut game = Game::drawn("..#..  ..#..  .....");
     game.entity(game.tilemap).insert(at(100.0, 0.0, 0.0));
     game.step();
@@ -184,14 +184,14 @@ fn answers_are_right_while_the_index_lags_behind_edits_in_every_frame() {
 fn systems_that_ask_can_run_in_parallel_and_allocate_nothing_once_warm() {
     let mut game = Game::drawn("..#..  ..#..  .....");
     game.step();
-    let question = |nav: NavQuery| {
+    let query = |nav: NavQuery| {
         let (start, goal) = (uvec2(0, 2), uvec2(4, 2));
         let exact = PathOptions::default().with_strategy(Strategy::AStar);
         assert!(nav.find_path(start, goal, exact).is_ok());
         assert_eq!(nav.would_cut_off(uvec2(2, 0), start, goal, default()), Ok(true));
     };
     let world = game.app.world_mut();
-    let [mut one, mut other] = [(); 2].map(|()| IntoSystem::into_system(question));
+    let [mut one, mut other] = [(); 2].map(|()| IntoSystem::into_system(query));
     assert!(one.initialize(world).is_compatible(&other.initialize(world)));
     let mut run = || one.run((), world).unwrap();
     (0..3).for_each(|_| run());

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn check_trips(level: &Level, map: &NavMap, arena: &mut SearchArena, rng: &mut Rng, seed: u64) {
+fn check_paths(level: &Level, map: &NavMap, arena: &mut SearchArena, rng: &mut Rng, seed: u64) {
     let Some(start) = level.any_floor(rng) else { return };
     let best = level.dijkstra(start);
     for _ in 0..20 {
@@ -35,12 +35,12 @@ fn a_path_exists_exactly_when_one_does_and_is_legal_and_short() {
     for seed in seeds(300) {
         let rng = &mut Rng::with_seed(seed);
         let level = Level::random(rng, if seed % 10 < 2 { 150 } else { 50 }, seed % 2 == 1);
-        check_trips(&level, &level.nav_map(), &mut arena, rng, seed);
+        check_paths(&level, &level.nav_map(), &mut arena, rng, seed);
     }
 }
 
 #[test]
-fn that_holds_through_edits() {
+fn paths_stay_legal_and_short_through_edits() {
     let mut arena = SearchArena::default();
     for seed in seeds(60) {
         let (rng, has_costs) = (&mut Rng::with_seed(seed), seed % 2 == 1);
@@ -56,7 +56,7 @@ fn that_holds_through_edits() {
                 map.set_cost(tile, cost.unwrap_or(1.0)).unwrap();
                 tile = (tile + step) % level.size;
             }
-            check_trips(&level, &map, &mut arena, rng, seed);
+            check_paths(&level, &map, &mut arena, rng, seed);
         }
     }
 }

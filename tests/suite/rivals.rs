@@ -10,7 +10,7 @@ fn count(game: &Game, agents: &[Entity], event: Heard) -> usize {
 }
 
 #[test]
-fn one_that_flees_does_not_tussle_for_ever_with_one_whose_place_it_has_taken() {
+fn a_fleeing_agent_does_not_livelock_with_an_agent_whose_place_it_has_taken() {
     let mut game = Game::new(Level::open(14, 1));
     game.set_frame_rate(20.0);
     let (threat, swift) = (game.spawn(Vec2::ZERO, ()), PathAgent { speed: 9.0, ..default() });
@@ -101,7 +101,7 @@ fn one_that_has_fled_is_not_blocked_by_those_that_pass_now_and_then() {
 }
 
 #[test]
-fn one_that_flees_goes_on_when_others_with_another_refuge_have_left_its_way() {
+fn a_fleeing_agent_goes_on_when_others_that_flee_elsewhere_have_left_its_way() {
     let mut game = Game::new(Level::open(14, 1));
     let threats = [0.0, 1.0].map(|x| game.spawn(vec2(x, 0.0), ()));
     let ahead = [(8.0, 30.0), (7.0, 9.0)].map(|(x, safe_distance)| {

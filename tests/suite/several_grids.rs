@@ -42,7 +42,7 @@ fn an_agent_waits_for_the_grid_that_it_is_given() {
 }
 
 #[test]
-fn a_question_can_name_its_grid() {
+fn a_query_can_name_its_grid() {
     let (mut game, floors) = two_floors();
     game.step();
     let slide = move |nav: NavQuery| {

@@ -147,7 +147,7 @@ impl Model {
     }
 
     /// Checks costs and terrain through the route that a swimmer takes.
-    fn check_trip(&mut self, rng: &mut Rng, seed: u64) {
+    fn check_route(&mut self, rng: &mut Rng, seed: u64) {
         let level = self.level(true);
         let Some((start, goal)) = level.any_floor(rng).zip(level.any_floor(rng)) else { return };
         let best = level.dijkstra(start)[level.index(goal)];
@@ -190,7 +190,7 @@ fn the_map_is_what_its_layers_and_blockers_come_to() {
             model.game.step();
             model.check_floor(seed);
             if round % 10 == 0 {
-                model.check_trip(rng, seed);
+                model.check_route(rng, seed);
             }
         }
         assert_eq!(logs::take(), [""; 0], "seed {seed}");

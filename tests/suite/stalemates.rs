@@ -52,7 +52,7 @@ fn an_agent_that_is_carried_off_its_goal_shows_how_its_way_back_goes() {
 }
 
 #[test]
-fn an_agent_does_not_wait_in_a_siding_for_ever() {
+fn an_agent_does_not_wait_in_a_passing_place_for_ever() {
     let mut game = Game::drawn("###.#### A......B");
     let (west, east) = (game.mark('A'), game.mark('B'));
     let mut both =
@@ -182,7 +182,7 @@ fn one_that_can_reach_none_of_its_targets_is_not_blocked_anew_when_one_goes() {
 }
 
 #[test]
-fn one_that_flees_closes_up_when_those_that_fill_its_refuge_go() {
+fn a_fleeing_agent_closes_up_when_the_agents_that_fill_its_safe_place_go() {
     let mut game = Game::new(Level::open(12, 1));
     let threat = game.spawn(Vec2::ZERO, ());
     let flock =

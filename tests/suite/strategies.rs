@@ -105,8 +105,8 @@ fn out_of_a_cup(options: PathOptions) -> Result<NavPath, PathError> {
 fn a_path_tells_its_expansions_and_whether_the_guard_took_over() {
     let by = |strategy| out_of_a_cup(PathOptions::default().with_strategy(strategy)).unwrap();
     let [greedy, exact, even] = [Strategy::Greedy, Strategy::AStar, Strategy::Dijkstra].map(by);
-    let on_gates = by(Strategy::GuardedGreedy);
-    assert!(0 < on_gates.expanded() && on_gates.expanded() < exact.expanded());
+    let on_portals = by(Strategy::GuardedGreedy);
+    assert!(0 < on_portals.expanded() && on_portals.expanded() < exact.expanded());
     assert!(exact.expanded() < even.expanded() && even.expanded() < 60 * 60);
     assert!(!greedy.guard_took_over() && !exact.guard_took_over());
     let guarded = out_of_a_cup(PathOptions::default().with_heuristic(Heuristic::Octile)).unwrap();

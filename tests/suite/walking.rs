@@ -88,7 +88,7 @@ fn the_route_shows_the_corners_ahead_and_the_length_left() {
 }
 
 #[test]
-fn a_trip_takes_the_same_game_time_at_any_time_scale() {
+fn a_walk_takes_the_same_game_time_at_any_time_scale() {
     let game_time = |scale: f32| {
         let mut game = Game::drawn(ZIGZAG);
         game.app.world_mut().resource_mut::<Time<Virtual>>().set_relative_speed(scale);

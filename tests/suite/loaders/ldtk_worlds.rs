@@ -145,7 +145,7 @@ fn a_level_that_is_not_placed_in_a_world_has_its_own_numbers() {
 }
 
 #[test]
-fn questions_go_to_the_depth_of_the_selected_level() {
+fn queries_go_to_the_depth_of_the_selected_level() {
     let mut game = house();
     for (level, cells) in [("Hall", GROUND_FLOOR), ("Attic", UPPER_FLOOR), ("Yard", GROUND_FLOOR)] {
         game.select(level);
@@ -158,7 +158,7 @@ fn questions_go_to_the_depth_of_the_selected_level() {
 }
 
 #[test]
-fn a_question_and_a_blocker_have_the_depth_of_their_level() {
+fn a_query_and_a_blocker_have_the_depth_of_their_level() {
     let mut game = house();
     let (yard, loft) = (game.level_named("Yard"), game.level_named("Loft"));
     let barrel = game.spawn(CORNER, (ChildOf(loft), NavBlocker::default()));

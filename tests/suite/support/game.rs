@@ -21,7 +21,7 @@ pub enum Heard {
 }
 
 #[derive(Resource, Default)]
-struct Hearsay(Vec<(Entity, Heard)>);
+struct EventLog(Vec<(Entity, Heard)>);
 
 pub struct Game {
     pub app: App,
@@ -46,14 +46,14 @@ impl Game {
     pub fn without_map(plugin: impl Plugin) -> Self {
         logs::listen();
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, TransformPlugin, plugin)).init_resource::<Hearsay>();
-        app.add_observer(|on: On<PathArrived>, mut all: ResMut<Hearsay>| {
+        app.add_plugins((MinimalPlugins, TransformPlugin, plugin)).init_resource::<EventLog>();
+        app.add_observer(|on: On<PathArrived>, mut all: ResMut<EventLog>| {
             all.0.push((on.entity, Heard::Arrived))
         });
-        app.add_observer(|on: On<PathBlocked>, mut all: ResMut<Hearsay>| {
+        app.add_observer(|on: On<PathBlocked>, mut all: ResMut<EventLog>| {
             all.0.push((on.entity, Heard::Blocked(on.reason)))
         });
-        app.add_observer(|on: On<PathFailed>, mut all: ResMut<Hearsay>| {
+        app.add_observer(|on: On<PathFailed>, mut all: ResMut<EventLog>| {
             all.0.push((on.entity, Heard::Failed(on.reason)))
         });
         // The first update takes no time.
@@ -157,7 +157,7 @@ impl Game {
     }
 
     pub fn all_heard(&self) -> &[(Entity, Heard)] {
-        &self.app.world().resource::<Hearsay>().0
+        &self.app.world().resource::<EventLog>().0
     }
 
     pub fn heard(&self, agent: Entity) -> Vec<Heard> {
@@ -165,7 +165,7 @@ impl Game {
     }
 
     pub fn forget_events(&mut self) {
-        self.app.world_mut().resource_mut::<Hearsay>().0.clear();
+        self.app.world_mut().resource_mut::<EventLog>().0.clear();
     }
 
     pub fn tile(&mut self, at: Vec2) -> EntityWorldMut<'_> {

@@ -86,13 +86,13 @@ impl Reference<'_> {
 
     /// The cost of the most expensive tile at the body's middle, if the body fits.
     pub fn cost_at(&self, node: IVec2) -> Option<f32> {
-        let dearest = |tiles: Vec<IVec2>| {
+        let max_cost = |tiles: Vec<IVec2>| {
             tiles
                 .into_iter()
-                .try_fold(0.0_f32, |dearest, tile| Some(dearest.max(self.level.cost(tile)?)))
+                .try_fold(0.0_f32, |max_cost, tile| Some(max_cost.max(self.level.cost(tile)?)))
         };
-        dearest(self.tiles_under(node, self.radius.max(0.01)))?;
-        dearest(self.tiles_under(node, if self.is_even() { 0.501 } else { 0.01 }))
+        max_cost(self.tiles_under(node, self.radius.max(0.01)))?;
+        max_cost(self.tiles_under(node, if self.is_even() { 0.501 } else { 0.01 }))
     }
 
     /// The cost of one step, if it is allowed.

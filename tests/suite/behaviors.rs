@@ -238,7 +238,7 @@ fn a_patrol_pauses_at_its_stops_and_passes_by_one_that_is_walled_off() {
 }
 
 #[test]
-fn a_wanderer_keeps_to_its_ground_and_its_seed() {
+fn a_wanderer_keeps_to_its_area_and_its_seed() {
     for movement in MOVEMENTS {
         let wander = |seed| {
             // The path around the wall leaves the wanderer's area.
@@ -263,7 +263,7 @@ fn a_wanderer_keeps_to_its_ground_and_its_seed() {
 }
 
 #[test]
-fn bad_errands_fail_with_their_reason() {
+fn bad_behaviors_fail_with_their_reason() {
     let mut game = Game::drawn("S....G");
     let other = game.spawn(game.mark('G'), ());
     for (request, field) in [
@@ -284,7 +284,7 @@ fn bad_errands_fail_with_their_reason() {
 }
 
 #[test]
-fn a_wanderer_finds_its_way_where_nearly_all_its_ground_is_wall() {
+fn a_wanderer_finds_its_way_where_nearly_all_its_area_is_wall() {
     for seed in 0..10 {
         let mut game = Game::new(Level::from_fn(41, 41, |tile| tile.y == 20));
         let home = vec2(20.0, 20.0);
