@@ -66,12 +66,12 @@ pub(crate) struct Landmarks {
     absorbed: Vec<(Component, Distances)>,
     /// How many landmarks must still be placed again.
     stale: usize,
-    placing: Placement,
+    siting: Siting,
 }
 
 /// The placement of one landmark in each component. The landmark is not used until this is done.
 #[derive(Debug, Clone, Default)]
-struct Placement {
+struct Siting {
     landmark: usize,
     /// How many portals have been considered as sites. `None` between placements.
     scanned: Option<usize>,
@@ -105,9 +105,9 @@ impl Landmarks {
             });
             (nearest, farthest) = (nearest.zip(goal, Vec4::min), farthest.zip(goal, Vec4::max));
         }
-        if self.placing.scanned.is_some() {
-            nearest[self.placing.landmark] = 0.0;
-            farthest[self.placing.landmark] = Distances::FAR;
+        if self.siting.scanned.is_some() {
+            nearest[self.siting.landmark] = 0.0;
+            farthest[self.siting.landmark] = Distances::FAR;
         }
         GoalDistances { nearest, farthest }
     }
@@ -162,11 +162,11 @@ impl Landmarks {
             return;
         }
         for landmark in (0..LANDMARKS).filter(|&landmark| saved[landmark] > TOLERANCE) {
-            let flood = match self.placing.scanned {
-                Some(_) if landmark == self.placing.landmark && !self.placing.is_flooding => {
+            let flood = match self.siting.scanned {
+                Some(_) if landmark == self.siting.landmark && !self.siting.is_flooding => {
                     continue;
                 }
-                Some(_) if landmark == self.placing.landmark => &mut self.placing.flood,
+                Some(_) if landmark == self.siting.landmark => &mut self.siting.flood,
                 _ => &mut self.shortcuts,
             };
             flood.lower(distances, portal, landmark, offered[landmark]);
@@ -190,29 +190,24 @@ impl Landmarks {
         components: &Components,
         budget: &mut Budget,
     ) -> Poll<()> {
-        let placing = &mut self.placing;
+        let siting = &mut self.siting;
         while self.stale > 0 {
-            ready!(placing.choose_sites(&mut self.by_portal, components, budget));
+            ready!(siting.choose_sites(&mut self.by_portal, components, budget));
             loop {
-                ready!(placing.flood.spread(&mut self.by_portal, portals, 0.0, budget));
-                let Some((site, _)) = placing.sites.pop() else { break };
-                placing.flood.lower(
-                    &mut self.by_portal[site as usize],
-                    site,
-                    placing.landmark,
-                    0.0,
-                );
+                ready!(siting.flood.spread(&mut self.by_portal, portals, 0.0, budget));
+                let Some((site, _)) = siting.sites.pop() else { break };
+                siting.flood.lower(&mut self.by_portal[site as usize], site, siting.landmark, 0.0);
             }
-            placing.site_of.clear();
-            (placing.scanned, placing.is_flooding) = (None, false);
-            placing.landmark = (placing.landmark + 1) % LANDMARKS;
+            siting.site_of.clear();
+            (siting.scanned, siting.is_flooding) = (None, false);
+            siting.landmark = (siting.landmark + 1) % LANDMARKS;
             self.stale -= 1;
         }
         Poll::Ready(())
     }
 }
 
-impl Placement {
+impl Siting {
     /// Forgets the landmark's old distances, and finds its new site in each component.
     fn choose_sites(
         &mut self,

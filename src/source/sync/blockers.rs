@@ -115,9 +115,7 @@ impl Painter<'_> {
             .inflate(1);
             let is_on =
                 record.grid.is_none_or(|own| own == grid.entity) && overlap(within, grid.bounds);
-            if let Some(index) =
-                record.footprints.iter().position(|footprint| footprint.world == world)
-            {
+            if let Some(index) = record.footprints.iter().position(|it| it.world == world) {
                 if is_on && record.footprints[index].to_ground.abs_diff_eq(to_ground, ROUNDING) {
                     continue;
                 }
