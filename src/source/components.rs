@@ -33,7 +33,7 @@ impl NavGrid {
 
 /// Gives an agent, an obstacle or a blocker its grid: the entity with the [`NavGrid`].
 ///
-/// It is for grids that overlap in the world, such as the floors of a house. Without it, an agent uses
+/// Use it for grids that overlap in the world, such as the floors of a house. Without it, an agent uses
 /// the grid that it stands on, and an obstacle is on every grid under it. A descendant of an LDtk level
 /// has the grid of that level's depth.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,7 +69,7 @@ pub struct NavWall;
 /// What it costs to cross a tile, where plain floor costs 1. The cost affects the choice of route,
 /// and not an agent's speed.
 ///
-/// It is from [`NavMap::MIN_COST`](crate::NavMap::MIN_COST) to
+/// The cost is from [`NavMap::MIN_COST`](crate::NavMap::MIN_COST) to
 /// [`NavMap::MAX_COST`](crate::NavMap::MAX_COST). To change it, insert another.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]

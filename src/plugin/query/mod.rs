@@ -24,7 +24,7 @@ type Memory = (SearchArena, Scratch);
 
 /// Queries on the map, from any system. Points and motions are in world space.
 ///
-/// It only reads the world, and has scratch memory of its own, so systems that use it can run in
+/// This only reads the world, and has scratch memory of its own, so systems that use it can run in
 /// parallel. It sees the map as of the last [`PathingSystems::ReadMap`](crate::PathingSystems).
 ///
 /// ```

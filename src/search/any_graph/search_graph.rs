@@ -42,7 +42,7 @@ pub trait SearchGraph {
 
     /// An estimate of the cost from `node` to the nearest goal.
     ///
-    /// It must not be negative or NaN. Infinity means that no goal can be reached from there. If
+    /// The value must not be negative or NaN. Infinity means that no goal can be reached from there. If
     /// it never overestimates, A* is exact and the bounds of each [`Strategy`](crate::Strategy)
     /// hold. Zero will always do, but leaves the search blind.
     fn heuristic(&self, node: &Self::Node) -> f32;

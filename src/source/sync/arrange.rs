@@ -34,7 +34,7 @@ pub(super) fn arrange_grids(
     for root in &roots {
         let to_world = transforms.get(root);
         let space = |tiling| GridSpace::new(tiling, to_world.as_ref());
-        // A refused grid is not arranged again until its transform is valid.
+        // A refused grid is arranged again only when its tilemaps change or its transform is valid.
         if unsettled.contains(&root) || refused.contains(&root) && space(default()).is_ok() {
             Arrangement::new(root, &mut grids, &mut tilemaps).settle(&hierarchy);
         }
