@@ -54,18 +54,17 @@ impl Veer {
             & (offset.length_squared() < (reach + LANE_RANGE) * (reach + LANE_RANGE));
 
         let closing = desired.velocity() - other.velocity;
-        let (along, across, spacing) =
+        let (along, across, space) =
             (closing.dot(offset), closing.perp_dot(offset), reach + PASSING_GAP);
         let will_meet =
-            (along > 0.0) & (across * across < spacing * spacing * closing.length_squared());
+            (along > 0.0) & (across * across < space * space * closing.length_squared());
         if !(will_meet & (in_front > 0.0) & (in_front < desired.straight_ahead)) {
             return;
         }
         let speed = closing.length().max(1e-6);
         let (ahead, left) = (along / speed, across / speed);
         let pass = |keep_right: f32, quickest: f32| {
-            let to_right =
-                if left > -keep_right * reach { spacing - left } else { -spacing - left };
+            let to_right = if left > -keep_right * reach { space - left } else { -space - left };
             closing.perp() * (-GAIN * to_right / (ahead - 0.5 * reach).max(quickest * speed))
         };
         self.by_nearer_sides += pass(KEEP_RIGHT, QUICKEST_SWERVE);
