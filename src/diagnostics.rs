@@ -8,9 +8,10 @@ use bevy::{
 };
 
 use crate::{
-    agent::NavWorld,
-    plugin::{PathBudget, PathStatus, PathingSchedule, PathingSystems, Planning, WaitReason},
-    source::Grids,
+    agent::{PathStatus, WaitReason},
+    planner::Planner,
+    plugin::{PathBudget, PathingSchedule, PathingSystems},
+    world::NavWorlds,
 };
 
 const STAGE_COUNT: usize = 5;
@@ -98,17 +99,17 @@ fn report_times(mut diagnostics: Diagnostics, laps: Res<Laps>) {
 
 fn report_planning(
     mut diagnostics: Diagnostics,
-    grids: Res<Grids>,
+    worlds: Res<NavWorlds>,
     budget: Option<Res<PathBudget>>,
-    planning: Res<Planning>,
+    planner: Res<Planner>,
 ) {
     use PathingDiagnosticsPlugin as Paths;
-    let queued = || grids.worlds.values().map(NavWorld::queue_length).sum::<usize>() as f64;
+    let queued = || worlds.values().map(|world| world.queue.total()).sum::<usize>() as f64;
     diagnostics.add_measurement(&Paths::QUEUE_LENGTH, queued);
     budget.inspect(|budget| {
         diagnostics.add_measurement(&Paths::WORK_SPENT, || budget.spent() as f64)
     });
-    let record = planning.record();
+    let record = planner.log();
     let (searches, takeovers) = (f64::from(record.searches), f64::from(record.takeovers));
     diagnostics.add_measurement(&Paths::SEARCHES, || searches);
     if searches > 0.0 {

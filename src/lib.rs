@@ -2,7 +2,7 @@
 #![doc = include_str!("../docs/rustdoc.html")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-// Each module imports only from those above it. The first six know nothing of the ECS.
+// Each module imports only from those above it. Those above `source` run no system and read no entity.
 mod util;
 
 mod search;
@@ -14,6 +14,14 @@ mod path;
 mod crowd;
 
 mod agent;
+
+mod behavior;
+
+mod locomotion;
+
+mod world;
+
+mod planner;
 
 mod source;
 
@@ -35,7 +43,7 @@ pub mod prelude {
     #[cfg(feature = "ldtk")]
     pub use crate::source::loaders::{LdtkDepth, LdtkNav};
     pub use crate::{
-        agent::BlockReason,
+        agent::{BlockReason, FailReason, InvalidValue, PathStatus, WaitReason},
         diagnostics::PathingDiagnosticsPlugin,
         map::{CustomHeuristic, Heuristic, MapError, NavMap, NavProfile, Neighbours},
         path::{MovementRange, NavPath, PathError, PathOptions, SearchArena},

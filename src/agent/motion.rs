@@ -1,115 +1,72 @@
-//! A free agent's step: where it ends up, and what follows from that.
+//! What locomotion keeps of an agent, and what it reports after each step.
 
-use bevy::math::Vec2;
+use bevy::math::{IVec2, Vec2};
 
-use super::{
-    delay::PATIENCE,
-    queue::Lane,
-    step::Step,
-    walker::{Phase, Walker},
-};
-use crate::crowd::Steering;
+use super::Hindrance;
+use crate::crowd::{Claim, Swerve};
 
-impl Walker {
-    /// Takes the step, and returns the lane that it should join, if any.
-    #[inline]
-    pub(super) fn step(
-        &mut self,
-        agent: usize,
-        steering: &Steering,
-        step: &mut Step,
-    ) -> Option<Lane> {
-        let (from, radius, cells) = (self.position, self.traits.radius, step.cells(self));
-        let is_walking = !self.is_resting() && !self.route.is_empty() && !self.traits.is_paused;
-        let stride = || (self.traits.speed * step.seconds).min(self.way_left()).max(0.0);
-        let to = if steering.is_hindered {
-            steering.position
-        } else if !is_walking {
-            cells.slide(from, Vec2::ZERO, radius)
-        } else if self.traits.is_driven {
-            // It will go in a straight line, so it can't round a corner within the step.
-            cells.slide(from, (self.route.next() - from).clamp_length_max(stride()), radius)
-        } else {
-            self.route.walk(from, stride(), radius, cells)
-        };
-        self.move_to(to, step.seconds);
-        self.keep_pace(step);
-        if steering.is_hindered {
-            self.is_off_line = true;
-            self.route.note_step([from, to], radius, cells);
-        }
-        (self.claim, self.swerve) = (steering.claim, steering.swerve);
-        let is_slow = self.velocity.length_squared() < self.traits.speed * self.traits.speed / 16.0;
-        self.progress.stalled = if is_slow { self.progress.stalled + step.seconds } else { 0.0 };
-        let was_calm = self.calm > 0.0;
-        if steering.claim.is_yielding {
-            self.allow_comebacks(steering.claim.rank.is_active());
-        }
-        self.calm = if steering.claim.is_yielding { 0.0 } else { self.calm + step.seconds };
-        let lane = match self.phase {
-            Phase::Resting { anchor, .. } if !self.traits.is_paused => {
-                self.stay(from == anchor && !steering.claim.is_yielding, step);
-                None
-            }
-            Phase::Aside(_) => {
-                self.route.turn_corners(self.position, radius, true, cells);
-                self.progress.age(step.seconds);
-                self.setbacks.lose(step.seconds);
-                return None;
-            }
-            _ if is_walking => self.go_on(agent, steering, step),
-            _ => None,
-        };
-        let is_due = was_calm || step.is_check_due(agent) && !is_slow;
-        if self.is_squeezed(steering, is_due, step.seconds) { Some(Lane::Detour) } else { lane }
-    }
+#[derive(Debug, Default)]
+pub(crate) struct Motion {
+    pub(crate) position: Vec2,
+    pub(crate) velocity: Vec2,
+    /// Where the last step led. The game takes a driven agent there.
+    pub(crate) bound_for: Vec2,
+    /// The most speed that limited acceleration can have gathered. A shove adds none.
+    pub(crate) pace: f32,
+    pub(crate) claim: Claim,
+    pub(crate) swerve: Swerve,
+    /// Whether the agent has left the planned line, so that the way ahead needs checking.
+    pub(crate) is_off_line: bool,
+    /// False while the agent's centre is in a wall, or may be.
+    pub(crate) is_in_crowd: bool,
+    /// The cell that a tile-locked agent stands on or is stepping to.
+    pub(crate) reserved_cell: Option<IVec2>,
+    /// The steps that a turn-based agent may still take.
+    pub(crate) turns: Option<u32>,
+    /// The steps that it has used since the game was last told.
+    pub(crate) turns_taken: u32,
+}
 
-    #[inline]
-    pub(super) fn move_to(&mut self, position: Vec2, seconds: f32) {
-        (self.velocity, self.bound_for) = ((position - self.position) / seconds, position);
-        if !self.traits.is_driven {
-            self.position = position;
+impl Motion {
+    pub(crate) fn end_turn(&mut self) {
+        if let Some(turns @ 1..) = &mut self.turns {
+            *turns -= 1;
+            self.turns_taken += 1;
         }
     }
+}
 
-    #[inline]
-    fn go_on(&mut self, agent: usize, steering: &Steering, step: &mut Step) -> Option<Lane> {
-        let (radius, cells) = (self.traits.radius, step.cells(self));
-        if self.is_off_line {
-            self.route.turn_corners(self.position, radius, self.detour_ends_at.is_some(), cells);
-        }
-        let way_left = if self.touches_target(cells) { 0.0 } else { self.way_left() };
-        let is_near = if self.route.is_partial {
-            way_left < 1.0
-        } else {
-            way_left < radius && !self.order.is_chase()
-        };
-        // Bodies beside it can hold it as fast as one ahead.
-        let is_wedged = (steering.blocker.is_some() || steering.swerve.is_pressed)
-            && self.progress.stalled > PATIENCE;
-        let is_there = self.is_at_end(way_left)
-            || is_near && is_wedged
-            || steering.meets_cluster && self.joins_gathering(way_left, step);
-        if self.is_off_line
-            && (is_there || step.is_check_due(agent))
-            && !self.route.is_in_sight(self.position, radius, cells)
-        {
-            self.note_setback();
-            // A new plan would lead straight back to the bodies that it is going round.
-            if !std::mem::replace(&mut self.progress.is_lost, true) && self.detour_ends_at.is_some()
-            {
-                return Some(Lane::Detour);
-            }
-            (self.basis, self.detour_ends_at) = (None, None);
-            return None;
-        }
-        if is_there && (self.arrive(way_left, step) || self.is_at_end(way_left)) {
-            return None;
-        }
+/// What stands next to a settled agent, on the side of its goal.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum WayAhead {
+    #[default]
+    Open,
+    /// Bodies at its sides, which it may be able to slide past.
+    Narrow,
+    /// A body that may leave at any time.
+    Crossed,
+    /// A settled agent, which wakes its neighbours when it leaves.
+    Taken,
+}
 
-        self.progress.blocker = steering.blocker.or(self.progress.blocker);
-        self.progress.has_yielded |= steering.claim.is_yielding || is_wedged;
-        self.keep_count(way_left, steering.swerve.saw_traffic, step.seconds);
-        self.bear_delay(step)
-    }
+/// One step of a free or a tile-locked agent.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct StepReport {
+    /// The time that has passed for the agent. For a turn-based agent only turns take time.
+    pub(crate) seconds: f32,
+    /// How far the agent would have walked in that time, alone.
+    pub(crate) stride: f32,
+    /// Whether it hardly moved.
+    pub(crate) is_slow: bool,
+    /// Whether it is between two tiles, where it can't settle.
+    pub(crate) is_mid_step: bool,
+    /// Whether a wall has come between the agent and its next corner.
+    pub(crate) has_lost_route: bool,
+    pub(crate) hindrance: Option<Hindrance>,
+    pub(crate) way_ahead: WayAhead,
+    /// Whether a settled agent with the same goal stands right ahead.
+    pub(crate) meets_cluster: bool,
+
+    /// `Some` if the agent had to make room, with whether the other is on its first visit to its goal.
+    pub(crate) made_room: Option<bool>,
 }

@@ -1,55 +1,55 @@
 use bevy::math::Vec2;
 
-use super::{Activity, Walker};
+use super::{Agent, Goal, Outcome, PathStatus};
 use crate::{crowd::Presence, map::ClassId};
 
 /// A chaser this many tiles from its target sees no difference in a move of that many.
 const FAR_BEHIND: f32 = 32.0;
 const UNSEEN_FROM_AFAR: f32 = 1.5;
 
-/// All that is read of an agent between two steps, unless something happens to it.
+/// All that is read of an agent between two steps, unless something happens to the agent.
 ///
-/// It is a fraction of the size of the agent, which a frame then fetches from memory only once.
+/// A summary is a fraction of the size of an agent, so a frame fetches each agent from memory only once.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Summary {
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
-    pub(crate) activity: Activity,
-    pub(crate) profile_map: ClassId,
-    /// Those of its route.
-    pub(crate) version: u32,
+    pub(crate) status: PathStatus,
+    pub(crate) class: ClassId,
+    pub(crate) route_version: u32,
     pub(crate) corners_left: u32,
     pub(crate) length_left: f32,
     pub(crate) is_partial: bool,
-    /// Where its goal was when that was planned, and which of its errand's stops it is.
+    /// Where the goal was when the route was planned.
     pub(crate) aim: Option<Vec2>,
+    /// Which of a behavior's stops that goal is.
     pub(crate) stop: Option<u32>,
-    /// How far its goal may move before it must be told at once.
+    /// How far the target or the threat may move before the agent must be told at once.
     pub(crate) leeway: f32,
-    /// It has an event to send, turns to account for or a link to enter.
-    pub(crate) has_business: bool,
-    pub(super) is_tile_locked: bool,
-    /// `Some` if the crowd has its body and its wish for the next step already.
-    pub(super) presence: Option<Presence>,
+    /// Whether there is an event to send, a turn to account for or a link to enter.
+    pub(crate) is_eventful: bool,
+    pub(crate) is_tile_locked: bool,
+    /// `Some` if the crowd already has the body and the desired motion for the next step.
+    pub(crate) presence: Option<Presence>,
 }
 
-impl Walker {
+impl Agent {
     #[inline(always)]
-    pub(crate) fn summary(&self) -> Summary {
+    pub(crate) fn summary(&self, stop: Option<usize>) -> Summary {
         Summary {
-            position: self.position,
-            velocity: self.velocity,
-            activity: self.activity(),
-            profile_map: self.profile_map,
-            version: self.route.version(),
+            position: self.motion.position,
+            velocity: self.motion.velocity,
+            status: self.status(),
+            class: self.class,
+            route_version: self.route.version(),
             corners_left: self.route.corners_from_end().len() as u32,
-            length_left: self.route.length_from(self.position),
-            is_partial: self.route.is_partial,
-            aim: self.aim(),
-            stop: self.errand.as_ref().and_then(|errand| Some(errand.current()? as u32)),
+            length_left: self.route.length_from(self.motion.position),
+            is_partial: self.is_out_of_reach() && !self.order.is_home(),
+            aim: self.stamp.filter(|_| !self.order.is_home()).map(|stamp| stamp.goal),
+            stop: stop.map(|stop| stop as u32),
             leeway: self.leeway(),
-            has_business: self.news.is_some()
-                || self.turns_taken > 0
+            is_eventful: self.has_event()
+                || self.motion.turns_taken > 0
                 || self.link_at_hand().is_some(),
             is_tile_locked: self.is_tile_locked(),
             presence: None,
@@ -58,9 +58,21 @@ impl Walker {
 
     #[inline]
     fn leeway(&self) -> f32 {
-        let is_far_behind = self.order.is_chase()
-            && self.is_under_way()
-            && self.position.distance_squared(self.order.point) > FAR_BEHIND * FAR_BEHIND;
-        if is_far_behind { UNSEEN_FROM_AFAR } else { self.threat_leeway() }
+        let position = self.motion.position;
+        match self.order.goal {
+            Goal::Target(_)
+                if self.is_following()
+                    && position.distance_squared(self.order.point) > FAR_BEHIND * FAR_BEHIND =>
+            {
+                UNSEEN_FROM_AFAR
+            }
+            // The agent may be pushed a little nearer before it is asked again.
+            Goal::Refuge { threat, safe_distance }
+                if safe_distance > 0.0 && self.is_settled_as(Outcome::Arrived) =>
+            {
+                position.distance(threat) - safe_distance - UNSEEN_FROM_AFAR
+            }
+            _ => 0.0,
+        }
     }
 }

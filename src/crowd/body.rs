@@ -93,13 +93,22 @@ pub(crate) enum Stance {
 
 /// Where a body is, relative to its goal.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum Placement {
     #[default]
     Away,
+    /// Settled with no order.
+    Home,
     /// At the goal, or as near as the other agents there allow.
     Gathered,
     /// At the chased target. The body does not yield to the other chasers.
     Caught,
+}
+
+impl Placement {
+    #[inline]
+    pub(crate) fn is_in_cluster(self) -> bool {
+        matches!(self, Self::Gathered | Self::Caught)
+    }
 }
 
 /// A body as its neighbours see it. It fills one cache line.
@@ -116,7 +125,7 @@ pub(crate) struct Body {
     /// The priority of the body's own order, ignoring any inherited claim.
     pub(crate) priority: i8,
     pub(crate) stance: Stance,
-    pub(crate) place: Place,
+    pub(crate) placement: Placement,
     pub(crate) is_getting_on: bool,
     /// Whether the body is an agent that the crowd moves.
     pub(crate) is_steered: bool,
@@ -140,7 +149,7 @@ pub(crate) struct Swerve {
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
 pub(crate) struct DesiredMotion {
-    /// A unit vector, or zero if the agent wants to stand.
+    /// Of length 1. A body that stands has none, or faces the crowd that keeps it from its goal.
     pub(crate) heading: Vec2,
     pub(crate) speed: f32,
     pub(crate) top_speed: f32,
@@ -168,6 +177,12 @@ impl DesiredMotion {
         } else {
             (self.velocity() + change).clamp_length_max(self.top_speed) - self.velocity()
         }
+    }
+
+    /// The heading, or zero for a body that stands.
+    #[inline]
+    pub(super) fn direction(&self) -> Vec2 {
+        if self.speed > 0.0 { self.heading } else { Vec2::ZERO }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 use bevy::math::Vec2;
 
-use super::{Body, BodyId, Place, Stance, right_of_way::InheritedClaim};
+use super::{Body, BodyId, Stance, right_of_way::InheritedClaim};
 
 /// Bodies this near count as touching.
 pub(super) const TOUCH: f32 = 0.1;
@@ -38,7 +38,7 @@ impl<'a> Contact<'a> {
     #[inline]
     pub(super) fn overlaps(&self) -> bool {
         // A goal cluster stays as it was packed, or it would creep apart for a long time.
-        let is_packed = self.body.place != Place::Away && self.other.place != Place::Away;
+        let is_packed = self.body.placement.is_in_cluster() && self.other.placement.is_in_cluster();
         self.gap < if is_packed { -DEEP_OVERLAP } else { -OVERLAP_IGNORED }
     }
 

@@ -16,11 +16,11 @@ mod veer;
 use bevy::math::Vec2;
 
 pub(crate) use batch::{BodyBatch, Presence};
-pub(crate) use body::{Body, BodyId, DesiredMotion, GoalKey, Groups, Place, Stance, Swerve};
+pub(crate) use body::{Body, BodyId, DesiredMotion, GoalKey, Groups, Placement, Stance, Swerve};
 use layer::{BodyLayer, Positions};
 pub(crate) use right_of_way::{Claim, Rank};
+pub(crate) use steer::Steering;
 use steer::Surroundings;
-pub(crate) use steer::{Blocker, Steering};
 
 use crate::{
     map::NavMap,
@@ -135,6 +135,10 @@ impl Crowd {
         for layer in [&self.usual, &self.large, &self.asleep] {
             layer.near(point, range, None, &mut visit);
         }
+    }
+
+    pub(crate) fn sleepers_near(&self, point: Vec2, range: f32, visit: impl FnMut(&Body)) {
+        self.asleep.near(point, range, None, visit);
     }
 }
 

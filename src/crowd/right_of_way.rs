@@ -6,7 +6,7 @@
 use bevy::math::{FloatExt, Vec2};
 
 use super::{
-    BodyId, DesiredMotion, GoalKey, Place, Stance,
+    BodyId, DesiredMotion, GoalKey, Placement, Stance,
     contact::{Contact, TOUCH},
 };
 use crate::map::{Cells, rounded};
@@ -40,13 +40,13 @@ impl Rank {
     /// For a tile-locked agent that only yields or returns to its place. Nothing can hold it back either.
     const OBSTACLE_AT_EASE: Self = Self(Self::OBSTACLE.0 - (1 << 32));
 
-    /// `way_left` is in tiles, and may be negative for an agent that is owed a turn.
+    /// `remaining` is in tiles, and may be negative for an agent that is owed a turn.
     #[inline]
-    pub(crate) fn new(priority: i8, way_left: f32, id: BodyId) -> Self {
+    pub(crate) fn new(priority: i8, remaining: f32, id: BodyId) -> Self {
         let priority = (i16::from(priority) + 129) as u64;
         let farthest = ((1 << 22) - 1) as f32;
         let nearness =
-            rounded(Vec2::splat((-16.0 * way_left).clamp(-farthest, farthest))).x + (1 << 22);
+            rounded(Vec2::splat((-16.0 * remaining).clamp(-farthest, farthest))).x + (1 << 22);
         let nearness = nearness as u64;
         Self(priority << 55 | nearness << 32 | u64::from(id.bits() & Self::OWNER) << 12 | HOPS << 6)
     }
@@ -62,9 +62,14 @@ impl Rank {
         Self::new(i8::MIN, f32::INFINITY, id)
     }
 
+    /// Just above [`lowest`](Self::lowest), for an agent that has to get past one with that rank.
+    pub(crate) fn second_lowest(id: BodyId) -> Self {
+        Self(Self::lowest(id).0 + (1 << 32))
+    }
+
     #[inline]
     fn is_lowest(self) -> bool {
-        self.0 >> 32 <= Self::lowest(BodyId::default()).0 >> 32
+        self.0 >> 32 <= Self::second_lowest(BodyId::default()).0 >> 32
     }
 
     /// Whether the rank's owner is heading somewhere new, and is not just yielding or returning.
@@ -125,7 +130,8 @@ impl<'a> InheritedClaim<'a> {
         let (claim, reach) = (other.claim, body.radius + other.radius);
         let keeps_its_place = body.stance == Stance::Firm
             || claim.rank.priority().max(0) < body.priority.into()
-            || body.place == Place::Caught && (body.goal == claim.goal || claim.rank.is_lowest());
+            || body.placement == Placement::Caught
+                && (body.goal == claim.goal || claim.rank.is_lowest());
         let off_line = claim.direction.perp_dot(towards).abs() * (gap + reach);
         let is_in_the_way = claim.direction.dot(towards) < 0.0
             && (gap < 0.3 * TOUCH || gap < CLAIM_RANGE && off_line < SQUARELY * reach);
@@ -171,7 +177,7 @@ impl<'a> InheritedClaim<'a> {
         };
         let is_face_to_face = other.id.agent() == self.claim.rank.owner()
             && !self.claim.is_yielding
-            && desired.heading.dot(self.claim.direction) <= 0.0;
+            && desired.direction().dot(self.claim.direction) <= 0.0;
         is_face_to_face && room(left) + room(-left) < needed
     }
 }

@@ -3,7 +3,7 @@
 use bevy::math::Vec2;
 
 use super::{
-    Body, Claim, DesiredMotion, Place, Stance, Swerve,
+    Body, Claim, DesiredMotion, Placement, Rank, Stance, Swerve,
     contact::{Contact, DEEP_OVERLAP, OVERLAP_ALLOWED, TOUCH},
     half_planes::HalfPlanes,
     layer::BodyLayer,
@@ -27,12 +27,18 @@ const PARTING_TIME: f32 = 0.08;
 const PARTING_SPEED: f32 = 1.0;
 /// A hindered body that could do less than this share of its step stands still.
 const CRAWL: f32 = 0.05;
+/// The cosine to its heading at which a body meets a cluster, and the smaller one at which its way stays closed.
+const MEETS_CLUSTER: f32 = 0.45;
+const CLOSES_WAY: f32 = 0.42;
 
 /// The body that is most in an agent's way.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Blocker {
     pub(crate) stance: Stance,
     pub(crate) shares_goal: bool,
+    pub(crate) placement: Placement,
+    /// Whether the body stands so squarely in the way that nothing slides past it.
+    pub(crate) closes_way: bool,
 }
 
 /// How an agent moves in this step, and why. It fills one cache line.
@@ -77,7 +83,7 @@ pub(super) struct Surroundings<'a> {
     /// The share of a swerve that one step applies, and the share of an overlap that it resolves.
     easing: f32,
     parting: f32,
-    room: HalfPlanes,
+    half_planes: HalfPlanes,
 }
 
 impl<'a> Surroundings<'a> {
@@ -98,7 +104,7 @@ impl<'a> Surroundings<'a> {
             seconds,
             easing,
             parting,
-            room: HalfPlanes::default(),
+            half_planes: HalfPlanes::default(),
         }
     }
 
@@ -117,17 +123,17 @@ impl<'a> Surroundings<'a> {
     ) -> Steering {
         let claim = Claim {
             rank: desired.rank,
-            direction: desired.heading,
+            direction: desired.direction(),
             goal: body.goal,
             is_yielding: false,
         };
         let mut steering = Steering { claim, swerve: desired.swerve, ..Steering::default() };
         let mut press = Press::default();
-        self.room.clear();
+        self.half_planes.clear();
         self.cells = &self.map.profile_map(desired.profile_map).cells;
         steering.swerve.clearance -= (desired.top_speed + self.fastest) * self.seconds;
         if desired.looks_ahead | desired.swerve.is_pressed | (steering.swerve.clearance < 0.0) {
-            self.look_round(body, desired, &mut press, &mut steering, wake);
+            self.look_around(body, desired, &mut press, &mut steering, wake);
         }
 
         let mut change = steering.swerve.veer;
@@ -136,7 +142,8 @@ impl<'a> Surroundings<'a> {
         }
         if let Some(inherited) = &press.inherited {
             let is_yielding = inherited.turns_back(desired, self.cells);
-            steering.claim = Claim { direction: desired.heading, is_yielding, ..inherited.claim };
+            steering.claim =
+                Claim { direction: desired.direction(), is_yielding, ..inherited.claim };
             if is_yielding {
                 change = inherited.way_out() * desired.top_speed - desired.velocity();
                 steering.is_cornered = inherited.corners(desired, self.cells);
@@ -144,7 +151,7 @@ impl<'a> Surroundings<'a> {
         }
         let swerve = &mut steering.swerve;
         swerve.is_pressed =
-            press.inherited.is_some() | !self.room.is_open() | (press.parting != Vec2::ZERO);
+            press.inherited.is_some() | !self.half_planes.is_open() | (press.parting != Vec2::ZERO);
         let is_swerving = (change != Vec2::ZERO)
             | (swerve.now.length_squared() > 1e-4 * desired.top_speed * desired.top_speed);
         swerve.now = if is_swerving { swerve.now.lerp(change, self.easing) } else { Vec2::ZERO };
@@ -157,7 +164,7 @@ impl<'a> Surroundings<'a> {
 
     /// Takes account of the close bodies, and of the bodies ahead if a look ahead is due.
     #[inline(always)]
-    fn look_round<'b>(
+    fn look_around<'b>(
         &mut self,
         body: &'b Body,
         desired: &DesiredMotion,
@@ -223,10 +230,14 @@ impl<'a> Surroundings<'a> {
         // Each body may close half the gap, so the two can't collide whatever the other does.
         // Pressing into a body that keeps its place would slowly shove it away.
         let is_hard = (other.stance == Stance::Firm)
-            | (other.place == Place::Caught) & (other.goal != body.goal);
+            | (desired.rank == Rank::NONE)
+                & (desired.speed > 0.0)
+                & (other.placement != Placement::Away)
+                & !body.goal.is_shared_with(other.goal)
+            | (other.placement == Placement::Caught);
         let limit = 0.5 * (gap + if is_hard { 0.0 } else { OVERLAP_ALLOWED }).max(0.0);
         if limit < desired.top_speed * self.seconds {
-            self.room.limit(towards, limit);
+            self.half_planes.limit(towards, limit);
         }
         if contact.overlaps()
             && body.stance != Stance::Firm
@@ -258,10 +269,17 @@ impl<'a> Surroundings<'a> {
                 towards * desired.speed * (squareness.max(0.0) + BACKING_OFF * closeness);
         }
         let shares_goal = body.goal.is_shared_with(other.goal);
-        steering.meets_cluster |=
-            shares_goal && other.place != Place::Away && gap < 2.0 * TOUCH && squareness > 0.0;
+        steering.meets_cluster |= shares_goal
+            && other.placement.is_in_cluster()
+            && gap < 2.0 * TOUCH
+            && squareness > MEETS_CLUSTER;
         if gap < 3.0 * TOUCH && squareness > press.blocker_squareness {
-            steering.blocker = Some(Blocker { stance: other.stance, shares_goal });
+            steering.blocker = Some(Blocker {
+                stance: other.stance,
+                shares_goal,
+                placement: other.placement,
+                closes_way: squareness > CLOSES_WAY,
+            });
             press.blocker_squareness = squareness;
         }
     }
@@ -301,10 +319,10 @@ impl<'a> Surroundings<'a> {
             steering.claim.direction = step.normalize_or_zero();
         }
         steering.is_pinned = steering.claim.is_yielding && step.length() < PINNED * wanted.length();
-        let allowed = self.room.nearest(step);
+        let allowed = self.half_planes.nearest(step);
         if allowed != step {
             step = slide(allowed);
-            step *= self.room.share_of(step);
+            step *= self.half_planes.share_of(step);
             step = slide(if step.length() < CRAWL * wanted.length() { Vec2::ZERO } else { step });
         }
         // In a pile every direction is blocked, so separation ignores the half-planes.

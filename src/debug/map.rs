@@ -4,9 +4,9 @@ use bevy::{color::palettes::css, prelude::*};
 
 use super::{PathingGizmos, view::Views};
 use crate::{
-    agent::world_named,
     map::{Sector, Shape},
     source::{GridSpace, Grids},
+    world::{NavWorlds, world_named},
 };
 
 /// The ratio of costs at which a mark is as large as it gets.
@@ -63,11 +63,15 @@ pub(super) fn draw_regions(mut gizmos: Gizmos<PathingGizmos>, grids: Res<Grids>,
     });
 }
 
-pub(super) fn draw_links(mut gizmos: Gizmos<PathingGizmos>, grids: Res<Grids>) {
-    for (id, scene) in &grids.worlds {
+pub(super) fn draw_links(
+    mut gizmos: Gizmos<PathingGizmos>,
+    grids: Res<Grids>,
+    worlds: Res<NavWorlds>,
+) {
+    for (id, world) in worlds.iter() {
         let space = &grids.spaces[id];
         let tile = space.to_world.transform_vector2(Vec2::X).length();
-        for link in &scene.map.links {
+        for link in &world.map.links {
             if let Some(beyond) = grids.spaces.get(link.other_map.map_or(id, world_named)) {
                 let (from, to) = (space.world_point(link.from), beyond.world_point(link.to));
                 gizmos.circle_2d(from, 0.3 * tile, css::VIOLET).resolution(12);

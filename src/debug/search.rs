@@ -3,7 +3,7 @@
 use bevy::{color::palettes::css, prelude::*};
 
 use super::{PathingGizmos, view::Views};
-use crate::{plugin::Planning, source::Grids};
+use crate::{planner::Planner, source::Grids};
 
 /// Put this on an agent to make the debug view show only that agent's searches, from its next
 /// search on. While no entity has this component, the view shows the latest search of any agent.
@@ -14,11 +14,11 @@ pub struct ShowSearch;
 
 /// Tells the planner whose searches to keep, if any.
 pub(super) fn watch(
-    mut planning: ResMut<Planning>,
+    mut planner: ResMut<Planner>,
     store: Res<GizmoConfigStore>,
     marked: Query<Entity, With<ShowSearch>>,
 ) {
-    let watch = &mut planning.record_mut().watch;
+    let watch = &mut planner.log_mut().watch;
     if PathingGizmos::shows(&store, |parts| parts.search) {
         let owners = &mut watch.get_or_insert_default().owners;
         owners.clear();
@@ -31,13 +31,13 @@ pub(super) fn watch(
 
 pub(super) fn draw(
     mut gizmos: Gizmos<PathingGizmos>,
-    planning: Res<Planning>,
+    planner: Res<Planner>,
     grids: Res<Grids>,
     views: Views,
 ) {
-    if let Some(watch) = &planning.record().watch
-        && let Some((scene, _)) = watch.subject.filter(|&(_, owner)| watch.wants(owner))
-        && let Some(space) = grids.spaces.get(scene)
+    if let Some(watch) = &planner.log().watch
+        && let Some((world_id, _)) = watch.subject.filter(|&(_, owner)| watch.wants(owner))
+        && let Some(space) = grids.spaces.get(world_id)
     {
         let (seen, colour) = (views.bounds(), LinearRgba::from(css::AQUA));
         let arms = [Vec2::X, Vec2::Y].map(|arm| space.to_world.transform_vector2(0.2 * arm));

@@ -5,6 +5,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use crate::{
     map::{NavMap, own_area},
     source::{GridSpace, Grids},
+    world::NavWorlds,
 };
 
 /// However far a camera zooms out, tiles are drawn only this far from the middle of what it sees.
@@ -13,6 +14,7 @@ const REACH: i32 = 128;
 #[derive(SystemParam)]
 pub(super) struct Views<'w, 's> {
     cameras: Query<'w, 's, (&'static Camera, &'static GlobalTransform)>,
+    worlds: Res<'w, NavWorlds>,
 }
 
 impl Views<'_, '_> {
@@ -27,8 +29,8 @@ impl Views<'_, '_> {
         grids: &Grids,
         mut visit: impl FnMut(IVec2, &NavMap, &GridSpace),
     ) {
-        for (id, scene) in &grids.worlds {
-            let (space, bounds) = (&grids.spaces[id], scene.map.bounds());
+        for (id, world) in self.worlds.iter() {
+            let (space, bounds) = (&grids.spaces[id], world.map.bounds());
             for corners in self.corners() {
                 let cells = corners.map(|at| space.shape.tile_at(space.finite_tile_point(at)));
                 let seen =
@@ -37,7 +39,7 @@ impl Views<'_, '_> {
                 let middle = (min + max) / 2;
                 let (min, max) = (min.max(middle - REACH), max.min(middle + REACH));
                 for y in min.y..=max.y {
-                    (min.x..=max.x).for_each(|x| visit(ivec2(x, y), &scene.map, space));
+                    (min.x..=max.x).for_each(|x| visit(ivec2(x, y), &world.map, space));
                 }
             }
         }

@@ -1,8 +1,8 @@
 use std::task::{Poll, ready};
 
-use bevy::math::IVec2;
+use bevy::math::{IRect, IVec2};
 
-use super::{Cells, index::Index};
+use super::{Cells, Lattice, index::Index};
 use crate::search::Budget;
 
 /// The map as one kind of agent sees it.
@@ -10,6 +10,13 @@ use crate::search::Budget;
 pub(crate) struct ProfileMap {
     pub(crate) cells: Cells,
     pub(crate) index: Index,
+}
+
+/// All wall, and with no index.
+impl Default for ProfileMap {
+    fn default() -> Self {
+        Self::new(Cells::empty(Lattice::default(), IRect::default()))
+    }
 }
 
 impl ProfileMap {

@@ -19,9 +19,9 @@ use crate::{
 pub struct SearchArena {
     frontier: Frontier,
     /// The current search, and a second search that runs while the first is paused.
-    trips: [PathSearch; 2],
+    searches: [PathSearch; 2],
     is_marked: bool,
-    refuge: FleeSearch,
+    flee: FleeSearch,
     escape: EscapeSearch,
     pub(crate) link_search: LinkSearch,
     /// Lent to each query on a [`NavMap`](crate::NavMap).
@@ -42,12 +42,12 @@ impl SearchArena {
         corners: &[Vec2],
         work: usize,
     ) {
-        self.trips[usize::from(self.is_marked)].begin_known(result, corners, work);
+        self.searches[usize::from(self.is_marked)].begin_known(result, corners, work);
     }
 
     /// Drops the current search, and begins another.
     pub(crate) fn begin(&mut self, query: PathQuery) {
-        self.trips[usize::from(self.is_marked)].begin(query);
+        self.searches[usize::from(self.is_marked)].begin(query);
     }
 
     /// Advances the current search. The profile map's index must not change until the search is ready.
@@ -56,23 +56,23 @@ impl SearchArena {
         profile_map: &ProfileMap,
         budget: &mut Budget,
     ) -> Poll<Result<PathResult, PathError>> {
-        self.trips[usize::from(self.is_marked)].advance(profile_map, &mut self.frontier, budget)
+        self.searches[usize::from(self.is_marked)].advance(profile_map, &mut self.frontier, budget)
     }
 
     /// The path that the current search has found, from start to end.
     pub(crate) fn corners(&self) -> &[Vec2] {
-        self.trips[usize::from(self.is_marked)].corners()
+        self.searches[usize::from(self.is_marked)].corners()
     }
 
     /// The tiles that the latest stage of the current search expanded. A portal counts as its tile.
     pub(crate) fn expanded_tiles(&self, profile_map: &ProfileMap) -> impl Iterator<Item = IVec2> {
-        let trip = &self.trips[usize::from(self.is_marked)];
-        self.frontier.expanded().filter_map(move |node| trip.tile_of(node, profile_map))
+        let search = &self.searches[usize::from(self.is_marked)];
+        self.frontier.expanded().filter_map(move |node| search.tile_of(node, profile_map))
     }
 
     /// Drops the current search, and looks for a cell that is `safe` tiles from `threat`.
     pub(crate) fn begin_flee(&mut self, start: Vec2, threat: Vec2, safe: f32, cells: &Cells) {
-        self.refuge.begin(cells.lattice.cell_at(start), threat, safe, cells, &mut self.frontier);
+        self.flee.begin(cells.lattice.cell_at(start), threat, safe, cells, &mut self.frontier);
     }
 
     /// Ready with the best cell to flee to, which is the start if there is none better.
@@ -81,7 +81,7 @@ impl SearchArena {
         cells: &Cells,
         budget: &mut Budget,
     ) -> Poll<Option<IVec2>> {
-        self.refuge.advance(cells, &mut self.frontier, budget)
+        self.flee.advance(cells, &mut self.frontier, budget)
     }
 
     /// Drops the current search, and looks for a way out of the obstacle at `start`.

@@ -1,18 +1,15 @@
 //! The input and the output of a path search.
 
-use bevy::{
-    math::{IRect, Vec2},
-    reflect::Reflect,
-};
+use bevy::math::Vec2;
 
-use super::KeepOff;
+use super::{KeepOff, Obstruction};
 use crate::{
     map::{Heuristic, Margin},
     search::{GuardedSearch, Strategy},
 };
 
 /// How a request is searched for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Reflect)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Method {
     pub(crate) strategy: Strategy,
     pub(crate) heuristic: Option<Heuristic>,
@@ -29,7 +26,7 @@ pub(crate) enum Purpose {
     /// To a goal close by, on tiles alone, which needs no index.
     Detour,
     /// To the nearest tile off another agent's route, on tiles alone. There is no goal.
-    Siding(KeepOff),
+    YieldSpot(KeepOff),
     /// Out of the wall that the start is in. The goal only breaks ties.
     Escape,
 }
@@ -45,8 +42,8 @@ pub(crate) struct PathQuery {
     pub(crate) is_head_only: bool,
     /// Whether a short path may be a few tiles too long, to save the search that would show it.
     pub(crate) is_rough: bool,
-    /// For a detour: the area where the cells have walls that stand for bodies.
-    pub(crate) obstructed: Option<IRect>,
+    /// The cells that bodies block. A search on portals goes round them.
+    pub(crate) obstructed: Option<Obstruction>,
     /// Whether the path is to go from cell to cell, and list each.
     pub(crate) is_stepped: bool,
     /// The cost of a known path. A search that can't do much better ends with no path.

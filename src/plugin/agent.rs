@@ -1,8 +1,8 @@
 use bevy::prelude::*;
 
-use super::{AgentRoute, AgentVelocity, InvalidValue, PathStatus, enrolment::Enrolment};
+use super::{AgentRoute, AgentVelocity, InvalidValue, PathStatus, handle::AgentHandle};
 use crate::{
-    agent::Traits,
+    agent::AgentParams,
     crowd::Groups,
     map::{LEAST_RADIUS, NavMap, NavProfile, Neighbours},
 };
@@ -21,7 +21,7 @@ use crate::{
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Debug, Clone, Default, PartialEq)]
 #[type_path = "bevy_gbfs_pathing"]
-#[require(Transform, PathStatus, AgentRoute, AgentVelocity, Enrolment)]
+#[require(Transform, PathStatus, AgentRoute, AgentVelocity, AgentHandle)]
 pub struct PathAgent {
     /// In tiles a second. The default is 4.
     pub speed: f32,
@@ -68,7 +68,7 @@ impl Default for PathAgent {
 
 impl PathAgent {
     /// The first field that is not valid, if any.
-    pub(super) fn traits(&self) -> Result<Traits, InvalidValue> {
+    pub(super) fn params(&self) -> Result<AgentParams, InvalidValue> {
         InvalidValue::Speed.check(self.speed.is_finite() && self.speed >= 0.0)?;
         InvalidValue::Radius.check((0.0..=NavMap::MAX_RADIUS).contains(&self.radius))?;
         InvalidValue::Profile.check(self.profile.check().is_ok())?;
@@ -77,7 +77,7 @@ impl PathAgent {
             .check(self.acceleration.is_none_or(|limit| limit.is_finite() && limit > 0.0))?;
         // Beyond this it crosses any map within a frame, and its square would overflow.
         let fastest = 1e9;
-        Ok(Traits {
+        Ok(AgentParams {
             speed: self.speed.min(fastest),
             radius: self.radius.max(LEAST_RADIUS),
             acceleration: self.acceleration.map_or(f32::INFINITY, |limit| limit.min(fastest)),

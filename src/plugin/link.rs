@@ -67,6 +67,31 @@ impl NavLink {
     pub fn with_traversal(self, traversal: Traversal) -> Self {
         Self { traversal, ..self }
     }
+
+    /// The first end and the second, in the space of the entity's `Transform`.
+    pub fn ends(&self) -> [Vec2; 2] {
+        self.ends
+    }
+
+    /// The grids of the two ends, if [`across`](Self::across) has named them.
+    pub fn grids(&self) -> Option<[Entity; 2]> {
+        Some([self.from_grid?, self.to_grid?])
+    }
+
+    /// See [`with_cost`](Self::with_cost).
+    pub fn cost(&self) -> f32 {
+        self.cost
+    }
+
+    /// Whether the link leads only from the first end to the second.
+    pub fn is_one_way(&self) -> bool {
+        self.is_one_way
+    }
+
+    /// See [`with_traversal`](Self::with_traversal).
+    pub fn traversal(&self) -> Traversal {
+        self.traversal
+    }
 }
 
 /// How an agent gets over a [`NavLink`].

@@ -1,5 +1,5 @@
-//! What the plugin tells a game about an agent's motion. Like `PathStatus`, these are not reflected as
-//! components, which keeps them out of saved games.
+//! What the plugin tells a game about an agent's motion. Inspectors show these components, but cloning and
+//! loading ignore them, as they do `PathStatus`.
 
 use bevy::prelude::*;
 
@@ -8,12 +8,16 @@ use crate::{agent::Summary, path::Route, source::GridSpace};
 /// An agent's velocity in world units a second, for facing and animation. With
 /// [`Mover::Game`](super::Mover::Game), it is what the game should move the agent by.
 #[derive(Component, Reflect, Debug, Clone, Copy, Default, PartialEq, Deref)]
-#[reflect(Debug, Clone, Default, PartialEq)]
+#[component(clone_behavior = Ignore)]
+#[type_path = "bevy_gbfs_pathing"]
+#[reflect(Component, Debug, Clone, Default, PartialEq)]
 pub struct AgentVelocity(pub Vec2);
 
 /// The route that an agent is walking. It is empty while the agent stands.
 #[derive(Component, Reflect, Debug, Clone, Default)]
-#[reflect(Debug, Clone, Default)]
+#[component(clone_behavior = Ignore)]
+#[type_path = "bevy_gbfs_pathing"]
+#[reflect(Component, Debug, Clone, Default)]
 pub struct AgentRoute {
     corners: Vec<Vec2>,
     passed: usize,

@@ -1,14 +1,18 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use bevy_ecs_tilemap::tiles::TilePos;
 
-use super::{PathAgent, goal_list::GoalList, patrol_progress::PatrolProgress};
-use crate::{agent::Manner, map::Heuristic, path::Method, search::Strategy};
+use super::{
+    PathAgent,
+    goal_list::GoalList,
+    saved_request::{Destination, PatrolProgress, SavedBehavior, SavedMethod},
+};
+use crate::{map::Heuristic, search::Strategy};
 
 /// A standing order to go somewhere. Insert another to replace it, and remove it to stop the agent.
 ///
 /// The agent plans again whenever its target or the map changes. Sent where it can't get, it goes to
 /// the nearest place that it can reach, and goes on if a way opens. The component stays on the entity
-/// when the order has arrived or failed: [`PathStatus`](super::PathStatus) tells how it stands.
+/// when the order has arrived or failed: [`PathStatus`](crate::PathStatus) tells how it stands.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -32,14 +36,25 @@ pub struct PathRequest {
     pub(super) pause: f32,
     pub(super) fails_if_unreachable: bool,
     pub(super) priority: i8,
-    pub(super) method: Method,
+    pub(super) method: SavedMethod,
     pub(super) progress: PatrolProgress,
 }
 
-#[derive(Reflect, MapEntities, Debug, Clone, PartialEq)]
-pub(super) enum Destination {
-    One(#[entities] PathGoal),
-    Errand(#[entities] GoalList, Manner),
+/// What a [`PathRequest`] does with its goals.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the constructors of `PathRequest` explain the fields")]
+pub enum RequestKind {
+    /// Goes to its one goal, or chases it if that is an entity.
+    GoTo,
+    /// See [`PathRequest::to_nearest`].
+    Nearest,
+    /// See [`PathRequest::flee`]. The one goal is the threat.
+    Flee { safe_distance: f32 },
+    /// See [`PathRequest::patrol`] and [`PathRequest::patrol_back_and_forth`].
+    Patrol { turns_back: bool },
+    /// See [`PathRequest::wander`]. The one goal is the centre.
+    Wander { radius: f32, seed: u64 },
 }
 
 /// Somewhere to go. A `Vec2`, a `TilePos` and an `Entity` each convert into one.
@@ -129,7 +144,7 @@ impl PathRequest {
     /// which that is. On its way the agent thinks again twice a second, if goals or walls have changed.
     /// It leaves out entities that are gone, and fails when all are. Clones of the request share the goals.
     pub fn to_nearest(goals: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
-        Self::errand(goals, Manner::Nearest)
+        Self::with_behavior(goals, SavedBehavior::Nearest)
     }
 
     /// Keep `safe_distance` tiles from an entity, in a straight line.
@@ -138,7 +153,7 @@ impl PathRequest {
     /// nothing else. It has arrived whenever it is safe, and is
     /// [`Cornered`](crate::BlockReason::Cornered) when it can get no farther.
     pub fn flee(threat: Entity, safe_distance: f32) -> Self {
-        Self::errand([threat], Manner::Flee { safe_distance })
+        Self::with_behavior([threat], SavedBehavior::Flee { safe_distance })
     }
 
     /// Go to each stop in turn, and from the last to the first, for ever. It arrives at each.
@@ -146,18 +161,18 @@ impl PathRequest {
     /// The request keeps its place, so one that is saved, or taken off the agent and given back later,
     /// goes on from the stop that it came to last.
     pub fn patrol(stops: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
-        Self::errand(stops, Manner::Patrol { turns_back: false })
+        Self::with_behavior(stops, SavedBehavior::Patrol { turns_back: false })
     }
 
     /// As [`patrol`](Self::patrol), but it goes back from the last stop the way it came.
     pub fn patrol_back_and_forth(stops: impl IntoIterator<Item = impl Into<PathGoal>>) -> Self {
-        Self::errand(stops, Manner::Patrol { turns_back: true })
+        Self::with_behavior(stops, SavedBehavior::Patrol { turns_back: true })
     }
 
     /// Go from one random tile to the next, within `radius` tiles of a place or an entity. It arrives
     /// at each. The same seed gives the same tiles, so give each agent its own.
     pub fn wander(centre: impl Into<PathGoal>, radius: f32, seed: u64) -> Self {
-        Self::errand([centre], Manner::Wander { radius, seed })
+        Self::with_behavior([centre], SavedBehavior::Wander { radius, seed })
     }
 
     /// Arrive this many tiles short of the goal, measured along the way and never through a wall.
@@ -166,7 +181,7 @@ impl PathRequest {
         Self { stopping_distance: tiles, ..self }
     }
 
-    /// Rest this long at each stop of a patrol or a wander.
+    /// Rest this long at each stop of a patrol or a wander. For a turn-based agent, a turn is 0.25 seconds.
     #[must_use]
     pub fn with_pause(self, seconds: f32) -> Self {
         Self { pause: seconds, ..self }
@@ -195,19 +210,76 @@ impl PathRequest {
     /// Plan by another strategy than guarded greedy. The agent then joins no horde.
     #[must_use]
     pub fn with_strategy(self, strategy: Strategy) -> Self {
-        Self { method: Method { strategy, ..self.method }, ..self }
+        Self { method: SavedMethod { strategy, ..self.method }, ..self }
     }
 
     /// Search on tiles with this heuristic. The agent then joins no horde.
     #[must_use]
     pub fn with_heuristic(self, heuristic: Heuristic) -> Self {
-        Self { method: Method { heuristic: Some(heuristic), ..self.method }, ..self }
+        Self { method: SavedMethod { heuristic: Some(heuristic), ..self.method }, ..self }
     }
 
-    fn errand(goals: impl IntoIterator<Item = impl Into<PathGoal>>, manner: Manner) -> Self {
+    /// What the request does with its [`goals`](Self::goals).
+    pub fn kind(&self) -> RequestKind {
+        let Destination::Errand(_, behavior) = self.destination else { return RequestKind::GoTo };
+        match behavior {
+            SavedBehavior::Nearest => RequestKind::Nearest,
+            SavedBehavior::Flee { safe_distance } => RequestKind::Flee { safe_distance },
+            SavedBehavior::Patrol { turns_back } => RequestKind::Patrol { turns_back },
+            SavedBehavior::Wander { radius, seed } => RequestKind::Wander { radius, seed },
+        }
+    }
+
+    /// The places and entities that the request names, in the order that they were given.
+    pub fn goals(&self) -> &[PathGoal] {
+        match &self.destination {
+            Destination::One(goal) => std::slice::from_ref(goal),
+            Destination::Errand(goals, _) => goals,
+        }
+    }
+
+    /// See [`with_stopping_distance`](Self::with_stopping_distance).
+    pub fn stopping_distance(&self) -> f32 {
+        self.stopping_distance
+    }
+
+    /// See [`with_pause`](Self::with_pause).
+    pub fn pause(&self) -> f32 {
+        self.pause
+    }
+
+    /// See [`fail_if_unreachable`](Self::fail_if_unreachable).
+    pub fn fails_if_unreachable(&self) -> bool {
+        self.fails_if_unreachable
+    }
+
+    /// See [`with_priority`](Self::with_priority).
+    pub fn priority(&self) -> i8 {
+        self.priority
+    }
+
+    /// See [`on_grid`](Self::on_grid).
+    pub fn grid(&self) -> Option<Entity> {
+        self.grid
+    }
+
+    /// See [`with_strategy`](Self::with_strategy).
+    pub fn strategy(&self) -> Strategy {
+        self.method.strategy
+    }
+
+    /// See [`with_heuristic`](Self::with_heuristic).
+    pub fn heuristic(&self) -> Option<Heuristic> {
+        self.method.heuristic
+    }
+
+    fn with_behavior(
+        goals: impl IntoIterator<Item = impl Into<PathGoal>>,
+        behavior: SavedBehavior,
+    ) -> Self {
         Self::new(Destination::Errand(
             GoalList::new(goals.into_iter().map(Into::into).collect()),
-            manner,
+            behavior,
         ))
     }
 
@@ -219,7 +291,7 @@ impl PathRequest {
             pause: 0.0,
             fails_if_unreachable: false,
             priority: 0,
-            method: Method::default(),
+            method: SavedMethod::default(),
             progress: PatrolProgress::default(),
         }
     }

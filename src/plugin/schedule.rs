@@ -5,9 +5,13 @@ use bevy::{
 
 use super::{
     AgentRoute, AgentVelocity, LinkEntered, PathAgent, PathArrived, PathBlocked, PathBudget,
-    PathFailed, PathStatus, cadence, enrolment, events::Outbox, patrol_progress, saving, systems,
+    PathFailed, PathStatus, cadence, events::Outbox, handle, saving, systems,
 };
-use crate::source::{self, Grids};
+use crate::{
+    planner::Planner,
+    source::{self, Grids},
+    world::NavWorlds,
+};
 
 /// Moves every entity with a [`PathRequest`](super::PathRequest) over the tilemaps of a
 /// [`NavGrid`](crate::NavGrid), in `Update`.
@@ -76,7 +80,8 @@ impl Plugin for ScheduledPathingPlugin {
         app.register_type::<(PathStatus, AgentRoute, AgentVelocity)>()
             .init_resource::<Grids>()
             .insert_resource(PathingSchedule(self.0))
-            .init_resource::<systems::Planning>()
+            .init_resource::<NavWorlds>()
+            .init_resource::<Planner>()
             .init_resource::<systems::Stages>()
             .init_resource::<systems::Landings>()
             .init_resource::<Outbox>()
@@ -86,7 +91,7 @@ impl Plugin for ScheduledPathingPlugin {
             .add_message::<PathFailed>()
             .add_message::<LinkEntered>()
             .add_observer(systems::leave_link)
-            .add_plugins((source::add_observers, enrolment::add_observers))
+            .add_plugins((source::add_observers, handle::add_observers))
             .add_plugins((cadence::add_systems, saving::register_types));
 
         let read_map = (source::read_map::<PathAgent>(), systems::read_links);
@@ -98,7 +103,7 @@ impl Plugin for ScheduledPathingPlugin {
             systems::read_obstacles,
             systems::warn_of_missing_grid,
         );
-        let apply = (systems::write_agents, patrol_progress::note_stops, systems::send_events);
+        let apply = (systems::write_agents, systems::note_patrol_stops, systems::send_events);
         let stages = (ReadMap, ReadAgents, Plan, Steer, Apply).chain().in_set(AllPathingSystems);
         app.configure_sets(self.0, (stages, AllPathingSystems.before(TransformSystems::Propagate)))
             .add_systems(
@@ -115,6 +120,6 @@ impl Plugin for ScheduledPathingPlugin {
     }
 
     fn finish(&self, app: &mut App) {
-        enrolment::heed_disabling_components(app.world_mut());
+        handle::heed_disabling_components(app.world_mut());
     }
 }

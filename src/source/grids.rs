@@ -1,29 +1,23 @@
-use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
-use slotmap::SecondaryMap;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use slotmap::{SecondaryMap, SlotMap};
 
 use super::{
     GridSpace, Numbering, aliases::Aliases, layer::Layer, layout::Extent, stack::Stack,
     tiling::Tiling,
 };
-use crate::{
-    agent::{Errand, NavWorld, NavWorlds, WorldId},
-    map::NavMap,
-};
+use crate::agent::WorldId;
 
 /// Every [`NavGrid`](super::NavGrid) that has a tilemap to walk on.
 #[derive(Resource, Debug, Default)]
 pub(crate) struct Grids {
-    pub(crate) worlds: NavWorlds,
     pub(crate) spaces: SecondaryMap<WorldId, GridSpace>,
-    pub(super) grids: SecondaryMap<WorldId, Grid>,
+    pub(super) grids: SlotMap<WorldId, Grid>,
     by_entity: EntityHashMap<WorldId>,
     pub(super) aliases: Aliases,
     /// Every tilemap that has been read, whether or not it lines up with its grid.
     pub(super) layers: EntityHashMap<Layer>,
     /// Where tilemaps have been removed since the agents were last read.
     unloaded: Vec<Unloaded>,
-    /// The behaviors of agents whose world is gone, kept until each agent is dismissed.
-    orphans: HashMap<(WorldId, usize), Box<Errand>>,
     /// Counts the times that any grid or tilemap was added, removed or moved.
     pub(crate) layout: u32,
     /// The [`layout`](Self::layout) when the agents were last read.
@@ -88,17 +82,18 @@ impl Grids {
         let distance = |&id: &WorldId| {
             let (grid, cell) = (&self.grids[id], self.spaces[id].cell_at(point));
             let outside = cell - cell.clamp(grid.bounds.min, grid.bounds.max);
-            let is_solid = self.worlds[id].map.is_solid(cell);
+            let is_solid = grid.stack.is_wall(cell, &self.layers);
             let rank =
                 (!grid.stack.covers(cell), self.aliases.is_background(grid.entity), is_solid);
             (outside.as_i64vec2().length_squared(), rank)
         };
-        self.worlds.keys().min_by_key(distance)
+        let mut all = self.grids.keys();
+        if self.grids.len() == 1 { all.next() } else { all.min_by_key(distance) }
     }
 
     /// The grid that `point` is on. Prefers `own`, unless only another grid covers the point.
     pub(crate) fn under(&self, point: Vec2, own: WorldId) -> WorldId {
-        if self.worlds.len() == 1 || self.covers(own, point) {
+        if self.grids.len() == 1 || self.covers(own, point) {
             return own;
         }
         self.nearest(point).filter(|&other| self.covers(other, point)).unwrap_or(own)
@@ -114,21 +109,18 @@ impl Grids {
         self.spaces[id].shape.centre(self.grids[id].numbering.cell(tile))
     }
 
-    /// Removes an agent from its world, which may be gone, and returns the agent's behavior.
-    pub(crate) fn dismiss(&mut self, id: WorldId, agent: usize) -> Option<Box<Errand>> {
-        match self.worlds.get_mut(id) {
-            Some(scene) => scene.dismiss(agent),
-            None => self.orphans.remove(&(id, agent)),
-        }
-    }
-
     /// Creates a grid with no layers, and replaces any grid that `entity` had.
-    pub(super) fn found(&mut self, entity: Entity, tiling: Tiling) -> WorldId {
+    pub(super) fn create(&mut self, entity: Entity, tiling: Tiling) -> WorldId {
         self.remove(entity);
-        let id = self.worlds.insert(NavWorld::new(NavMap::empty(tiling.shape)));
         let (numbering, bounds, stack) = default();
-        self.grids
-            .insert(id, Grid { entity, tiling, numbering, bounds, stack, is_reported: false });
+        let id = self.grids.insert(Grid {
+            entity,
+            tiling,
+            numbering,
+            bounds,
+            stack,
+            is_reported: false,
+        });
         self.by_entity.insert(entity, id);
         self.has_seen_tilemap = true;
         id
@@ -138,12 +130,10 @@ impl Grids {
         let Some(id) = self.by_entity.remove(&entity) else { return };
         let space = self.spaces.remove(id);
         for layer in self.layers.values_mut() {
-            let place = layer.place.take_if(|&mut (scene, _)| scene == id);
+            let place = layer.place.take_if(|&mut (world_id, _)| world_id == id);
             let place = place.filter(|_| std::mem::take(&mut layer.may_have_agents));
             self.unloaded.extend(space.zip(place).map(|(space, place)| Unloaded(space, place.1)));
         }
-        let errands = self.worlds.remove(id).into_iter().flat_map(NavWorld::into_errands);
-        self.orphans.extend(errands.map(|(agent, errand)| ((id, agent), errand)));
         self.grids.remove(id);
         self.note_layout_change();
     }

@@ -13,8 +13,8 @@ use super::{
     layout::Extent,
 };
 use crate::{
-    agent::NavWorld,
     map::{MapError, Tile},
+    world::NavWorld,
 };
 
 /// Layers are looked up by blocks of 32×32 cells.
@@ -104,21 +104,26 @@ impl Stack {
         &mut self,
         layers: &EntityHashMap<Layer>,
         is_over: impl Fn(Entity, Entity) -> bool,
-        scene: &mut NavWorld,
+        world: &mut NavWorld,
     ) -> Result<(), MapError> {
-        let (mut result, bounds) = (Ok(()), scene.map.bounds());
+        let (mut result, bounds) = (Ok(()), world.map.bounds());
         // Sort for determinism: blockers that are removed together come in the order of their hashes.
         self.stale_cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
         let whole = self.stale_extents.iter().flat_map(|extent| extent.cells());
         let stale = whole.chain(self.stale_cells.iter().copied());
         stale.filter(|&cell| bounds.contains(cell)).for_each(|cell| {
-            if let Err(error) = scene.set_tile(cell, self.tile(cell, layers, &is_over)) {
-                result = scene.set_tile(cell, Tile::Wall).and(Err(error));
+            if let Err(error) = world.set_tile(cell, self.tile(cell, layers, &is_over)) {
+                result = world.set_tile(cell, Tile::Wall).and(Err(error));
             }
         });
         self.stale_extents.clear();
         self.stale_cells.clear();
         result
+    }
+
+    /// Whether a cell is a wall to every profile, whatever bridges there are.
+    pub(super) fn is_wall(&self, cell: IVec2, layers: &EntityHashMap<Layer>) -> bool {
+        self.tile(cell, layers, |_, _| false) == Tile::Wall
     }
 
     fn tile<'a>(

@@ -290,3 +290,19 @@ fn one_that_a_link_keeps_leading_back_into_a_stream_says_once_that_it_is_blocked
         game.run_until(10.0, |game| game.heard(agent).ends_with(&[Heard::Arrived]));
     }
 }
+
+#[test]
+fn an_agent_takes_another_link_when_a_body_stands_on_the_nearest() {
+    for movement in [Movement::Free, Movement::TileLocked(Neighbours::Four)] {
+        let mut game = drawn("C.......S.A#B.G....D");
+        let far = between(&game, 'C', 'D');
+        let near = between(&game, 'A', 'B');
+        add(&mut game, far);
+        add(&mut game, near);
+        game.spawn(game.mark('A'), NavObstacle::default());
+        let goal = game.mark('G');
+        let agent = game.send(game.mark('S'), goal, PathAgent { movement, ..default() });
+        game.run_until(10.0, |game| game.status(agent) == PathStatus::Arrived);
+        assert!(game.position(agent).distance(goal) < 0.01);
+    }
+}

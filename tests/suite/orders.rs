@@ -167,7 +167,7 @@ fn components_can_be_read_through_reflection() {
     let agent = game.send_one();
     game.step();
     let registry = game.app.world().resource::<AppTypeRegistry>().read();
-    for name in ["PathRequest", "PathAgent"] {
+    for name in ["PathRequest", "PathAgent", "PathStatus", "AgentRoute", "AgentVelocity"] {
         let component = registry
             .get_with_short_type_path(name)
             .and_then(|entry| entry.data::<ReflectComponent>());
@@ -177,12 +177,6 @@ fn components_can_be_read_through_reflection() {
                 .is_some(),
             "{name}"
         );
-    }
-    // An inspector can show these, and a saved game leaves them out.
-    for name in ["PathStatus", "AgentRoute", "AgentVelocity"] {
-        let entry = registry.get_with_short_type_path(name).unwrap();
-        assert!(entry.data::<bevy::reflect::ReflectFromPtr>().is_some(), "{name}");
-        assert!(entry.data::<ReflectComponent>().is_none(), "{name}");
     }
     for name in ["NavGrid", "NavWall", "NavCost", "NavObstacle", "PathBudget"] {
         assert!(registry.get_with_short_type_path(name).is_some(), "{name}");
@@ -243,4 +237,20 @@ fn no_event_names_an_agent_that_an_observer_has_despawned() {
     });
     game.run(0.5);
     assert_eq!(agents.map(|agent| game.heard(agent).len()), [1, 0]);
+}
+
+#[test]
+fn a_game_can_read_a_request_and_a_link() {
+    let stops = [vec2(1.0, 2.0), vec2(3.0, 4.0)];
+    let patrol = PathRequest::patrol_back_and_forth(stops).with_pause(2.0).with_priority(3);
+    assert_eq!(patrol.kind(), RequestKind::Patrol { turns_back: true });
+    assert_eq!(patrol.goals(), stops.map(PathGoal::from));
+    assert_eq!((patrol.pause(), patrol.priority()), (2.0, 3));
+
+    let trip = PathRequest::to(stops[0]).with_stopping_distance(1.5).fail_if_unreachable();
+    assert_eq!((trip.kind(), trip.goals()), (RequestKind::GoTo, &[stops[0].into()][..]));
+    assert_eq!((trip.stopping_distance(), trip.fails_if_unreachable()), (1.5, true));
+
+    let link = NavLink::between(stops[0], stops[1]).with_cost(7.0);
+    assert_eq!((link.ends(), link.cost(), link.is_one_way()), (stops, 7.0, false));
 }

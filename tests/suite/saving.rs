@@ -213,7 +213,7 @@ fn a_save_of_the_first_version_still_opens() {
 }
 
 #[test]
-fn only_orders_and_settings_are_saved_and_no_module_is_named() {
+fn a_save_names_no_module_and_no_private_type() {
     let text = save_all(&mut whole_game());
     let paths = text.split("\"bevy_gbfs_pathing::").skip(1);
     let mut names: Vec<_> = paths.filter_map(|rest| rest.split('"').next()).collect();
@@ -221,8 +221,9 @@ fn only_orders_and_settings_are_saved_and_no_module_is_named() {
     names.dedup();
     assert_eq!(
         names.join(" "),
-        "CrossingLink NavBlocker NavCost NavGrid NavLayer NavLink NavObstacle NavTerrain \
-         NavTextures NavWall OnGrid PathAgent PathBudget PathRequest TurnBased"
+        "AgentRoute AgentVelocity CrossingLink NavBlocker NavCost NavGrid NavLayer NavLink \
+         NavObstacle NavTerrain NavTextures NavWall OnGrid PathAgent PathBudget PathRequest \
+         PathStatus TurnBased"
     );
 }
 
@@ -349,9 +350,23 @@ fn an_agent_with_a_sprite_and_a_parent_is_saved_where_it_stands() {
 fn the_filter_allows_every_component_that_the_plugin_can_save() {
     let game = new_game();
     let types = game.app.world().resource::<AppTypeRegistry>().read();
-    let left_out: Vec<_> = (types.iter_with_data::<ReflectComponent>())
+    let mut left_out: Vec<_> = (types.iter_with_data::<ReflectComponent>())
         .filter(|(it, _)| !pathing_save_filter().is_allowed_by_id(it.type_id()))
         .filter_map(|(it, _)| it.type_info().type_path().strip_prefix("bevy_gbfs_pathing::"))
         .collect();
-    assert_eq!(left_out, ["PathBudget"]);
+    left_out.sort_unstable();
+    assert_eq!(left_out, ["AgentRoute", "AgentVelocity", "PathBudget", "PathStatus"]);
+}
+
+#[test]
+fn a_saved_status_and_route_are_ignored_on_loading() {
+    let mut game = drawn("S.........G");
+    let goal = game.mark('G');
+    let agent = game.send_one();
+    game.run(0.5);
+    assert_eq!(game.status(agent), PathStatus::Moving);
+    let [agent] = reload(&mut game, [agent]);
+    assert_eq!(game.status(agent), PathStatus::default());
+    assert_eq!(game.get::<AgentVelocity>(agent).0, Vec2::ZERO);
+    game.arrive(agent, goal, 4.0);
 }

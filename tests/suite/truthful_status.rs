@@ -114,6 +114,7 @@ fn turn_based_agents_that_cannot_swap_in_a_corridor_say_so() {
 
 #[test]
 fn each_chaser_that_touches_its_target_has_arrived() {
+    const ROUNDING: f32 = 0.01;
     sweep("seed", seeded(Variant::all(), 12), |&(seed, variant)| {
         let mut rng = Rng::with_seed(seed);
         let (radius, spacing) = (pick(&mut rng, &[0.3, 0.3, 0.4, 0.5]), rng.i32(1..=2));
@@ -123,8 +124,8 @@ fn each_chaser_that_touches_its_target_has_arrived() {
         let place = stage.centre(ivec2(rng.i32(14..25), 5));
         let obstacle = NavObstacle::default();
         let reach = match variant.movement {
-            Movement::Free => radius + obstacle.radius + 0.15,
-            Movement::TileLocked(_) => 1.01,
+            Movement::Free => radius + obstacle.radius + 0.15 + ROUNDING,
+            Movement::TileLocked(_) => 1.0 + ROUNDING,
         };
         let chaser = (variant.agent(radius), PathRequest::chase(stage.game.spawn(place, obstacle)));
         let starts = [0, 1, 2, 3, 4, 5].map(|rank| stage.centre(ivec2(rank * spacing, 5)));

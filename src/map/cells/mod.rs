@@ -1,3 +1,4 @@
+mod overlay;
 mod rows;
 
 use std::collections::{BTreeMap, btree_map::Entry};

@@ -69,7 +69,7 @@ impl Index {
 
     /// The component of a floor tile, or `None` if its region has no portal.
     pub(crate) fn component_at(&self, tile: IVec2, cells: &Cells) -> Option<Component> {
-        let side = self.portals.ports_round(tile, cells).next()?;
+        let side = self.portals.sides_around(tile, cells).next()?;
         Some(self.components.of(side.portal()))
     }
 

@@ -144,7 +144,7 @@ impl Portals {
 
     /// The portal sides of the region that `tile` is in.
     #[inline]
-    pub(crate) fn ports_round(
+    pub(crate) fn sides_around(
         &self,
         tile: IVec2,
         cells: &Cells,

@@ -158,7 +158,7 @@ impl FlowField {
         for (slot, tree) in self.network.terminals_around(start) {
             offer(slot, &|| tree.cost_from(start.cell, cells));
         }
-        for side in index.portals.ports_round(start.cell, cells) {
+        for side in index.portals.sides_around(start.cell, cells) {
             if let Some(slot) = self.network.slot_of(side, start.floor) {
                 offer(slot, &|| index.portals.cost_to_portal(start.cell, side, cells));
             }

@@ -190,7 +190,7 @@ impl Graph for NetworkGraph<'_> {
             let Terminal { at, tree, .. } =
                 &network.terminals[Self::slot(node) - network.first_terminal()];
             let ProfileMap { cells, index } = self.profile_maps[at.floor];
-            for side in index.portals.ports_round(at.cell, cells) {
+            for side in index.portals.sides_around(at.cell, cells) {
                 if let Some(next) = node_of(side.twin(), at.floor) {
                     visit(next, index.portals.cost_to_portal(at.cell, side, cells));
                 }

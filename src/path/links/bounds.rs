@@ -63,7 +63,7 @@ pub(crate) struct LandmarkBounds {
 
 impl LandmarkBounds {
     pub(crate) fn of(cell: IVec2, ProfileMap { cells, index }: &ProfileMap) -> Self {
-        let sides = index.portals.ports_round(cell, cells);
+        let sides = index.portals.sides_around(cell, cells);
         let portals =
             sides.map(|side| (side.portal(), index.portals.cost_to_portal(cell, side, cells)));
         Self {

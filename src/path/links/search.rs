@@ -63,6 +63,15 @@ impl LegGraph {
     fn leg(&self, [from, to]: [usize; 2]) -> usize {
         from * self.entries.len() + to - 1
     }
+
+    fn fill(&mut self, node: usize) {
+        let first = self.leg([node, 1]);
+        if !std::mem::replace(&mut self.is_filled[node], true) {
+            for (leg, (entry, _)) in self.legs[first..].iter_mut().zip(&self.entries) {
+                *leg = self.exits[node].0.bound_to(entry);
+            }
+        }
+    }
 }
 
 impl Graph for LegGraph {
@@ -89,14 +98,11 @@ impl Graph for LegGraph {
     }
 
     fn is_goal(&mut self, node: Node) -> bool {
-        let (node, first) = (node as usize, self.leg([node as usize, 1]));
-        let Some((exit, _)) = self.exits.get(node) else { return true };
-        if !std::mem::replace(&mut self.is_filled[node], true) {
-            for (leg, (entry, _)) in self.legs[first..].iter_mut().zip(&self.entries) {
-                *leg = exit.bound_to(entry);
-            }
+        let is_goal = node as usize >= self.exits.len();
+        if !is_goal {
+            self.fill(node as usize);
         }
-        false
+        is_goal
     }
 }
 
@@ -225,6 +231,18 @@ impl LinkSearch {
                 }
             };
         }
+    }
+
+    /// Rules out the walk from the start to `link`, or with no link to the goals, and chooses again.
+    pub(crate) fn forbid_first_leg(&mut self, link: Option<Link>) {
+        let graph = &mut self.graph;
+        graph.fill(0);
+        for entry in 0..graph.entries.len() {
+            if graph.links.get(entry).copied() == link {
+                graph.legs[entry] = f32::INFINITY;
+            }
+        }
+        self.stage = Stage::Begin;
     }
 
     /// Each link of the chain that was found: its entry cell, the link, and the cost from that cell on.

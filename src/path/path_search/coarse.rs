@@ -10,7 +10,7 @@ use crate::{
         Distances, GoalDistances, Ground, PlainDistance, PortalSide, ProfileMap, Sector,
         SideRecord, Tree,
     },
-    path::PathQuery,
+    path::{Obstruction, PathQuery},
     search::{Budget, Frontier, Graph, Guard, GuardedSearch, Node, Reached, Strategy},
 };
 
@@ -27,7 +27,7 @@ const GUARD_OF_HEAD: f32 = 1.5;
 const MIDDLING_ROUTE: f32 = 128.0;
 const WEIGHT_OF_MIDDLING: f32 = 1.12;
 const BEGIN_WORK: usize = 250;
-const PORT_WORK: usize = 45;
+const SIDE_WORK: usize = 45;
 const TILE_WORK: usize = 2;
 /// The budget is checked after this many portals of a route.
 const BATCH: usize = 256;
@@ -35,7 +35,7 @@ const BATCH: usize = 256;
 /// A path from a tile at one end of the route to a portal of the tile's region.
 #[derive(Debug, Clone, Copy)]
 struct Exit {
-    port: PortalSide,
+    side: PortalSide,
     tile: IVec2,
     cost: f32,
 }
@@ -56,15 +56,15 @@ impl End {
         self.sectors = IRect::EMPTY;
         for &tile in tiles {
             self.sectors = self.sectors.union_point(Sector::of(tile).0);
-            self.exits.extend(index.portals.ports_round(tile, cells).map(|port| Exit {
-                port,
+            self.exits.extend(index.portals.sides_around(tile, cells).map(|side| Exit {
+                side,
                 tile,
-                cost: index.portals.cost_to_portal(tile, port, cells),
+                cost: index.portals.cost_to_portal(tile, side, cells),
             }));
         }
         let by_tile = self.exits.chunk_by(|a, b| a.tile == b.tile);
         self.by_landmarks = index.landmarks.of_goals(
-            by_tile.map(|exits| exits.iter().map(|exit| (exit.port.portal(), exit.cost))),
+            by_tile.map(|exits| exits.iter().map(|exit| (exit.side.portal(), exit.cost))),
         );
         self.plain = PlainDistance::to(tiles, cells);
     }
@@ -78,12 +78,16 @@ struct PortalGraph<'a> {
     distances: &'a [Distances],
     goals: &'a End,
     /// The area where the cells have walls that are not in the index.
-    obstructed: Option<IRect>,
+    obstructed: Option<&'a Obstruction>,
 }
 
 impl<'a> PortalGraph<'a> {
     #[inline]
-    fn new(profile_map: &'a ProfileMap, goals: &'a End, obstructed: Option<IRect>) -> Self {
+    fn new(
+        profile_map: &'a ProfileMap,
+        goals: &'a End,
+        obstructed: Option<&'a Obstruction>,
+    ) -> Self {
         let (sides, distances) =
             (profile_map.index.portals.sides(), profile_map.index.landmarks.by_portal());
         Self { profile_map, sides, distances, goals, obstructed }
@@ -96,8 +100,8 @@ impl<'a> PortalGraph<'a> {
 
     /// The edges of a portal side, checked for obstructions, and with any edges to the goal.
     #[inline(never)]
-    fn edges_with_care(&self, port: PortalSide) -> SmallVec<[(Node, f32); 32]> {
-        let SideRecord { tile, ref edges } = self.sides[port.0 as usize];
+    fn edges_with_care(&self, side: PortalSide) -> SmallVec<[(Node, f32); 32]> {
+        let SideRecord { tile, ref edges } = self.sides[side.0 as usize];
         let mut all = SmallVec::new();
         for edge in edges.iter().filter(|edge| !self.is_cut(tile, edge.to.twin())) {
             all.push((edge.to.0, edge.cost));
@@ -106,20 +110,22 @@ impl<'a> PortalGraph<'a> {
             .goals
             .exits
             .iter()
-            .filter(|exit| exit.port == port && !self.is_cut(exit.tile, port))
+            .filter(|exit| exit.side == side && !self.is_cut(exit.tile, side))
         {
             all.push((self.goal_node(), exit.cost));
         }
         all
     }
 
-    /// Whether an obstruction cuts the path from `tile` to `port` and through its portal.
-    fn is_cut(&self, tile: IVec2, port: PortalSide) -> bool {
-        let ProfileMap { cells, index } = self.profile_map;
-        self.obstructed.is_some_and(|area| area.inflate(Sector::SIDE).contains(tile)) && {
-            let way = index.portals.tree(port).walk(tile).map(|(_, tile)| tile);
-            !way.chain([index.portals.tile(port.twin())]).all(|tile| cells.is_floor(tile))
-        }
+    /// Whether an obstruction cuts the path from `tile` to `side` and through its portal.
+    fn is_cut(&self, tile: IVec2, side: PortalSide) -> bool {
+        let portals = &self.profile_map.index.portals;
+        self.obstructed
+            .filter(|blocked| blocked.area().inflate(Sector::SIDE).contains(tile))
+            .is_some_and(|blocked| {
+                let way = portals.tree(side).walk(tile).map(|(_, tile)| tile);
+                way.chain([portals.tile(side.twin())]).any(|tile| blocked.contains(tile))
+            })
     }
 }
 
@@ -138,14 +144,14 @@ impl Graph for PortalGraph<'_> {
 
     #[inline]
     fn edges(&self, node: Node, mut visit: impl FnMut(Node, f32)) {
-        let (port, &SideRecord { tile, ref edges }) =
+        let (side, &SideRecord { tile, ref edges }) =
             (PortalSide(node), &self.sides[node as usize]);
         if self.obstructed.is_none() && !self.goals.sectors.contains(Sector::of(tile).0) {
             for edge in edges {
                 visit(edge.to.0, edge.cost);
             }
         } else {
-            for (next, cost) in self.edges_with_care(port) {
+            for (next, cost) in self.edges_with_care(side) {
                 visit(next, cost);
             }
         }
@@ -184,16 +190,16 @@ pub(crate) struct Coarse {
     is_backwards: bool,
     /// The nearest goal in the start's own region, and the tree that leads to it.
     direct: Option<(IVec2, Tree)>,
-    obstructed: Option<IRect>,
+    obstructed: Option<Obstruction>,
     pub(crate) guarded: GuardedSearch,
     stage: Stage,
     /// The portal sides still to be refined, last first, each with the cost up to it.
-    ports: Vec<(PortalSide, f32)>,
+    sides: Vec<(PortalSide, f32)>,
     cost: f32,
     is_head_only: bool,
     /// The cost of the route beyond the head that was refined to tiles.
     pub(crate) cost_beyond: f32,
-    last_port: Option<PortalSide>,
+    last_side: Option<PortalSide>,
 }
 
 impl Coarse {
@@ -218,9 +224,11 @@ impl Coarse {
         self.is_backwards = to_start > to_goal && obstructed.is_none();
         let [from, to] =
             [self.is_backwards, !self.is_backwards].map(|end| &self.ends[usize::from(end)]);
-        let graph = PortalGraph::new(profile_map, to, obstructed);
+        let graph = PortalGraph::new(profile_map, to, obstructed.as_ref());
 
-        let near = goals.iter().filter(|&&goal| Sector::of(goal) == Sector::of(start));
+        let near = goals
+            .iter()
+            .filter(|&&goal| Sector::of(goal) == Sector::of(start) && obstructed.is_none());
         let direct = near
             .map(|&goal| (goal, Ground::read(Sector::of(goal), cells).grow(goal, frontier, budget)))
             .filter(|(_, tree)| tree.covers(start))
@@ -228,9 +236,9 @@ impl Coarse {
             .min_by(|a, b| a.1.total_cmp(&b.1));
         self.direct = direct.map(|(way, _)| way);
 
-        let exits = from.exits.iter().filter(|exit| !graph.is_cut(exit.tile, exit.port));
+        let exits = from.exits.iter().filter(|exit| !graph.is_cut(exit.tile, exit.side));
         let starts = exits
-            .map(|exit| (exit.port.twin().0, exit.cost))
+            .map(|exit| (exit.side.twin().0, exit.cost))
             .chain(direct.map(|(_, cost)| (graph.goal_node(), cost)));
         self.guarded.begin(&graph, frontier, Strategy::GuardedGreedy, starts, |lower_bound| {
             let tiles = lower_bound / cells.lowest_cost();
@@ -246,7 +254,7 @@ impl Coarse {
                 Guard { keeps_work: true, ..guard }
             }
         });
-        budget.spend(BEGIN_WORK + PORT_WORK * (from.exits.len() + to.exits.len()));
+        budget.spend(BEGIN_WORK + SIDE_WORK * (from.exits.len() + to.exits.len()));
     }
 
     /// No route over the portals costs less.
@@ -270,7 +278,7 @@ impl Coarse {
         let mut graph = PortalGraph::new(
             profile_map,
             &self.ends[usize::from(!self.is_backwards)],
-            self.obstructed,
+            self.obstructed.as_ref(),
         );
         self.guarded.advance(&mut graph, frontier, budget).map(|slot| frontier.reached(slot?))
     }
@@ -292,19 +300,19 @@ impl Coarse {
                         return Poll::Ready(false);
                     };
                     self.cost = cost;
-                    self.ports.clear();
+                    self.sides.clear();
                     Stage::Backtrack(parent)
                 }
                 Stage::Backtrack(mut next @ Some(_)) => {
                     ready!(budget.poll());
-                    let known = self.ports.len();
-                    while self.ports.len() < known + BATCH
+                    let known = self.sides.len();
+                    while self.sides.len() < known + BATCH
                         && let Some(reached) = next.and_then(|slot| frontier.reached(slot))
                     {
-                        self.ports.push((PortalSide(reached.node), reached.cost));
+                        self.sides.push((PortalSide(reached.node), reached.cost));
                         next = reached.parent;
                     }
-                    budget.spend(TILE_WORK * (self.ports.len() - known));
+                    budget.spend(TILE_WORK * (self.sides.len() - known));
                     Stage::Backtrack(next)
                 }
                 Stage::Backtrack(None) => {
@@ -321,16 +329,16 @@ impl Coarse {
     /// Puts the portal sides in route order, and drops those beyond the head if only that is needed.
     fn trim(&mut self) {
         if self.is_backwards {
-            self.ports.reverse();
-            for (port, cost) in &mut self.ports {
-                (*port, *cost) = (port.twin(), self.cost - *cost);
+            self.sides.reverse();
+            for (side, cost) in &mut self.sides {
+                (*side, *cost) = (side.twin(), self.cost - *cost);
             }
         }
-        self.last_port = self.ports.first().map(|&(port, _)| port);
+        self.last_side = self.sides.first().map(|&(side, _)| side);
         self.cost_beyond = 0.0;
-        if self.is_head_only && self.ports.len() > HEAD_PORTALS {
-            self.ports.drain(..self.ports.len() - HEAD_PORTALS);
-            self.cost_beyond = self.cost - self.ports[0].1;
+        if self.is_head_only && self.sides.len() > HEAD_PORTALS {
+            self.sides.drain(..self.sides.len() - HEAD_PORTALS);
+            self.cost_beyond = self.cost - self.sides[0].1;
         }
     }
 
@@ -341,33 +349,33 @@ impl Coarse {
         budget: &mut Budget,
     ) -> Poll<()> {
         let portals = &profile_map.index.portals;
-        while !self.ports.is_empty() {
+        while !self.sides.is_empty() {
             ready!(budget.poll());
-            let (known, rest) = (tiles.len(), self.ports.len().saturating_sub(BATCH));
+            let (known, rest) = (tiles.len(), self.sides.len().saturating_sub(BATCH));
             let mut last = tiles[known - 1];
-            for &(port, _) in self.ports[rest..].iter().rev() {
-                let (near, far) = (portals.tile(port.twin()), portals.tile(port));
+            for &(side, _) in self.sides[rest..].iter().rev() {
+                let (near, far) = (portals.tile(side.twin()), portals.tile(side));
                 if Sector::is_open_between(last, near, &profile_map.cells) {
                     tiles.extend([near, far]);
                 } else {
-                    portals.tree(port.twin()).walk(last).for_each(|(_, tile)| tiles.push(tile));
+                    portals.tree(side.twin()).walk(last).for_each(|(_, tile)| tiles.push(tile));
                     tiles.push(far);
                 }
                 last = far;
             }
-            self.ports.truncate(rest);
+            self.sides.truncate(rest);
             budget.spend(2 * TILE_WORK * (tiles.len() - known));
         }
         if self.cost_beyond > 0.0 {
             return Poll::Ready(());
         }
-        let exits = self.ends[1].exits.iter().filter(|exit| Some(exit.port) == self.last_port);
+        let exits = self.ends[1].exits.iter().filter(|exit| Some(exit.side) == self.last_side);
         if let Some(exit) = exits.min_by(|a, b| a.cost.total_cmp(&b.cost)) {
             // The tree leads from the goal to the portal side, which is the last tile so far.
-            let port = tiles.len() - 1;
-            tiles[port] = exit.tile;
-            tiles.extend(portals.tree(exit.port).walk(exit.tile).map(|(_, tile)| tile));
-            tiles[port..].reverse();
+            let side = tiles.len() - 1;
+            tiles[side] = exit.tile;
+            tiles.extend(portals.tree(exit.side).walk(exit.tile).map(|(_, tile)| tile));
+            tiles[side..].reverse();
         } else if let Some((_, tree)) = self.direct {
             tiles.extend(tree.walk(self.start).map(|(_, tile)| tile));
         }

@@ -32,9 +32,9 @@ use crate::{
 /// The straight line is taken if it costs at most this times the lower bound.
 const STRAIGHT_ENOUGH: f32 = 1.05;
 /// Portals misjudge a path by a few tiles, which can be a large share of a path shorter than this.
-const SHORT_TRIP: f32 = 64.0;
+const SHORT_PATH: f32 = 64.0;
 /// A short path is kept unless it costs over this many times as much as a path on tiles.
-const SHORT_TRIP_SLACK: f32 = 1.15;
+const SHORT_PATH_SLACK: f32 = 1.15;
 const TILE_WINDOW: i32 = 128;
 const TILE_ORDER: Priority = Priority::weighted(1.03);
 const TILE_EXPANSIONS: u32 = 2000;
@@ -262,8 +262,8 @@ impl PathSearch {
         let &first = self.goals.first().ok_or(PathError::Unreachable)?;
         if purpose == Purpose::Escape {
             let exits = self.goals.iter().map(|&cell| lattice.inside(cell, start, margin));
-            let stats = |exit: &Vec2| start.distance(*exit) + 0.01 * exit.distance(goal);
-            let exit = exits.min_by(|a, b| stats(a).total_cmp(&stats(b))).unwrap_or(start);
+            let score = |exit: &Vec2| start.distance(*exit) + 0.01 * exit.distance(goal);
+            let exit = exits.min_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or(start);
             self.path.set_line(start, exit, start.distance(exit));
             return Ok(Stage::Done);
         }
@@ -290,7 +290,7 @@ impl PathSearch {
         self.coarse.begin(&self.query, &self.goals, profile_map, frontier, budget);
         // On a short path, the portals' lower bound is too inexact to give up on.
         let is_hopeless = self.query.to_beat.is_some_and(|cost| {
-            cost > SHORT_TRIP * profile_map.cells.lowest_cost() && self.coarse.lower_bound() >= cost
+            cost > SHORT_PATH * profile_map.cells.lowest_cost() && self.coarse.lower_bound() >= cost
         });
         if is_hopeless { Stage::Done } else { Stage::Coarse }
     }
@@ -324,14 +324,14 @@ impl PathSearch {
 
     fn check_if_short(&mut self, profile_map: &ProfileMap, frontier: &mut Frontier) -> Stage {
         // Among several goals, the nearest by a small margin is still the right one.
-        let to_beat = self.path.cost() / if self.goals.len() > 1 { 1.0 } else { SHORT_TRIP_SLACK };
+        let to_beat = self.path.cost() / if self.goals.len() > 1 { 1.0 } else { SHORT_PATH_SLACK };
         let least = PlainDistance::to(&self.goals, &profile_map.cells)
             .from(profile_map.cells.lattice.cell_at(self.query.start));
         let is_near =
-            self.query.start.distance(profile_map.cells.lattice.centre(self.goals[0])) < SHORT_TRIP;
+            self.query.start.distance(profile_map.cells.lattice.centre(self.goals[0])) < SHORT_PATH;
         // Expensive tiles multiply the portals' error.
         let short =
-            if is_near && profile_map.cells.has_costs() { 2.0 * SHORT_TRIP } else { SHORT_TRIP };
+            if is_near && profile_map.cells.has_costs() { 2.0 * SHORT_PATH } else { SHORT_PATH };
         if least < to_beat && self.path.is_shorter_than(short) {
             self.search_tiles(to_beat, TILE_EXPANSIONS, profile_map, frontier)
         } else {
@@ -347,7 +347,7 @@ fn tile_graph<'a>(
     profile_map: &'a ProfileMap,
 ) -> TileGraph<'a, impl FnMut(IVec2) -> bool> {
     TileGraph::new(&profile_map.cells, window, goals, move |tile| match &query.purpose {
-        Purpose::Siding(keep_off) => keep_off.allows(profile_map.cells.lattice.centre(tile)),
+        Purpose::YieldSpot(keep_off) => keep_off.allows(profile_map.cells.lattice.centre(tile)),
         _ => goals.contains(&tile),
     })
 }

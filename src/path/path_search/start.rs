@@ -2,7 +2,7 @@
 
 use bevy::math::{IVec2, Vec2};
 
-use super::{Doubt, PathSearch, SHORT_TRIP, STRAIGHT_ENOUGH, Stage, elbow, nearest::Among};
+use super::{Doubt, PathSearch, SHORT_PATH, STRAIGHT_ENOUGH, Stage, elbow, nearest::Among};
 use crate::{
     map::{Cells, Ground, Margin, Neighbours, PlainDistance, ProfileMap, Sector},
     path::{PathError, PathQuery, Purpose},
@@ -35,7 +35,7 @@ impl PathSearch {
         }
         self.query.start = cells.clear_of_walls(self.query.start, self.query.margin);
         self.goals.clear();
-        if let Purpose::Siding(_) = self.query.purpose {
+        if let Purpose::YieldSpot(_) = self.query.purpose {
             self.is_partial = true;
             return Ok(self.search_tiles(f32::INFINITY, DETOUR_EXPANSIONS, profile_map, frontier));
         }
@@ -80,10 +80,11 @@ impl PathSearch {
         goal: IVec2,
         ProfileMap { cells, index }: &ProfileMap,
     ) -> bool {
-        start.manhattan_distance(goal) < SHORT_TRIP as u32
+        start.manhattan_distance(goal) < SHORT_PATH as u32
             && cells.lattice.neighbours == Neighbours::Eight
             && !cells.has_costs()
             && !self.query.is_stepped
+            && self.query.obstructed.is_none()
             && !self.query.has_own_search()
             && index.is_current()
     }
@@ -142,7 +143,7 @@ impl PathSearch {
         ProfileMap { cells, .. }: &ProfileMap,
         budget: &mut Budget,
     ) -> bool {
-        if self.query.has_own_search() {
+        if self.query.has_own_search() || self.query.obstructed.is_some() {
             return false;
         }
         let start = self.query.start;

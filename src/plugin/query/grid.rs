@@ -5,8 +5,8 @@ use bevy_ecs_tilemap::tiles::TilePos;
 
 use super::{GridRange, Memory, NavPlace, place::Places};
 use crate::{
-    agent::NavWorld,
     path::{NavPath, PathError, PathOptions, QueryContext},
+    world::NavWorld,
 };
 
 /// Queries on one grid: see [`NavQuery::on`](super::NavQuery::on).

@@ -18,6 +18,7 @@ use crate::{
     agent::WorldId,
     path::{NavPath, PathError, PathOptions, Scratch, SearchArena},
     source::{GridFinder, Grids, NavGrid},
+    world::NavWorlds,
 };
 
 type Memory = (SearchArena, Scratch);
@@ -42,6 +43,7 @@ type Memory = (SearchArena, Scratch);
 #[derive(SystemParam)]
 pub struct NavQuery<'w, 's> {
     grids: Res<'w, Grids>,
+    worlds: Res<'w, NavWorlds>,
     roots: Query<'w, 's, (), With<NavGrid>>,
     finder: GridFinder<'w, 's>,
     memory: Local<'s, Mutex<Memory>>,
@@ -169,7 +171,7 @@ impl NavQuery<'_, '_> {
     fn grid(&self, id: Result<WorldId, PathError>) -> GridQuery<'_> {
         let grids = &*self.grids;
         let places = |id| Places { space: grids.spaces[id], numbering: grids.numbering(id) };
-        GridQuery { grid: id.map(|id| (&grids.worlds[id], places(id))), memory: &self.memory }
+        GridQuery { grid: id.map(|id| (&self.worlds[id], places(id))), memory: &self.memory }
     }
 }
 

@@ -7,11 +7,13 @@ use bevy::{
 
 use super::{places::Places, shared_stops::SharedStops};
 use crate::{
-    agent::{Errand, Goal, Manner, Order, Traits, WorldId},
+    agent::{AgentParams, Goal, Order, WorldId},
+    behavior::Itinerary,
     map::Shape,
+    path::Method,
     plugin::{
         FailReason, InvalidValue, NavObstacle, PathAgent, PathGoal, PathRequest, PathStatus,
-        WaitReason, request::Destination,
+        RequestKind, WaitReason,
     },
     source::{GridFinder, Grids, OnGrid, QueryAll, Tilemap, WorldTransforms},
 };
@@ -44,10 +46,10 @@ pub(super) struct Target {
 
 /// An agent with its request, and the grid that it is on.
 #[derive(Clone, Copy)]
-pub(super) struct Asker<'a> {
+pub(super) struct Requester<'a> {
     pub(super) entity: Entity,
     pub(super) request: &'a PathRequest,
-    pub(super) traits: Traits,
+    pub(super) params: AgentParams,
     pub(super) grid: Option<(&'a Grids, WorldId)>,
     /// The grid that it left by stairs for this request.
     pub(super) set_out_from: Option<Entity>,
@@ -82,11 +84,11 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
 
     pub(super) fn order(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         goal: PathGoal,
         seen: &mut Sighting,
     ) -> Result<Order, PathStatus> {
-        let Asker { entity: agent, request, traits, grid, set_out_from } = asker;
+        let Requester { entity: agent, request, params, grid, set_out_from } = requester;
         let (mut kind, mut stopping_distance) = (Goal::Place, request.stopping_distance);
         *seen = match goal {
             PathGoal::Point(point) => (Some(point), None),
@@ -101,7 +103,7 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
                 kind = Goal::Target(entity.index_u32());
                 let shape = grid.map_or(Shape::Square, |(grids, id)| grids.spaces[id].shape);
                 stopping_distance =
-                    stopping_distance.max(traits.catching_distance(target.radius, shape));
+                    stopping_distance.max(params.catching_distance(target.radius, shape));
                 (Some(target.feet), target.grid)
             }
         };
@@ -112,54 +114,54 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
             .take_if(|&mut grid| matches!(goal, PathGoal::TileOf(..)) && grids.of(grid).is_none());
         let named = seen.1.or(request.grid).map(|grid| grids.of(grid).ok_or(NO_MAP)).transpose()?;
         let first = set_out_from.and_then(|grid| grids.of(grid)).unwrap_or(own);
-        let (scene, point) = match (goal, seen.0) {
+        let (world_id, point) = match (goal, seen.0) {
             (PathGoal::Tile(tile), _) => {
                 (named.unwrap_or(first), grids.tile_centre(named.unwrap_or(first), tile))
             }
             (_, point) => {
                 let point = point.ok_or(NO_MAP)?;
-                let scene = named.unwrap_or_else(|| grids.under(point, first));
-                (scene, grids.spaces[scene].finite_tile_point(point))
+                let world_id = named.unwrap_or_else(|| grids.under(point, first));
+                (world_id, grids.spaces[world_id].finite_tile_point(point))
             }
         };
         let seen_from_here =
-            || grids.spaces[own].finite_tile_point(grids.spaces[scene].world_point(point));
+            || grids.spaces[own].finite_tile_point(grids.spaces[world_id].world_point(point));
         Ok(Order {
             goal: kind,
-            point: if scene == own { point } else { seen_from_here() },
-            elsewhere: (scene != own).then_some((scene, point)),
+            point: if world_id == own { point } else { seen_from_here() },
+            elsewhere: (world_id != own).then_some((world_id, point)),
             stopping_distance,
             fails_if_unreachable: request.fails_if_unreachable,
             priority: request.priority,
-            method: request.method,
+            method: Method { strategy: request.strategy(), heuristic: request.heuristic() },
         })
     }
 
-    /// Reads where an errand's stops are: all of them, or only the one that it is going to.
+    /// Reads where a behavior's stops are: all of them, or only the one that it is going to.
     pub(super) fn read_stops(
         &mut self,
-        asker: Asker,
-        errand: &mut Errand,
+        requester: Requester,
+        itinerary: &mut Itinerary,
         reads_all: bool,
         seen: &mut Sighting,
     ) -> Result<(), PathStatus> {
-        let Destination::Errand(goals, _) = &asker.request.destination else { return Ok(()) };
-        if let Some(stops) = self.shared_stops.get(asker) {
-            errand.set_stops(stops);
+        let goals = requester.request.goals();
+        if let Some(stops) = self.shared_stops.get(requester) {
+            itinerary.set_stops(stops);
             return Ok(());
         }
-        if let Some(current) = errand.current().filter(|_| !reads_all)
-            && let Ok(order) = self.order(asker, goals[current], seen)
+        if let Some(current) = itinerary.current().filter(|_| !reads_all)
+            && let Ok(order) = self.order(requester, goals[current], seen)
         {
-            errand.set_stop(current, Some(order));
+            itinerary.set_stop(current, Some(order));
             return Ok(());
         }
         let mut excuse = Some(PathStatus::Failed(FailReason::TargetGone));
         for (number, &goal) in goals.iter().enumerate() {
             let mut sighting = Sighting::default();
-            let order = match self.order(asker, goal, &mut sighting) {
+            let order = match self.order(requester, goal, &mut sighting) {
                 // A list of a team's members may well hold the agent itself.
-                _ if goal == PathGoal::Entity(asker.entity) && goals.len() > 1 => None,
+                _ if goal == PathGoal::Entity(requester.entity) && goals.len() > 1 => None,
                 Ok(order) => Some(order),
                 Err(status @ PathStatus::Failed(FailReason::Invalid(_))) => return Err(status),
                 Err(PathStatus::Failed(_)) => None,
@@ -169,13 +171,13 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
                 }
             };
             excuse = excuse.filter(|_| order.is_none());
-            errand.set_stop(number, order);
-            if number == errand.current().unwrap_or(0) {
+            itinerary.set_stop(number, order);
+            if number == itinerary.current().unwrap_or(0) {
                 *seen = sighting;
             }
         }
         excuse.map_or(Ok(()), Err)?;
-        self.shared_stops.insert(asker, errand.shared_stops());
+        self.shared_stops.insert(requester, itinerary.shared_stops());
         Ok(())
     }
 
@@ -204,7 +206,7 @@ impl<'a, 'w, 's> Goals<'a, 'w, 's> {
         })?;
         let as_agent = target
             .agent
-            .filter(|agent| agent.traits().is_ok())
+            .filter(|agent| agent.params().is_ok())
             .map(|agent| (agent.feet_offset, agent.radius));
         let as_obstacle = target
             .obstacle
@@ -225,13 +227,11 @@ pub(super) fn check(request: &PathRequest) -> Result<(), InvalidValue> {
     InvalidValue::StoppingDistance.check(is_amount(request.stopping_distance))?;
     InvalidValue::Pause.check(is_amount(request.pause))?;
     InvalidValue::Weight.check(request.method.strategy.invalid_weight().is_none())?;
-    match request.destination {
-        Destination::Errand(
-            _,
-            Manner::Flee { safe_distance: range } | Manner::Wander { radius: range, .. },
-        ) => InvalidValue::Range.check(is_amount(range)),
-        Destination::Errand(ref goals, _) => InvalidValue::Goal.check(!goals.is_empty()),
-        Destination::One(_) => Ok(()),
+    match request.kind() {
+        RequestKind::Flee { safe_distance: range } | RequestKind::Wander { radius: range, .. } => {
+            InvalidValue::Range.check(is_amount(range))
+        }
+        _ => InvalidValue::Goal.check(!request.goals().is_empty()),
     }
 }
 

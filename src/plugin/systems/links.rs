@@ -11,12 +11,13 @@ use thiserror::Error;
 
 use super::{Stages, places::Places};
 use crate::{
-    agent::{WorldId, name_of, world_named},
+    agent::WorldId,
     map::{Link, MapError, check_cost},
     plugin::{
-        CrossingLink, LinkEntered, NavLink, PathAgent, Traversal, TurnBased, enrolment::Enrolment,
+        CrossingLink, LinkEntered, NavLink, PathAgent, Traversal, TurnBased, handle::AgentHandle,
     },
     source::{Grids, OnGrid, WorldTransforms},
+    world::{NavWorlds, name_of, world_named},
 };
 
 #[derive(Debug, Error)]
@@ -51,7 +52,7 @@ pub(in crate::plugin) struct Known {
 pub(in crate::plugin) fn read_links(
     links: Query<(Entity, &NavLink)>,
     transforms: WorldTransforms,
-    mut grids: ResMut<Grids>,
+    (grids, mut worlds): (Res<Grids>, ResMut<NavWorlds>),
     mut known: Local<Known>,
 ) {
     let Known { links: known, next, layout, refused } = &mut *known;
@@ -78,8 +79,8 @@ pub(in crate::plugin) fn read_links(
         .flat_map(|(entity, link)| directions(*entity, link, &grids))
         .flatten()
         .collect();
-    for (id, scene) in &mut grids.worlds {
-        scene.set_links(all.iter().filter(|&&(from, _)| from == id).map(|&(_, link)| link));
+    for (id, world) in worlds.iter_mut() {
+        world.set_links(all.iter().filter(|&&(from, _)| from == id).map(|&(_, link)| link));
     }
 }
 
@@ -93,47 +94,47 @@ fn place(link: &NavLink, transform: Option<GlobalTransform>) -> Result<NavLink, 
         .ok_or(LinkError::Ends)
 }
 
-/// Each with the scene that it leaves. There are none while a grid is missing.
+/// Each with the world that it leaves. There are none while a grid is missing.
 fn directions(entity: Entity, link: &NavLink, grids: &Grids) -> [Option<(WorldId, Link)>; 2] {
     let end = |point: Vec2, grid: Option<Entity>| {
-        let scene = grid.map_or_else(|| grids.nearest(point), |grid| grids.of(grid))?;
-        let space = &grids.spaces[scene];
-        Some((scene, space.shape.centre(space.shape.tile_at(space.finite_tile_point(point)))))
+        let world_id = grid.map_or_else(|| grids.nearest(point), |grid| grids.of(grid))?;
+        let space = &grids.spaces[world_id];
+        Some((world_id, space.shape.centre(space.shape.tile_at(space.finite_tile_point(point)))))
     };
     let Some((one, other)) = end(link.ends[0], link.from_grid).zip(end(link.ends[1], link.to_grid))
     else {
         return [None; 2];
     };
-    let directed = |(scene, from): (WorldId, Vec2), (next, to): (WorldId, Vec2)| {
-        let other_map = (next != scene).then(|| name_of(next));
-        (scene, Link { owner: entity.to_bits(), from, to, cost: link.cost, other_map })
+    let directed = |(world_id, from): (WorldId, Vec2), (next, to): (WorldId, Vec2)| {
+        let other_map = (next != world_id).then(|| name_of(next));
+        (world_id, Link { owner: entity.to_bits(), from, to, cost: link.cost, other_map })
     };
     [Some(directed(one, other)), (!link.is_one_way).then(|| directed(other, one))]
 }
 
-/// Sets an agent off over a link of `scene`, unless it, the link or either grid has just gone.
+/// Sets an agent off over a link of `world`, unless it, the link or either grid has just gone.
 pub(super) fn enter(
     world: &mut World,
     agent: Entity,
-    scene: WorldId,
+    world_id: WorldId,
     link: Link,
     from: Vec2,
 ) -> Option<LinkEntered> {
     let (entity, grids) = (Entity::from_bits(link.owner), world.resource::<Grids>());
     let next = link.other_map.map(world_named);
-    let (_, number) = world.get::<Enrolment>(agent)?.place.filter(|&(own, _)| own == scene)?;
-    let end = next.unwrap_or(scene);
-    let landing = grids.worlds.get(scene)?.landing(number, link, grids.worlds.get(end)?);
-    let hold_up = grids.worlds[scene].view(number).hold_up_beyond_link();
+    let (_, number) = world.get::<AgentHandle>(agent)?.place.filter(|&(own, _)| own == world_id)?;
+    let end = next.unwrap_or(world_id);
+    let worlds = world.resource::<NavWorlds>();
+    let own = worlds.get(world_id)?;
+    let landing = own.landing(&own.agents()[number], link, worlds.get(end)?);
     let to = grids.spaces[end].world_point(landing);
-    let to_grid = next.map(|scene| grids.entity_of(scene));
-    let left = next.map(|_| grids.entity_of(scene));
+    let to_grid = next.map(|world_id| grids.entity_of(world_id));
+    let left = next.map(|_| grids.entity_of(world_id));
     let traversal = world.get::<NavLink>(entity)?.traversal;
     let crossing =
         CrossingLink { link: entity, from, to, to_grid, traversal, cost: link.cost, progress: 0.0 };
-    let mut enrolment = world.get_mut::<Enrolment>(agent)?;
-    enrolment.set_out_from = enrolment.set_out_from.or(left);
-    enrolment.hold_up = Some(Box::new(hold_up));
+    let mut handle = world.get_mut::<AgentHandle>(agent)?;
+    handle.set_out_from = handle.set_out_from.or(left);
     // The step that led here is not over until the agent is.
     world.get_mut::<TurnBased>(agent).iter_mut().for_each(|turns| turns.give_step());
     world.entity_mut(agent).insert(crossing);

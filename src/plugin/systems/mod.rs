@@ -13,38 +13,41 @@ mod write_agents;
 use bevy::prelude::*;
 
 pub(super) use links::{Landings, cross_links, leave_link, read_links};
+pub(super) use orders::note_patrol_stops;
 pub(super) use pausing::{Stages, stop_if_paused};
 pub(super) use read_agents::read_agents;
 pub(super) use read_obstacles::read_obstacles;
 pub(super) use write_agents::{send_events, write_agents};
 
 use super::{PathBudget, PathRequest};
-use crate::{agent::Planner, source::Grids};
+use crate::{planner::Planner, source::Grids, world::NavWorlds};
 
 /// Seconds that a request waits with no map before the game is warned. Levels take time to load.
 const GRID_EXPECTED_WITHIN: f32 = 2.0;
 
-#[derive(Resource, Debug, Default, Deref, DerefMut)]
-pub(crate) struct Planning(Planner);
-
 pub(super) fn plan(
-    mut grids: ResMut<Grids>,
+    mut worlds: ResMut<NavWorlds>,
     budget: Option<ResMut<PathBudget>>,
-    mut planner: ResMut<Planning>,
+    mut planner: ResMut<Planner>,
     time: Res<Time>,
 ) {
     let units = budget.as_deref().unwrap_or(&default()).work_per_frame;
-    let spent = planner.run(&mut grids.worlds, units, time.delta_secs());
+    let spent = planner.run(&mut worlds, units, time.delta_secs());
     if let Some(mut budget) = budget {
         budget.bypass_change_detection().spent = spent;
     }
 }
 
-pub(super) fn steer(mut grids: ResMut<Grids>, mut stages: ResMut<Stages>, time: Res<Time>) {
+pub(super) fn steer(
+    grids: Res<Grids>,
+    mut worlds: ResMut<NavWorlds>,
+    mut stages: ResMut<Stages>,
+    time: Res<Time>,
+) {
     stages.has_steered = !stages.has_unwritten_step && grids.are_agents_placed();
     if stages.has_steered && time.delta_secs() > 0.0 {
         stages.has_unwritten_step = true;
-        grids.worlds.values_mut().for_each(|scene| scene.step(time.delta_secs()));
+        worlds.values_mut().for_each(|world| world.tick(time.delta_secs()));
     }
 }
 

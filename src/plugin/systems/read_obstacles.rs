@@ -3,10 +3,12 @@ use slotmap::SecondaryMap;
 
 use super::places::Places;
 use crate::{
-    agent::{Obstacle, WorldId},
+    agent::WorldId,
     crowd::Groups,
+    locomotion::Obstacle,
     plugin::{NavObstacle, PathAgent, obstacle::ObstacleTrack},
     source::{GridFinder, GridSpace, Grids, OnGrid, WorldTransforms},
+    world::NavWorlds,
 };
 
 /// An obstacle that moves farther than this many tiles in a frame has jumped, and has no velocity.
@@ -32,10 +34,10 @@ pub(in crate::plugin) fn read_obstacles(
     mut obstacles: Obstacles,
     (transforms, finder): (WorldTransforms, GridFinder),
     time: Res<Time>,
-    mut grids: ResMut<Grids>,
+    (grids, mut worlds): (Res<Grids>, ResMut<NavWorlds>),
     mut last_spaces: Local<SecondaryMap<WorldId, GridSpace>>,
 ) {
-    grids.worlds.values_mut().for_each(|scene| scene.obstacles.clear());
+    worlds.values_mut().for_each(|world| world.obstacles.clear());
     let mut places = Places::new(&transforms);
     for (entity, obstacle, transform, parent, given, mut track) in &mut obstacles {
         let feet = places.locate(transform, parent) + obstacle.feet_offset;
@@ -58,8 +60,8 @@ pub(in crate::plugin) fn read_obstacles(
         }
         let last_feet = track.feet.replace(feet);
         let given = finder.given(entity, given).map(|OnGrid(grid)| grids.of(grid));
-        let Grids { worlds, spaces, .. } = &mut *grids;
-        for (id, scene) in
+        let spaces = &grids.spaces;
+        for (id, world) in
             worlds.iter_mut().filter(|&(id, _)| given.is_none_or(|given| given == Some(id)))
         {
             let position = spaces[id].tile_point(feet);
@@ -69,12 +71,12 @@ pub(in crate::plugin) fn read_obstacles(
             let motion = position - last.unwrap_or(position);
             // Rows of hexagons are less than a tile apart.
             let reach = (1.2 * obstacle.radius) as i32 + 2;
-            if scene.map.bounds().inflate(reach).contains(spaces[id].cell_at(feet)) {
+            if world.map.bounds().inflate(reach).contains(spaces[id].cell_at(feet)) {
                 let coordinates =
                     spaces[id].to_tiles.transform_vector2(feet).length() + position.length();
                 let has_velocity = time.delta_secs() > 0.0
                     && (ROUNDING * coordinates..JUMP).contains(&motion.length());
-                scene.obstacles.push(Obstacle {
+                world.obstacles.push(Obstacle {
                     position,
                     velocity: if has_velocity { motion / time.delta_secs() } else { Vec2::ZERO },
                     radius: obstacle.radius,

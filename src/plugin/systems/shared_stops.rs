@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use super::goals::Asker;
+use super::goals::Requester;
 use crate::{
-    agent::{Stops, WorldId},
-    plugin::{PathRequest, request::Destination},
+    agent::WorldId,
+    behavior::Stops,
+    plugin::{PathRequest, saved_request::Destination},
 };
 
 /// Each agent places a shorter list for itself, since most of those belong to one agent alone.
 const LONG_LIST: usize = 32;
 
-/// The list's identity, the agent's scene, and the grid that the agent set out from.
+/// The list's identity, the agent's world, and the grid that the agent set out from.
 type Key = (usize, WorldId, Option<Entity>);
 
 #[derive(Default)]
@@ -30,17 +31,17 @@ impl SharedStops {
         self.lists.retain(|_, (_, stops)| is_same_layout && Arc::strong_count(stops) > 1);
     }
 
-    pub(super) fn get(&self, asker: Asker) -> Option<Stops> {
-        let (request, stops) = self.lists.get(&key(asker)?)?;
-        (request == asker.request).then(|| stops.clone())
+    pub(super) fn get(&self, requester: Requester) -> Option<Stops> {
+        let (request, stops) = self.lists.get(&key(requester)?)?;
+        (request == requester.request).then(|| stops.clone())
     }
 
-    pub(super) fn insert(&mut self, asker: Asker, stops: Stops) {
-        self.lists.extend(key(asker).map(|key| (key, (asker.request.clone(), stops))));
+    pub(super) fn insert(&mut self, requester: Requester, stops: Stops) {
+        self.lists.extend(key(requester).map(|key| (key, (requester.request.clone(), stops))));
     }
 }
 
-fn key(Asker { request, grid, set_out_from, .. }: Asker) -> Option<Key> {
+fn key(Requester { request, grid, set_out_from, .. }: Requester) -> Option<Key> {
     let Destination::Errand(goals, _) = &request.destination else { return None };
     (goals.is_fixed() && goals.len() >= LONG_LIST).then_some((
         goals.identity(),

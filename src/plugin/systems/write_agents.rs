@@ -9,25 +9,26 @@ use bevy::{
 
 use super::{Stages, links, places::Places};
 use crate::{
-    agent::{NavWorld, News, Summary, Walker, WorldId},
+    agent::{AgentEvent, Summary, WorldId},
     crowd::BATCH,
     plugin::{
         AgentRoute, AgentVelocity, FailReason, PathArrived, PathBlocked, PathFailed, PathStatus,
-        TurnBased,
-        enrolment::Enrolment,
+        TurnBased, WaitReason,
         events::{Notice, Outbox},
+        handle::AgentHandle,
     },
     source::{GridSpace, Grids, WorldTransforms},
     util::threads,
+    world::{NavWorld, NavWorlds},
 };
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(in crate::plugin) struct Agent {
+pub(in crate::plugin) struct AgentData {
     entity: Entity,
     transform: &'static mut Transform,
     has_parent: Has<ChildOf>,
-    enrolment: &'static mut Enrolment,
+    handle: &'static mut AgentHandle,
     turns: Option<&'static mut TurnBased>,
     status: &'static mut PathStatus,
     route: &'static mut AgentRoute,
@@ -37,49 +38,49 @@ pub(in crate::plugin) struct Agent {
 /// What is left to do one agent after another.
 #[derive(Default)]
 pub(in crate::plugin) struct Backlog {
-    /// Those that have done more than walk.
+    /// The agents that have done more than walk.
     eventful: Vec<(WorldId, usize)>,
-    /// They are moved last, since their parents' transforms can't be read meanwhile.
+    /// Children are moved last, since their parents' transforms can't be read meanwhile.
     children: Vec<(Entity, Vec2)>,
 }
 
 pub(in crate::plugin) fn write_agents(
-    mut world: ParamSet<(Query<Agent>, (WorldTransforms, Query<&ChildOf>))>,
-    mut grids: ResMut<Grids>,
+    mut entities: ParamSet<(Query<AgentData>, (WorldTransforms, Query<&ChildOf>))>,
+    (grids, mut worlds): (Res<Grids>, ResMut<NavWorlds>),
     mut outbox: ResMut<Outbox>,
     mut stages: ResMut<Stages>,
     mut backlog: Local<Backlog>,
 ) {
     (stages.has_unwritten_step, stages.has_written) = (false, true);
-    let mut agents = world.p0();
+    let mut agents = entities.p0();
     let (all, awake) =
-        (agents.iter().len(), grids.worlds.values().map(NavWorld::count_awake).sum());
+        (agents.iter().len(), worlds.values().map(|world| world.awake().count_ones(..)).sum());
     backlog.eventful.reserve(all);
     if all / 4 < awake {
-        show_all(&mut agents, &grids, &mut backlog);
+        show_all(&mut agents, &worlds, &grids, &mut backlog);
     } else {
-        for (id, scene) in &grids.worlds {
-            backlog.eventful.extend(scene.awake().map(|number| (id, number)));
+        for (id, world) in worlds.iter() {
+            backlog.eventful.extend(world.awake().ones().map(|number| (id, number)));
         }
     }
     let Backlog { eventful, children } = &mut *backlog;
-    let Grids { worlds, spaces, .. } = &mut *grids;
+    let spaces = &grids.spaces;
     for (id, number) in eventful.drain(..) {
-        let scene = &mut worlds[id];
-        if let Ok(mut agent) = agents.get_mut(Entity::from_bits(scene.view(number).owner)) {
-            let motion = agent.write(scene, (id, number), &spaces[id], &mut outbox);
+        let world = &mut worlds[id];
+        if let Ok(mut agent) = agents.get_mut(Entity::from_bits(world.agents()[number].owner)) {
+            let motion = agent.write(world, (id, number), &spaces[id], &mut outbox);
             children.extend(motion.and_then(|motion| agent.translate_unless_child(motion)));
         }
     }
 
-    let (transforms, parents) = world.p1();
+    let (transforms, parents) = entities.p1();
     let mut places = Places::new(&transforms);
     for (child, motion) in &mut *children {
         *motion =
             parents.get(*child).map_or(Mat2::IDENTITY, |parent| places.world_to_local(parent))
                 * *motion;
     }
-    let mut agents = world.p0();
+    let mut agents = entities.p0();
     for (child, motion) in children.drain(..) {
         if let Ok(mut agent) = agents.get_mut(child) {
             agent.translate(motion);
@@ -92,19 +93,23 @@ pub(in crate::plugin) fn write_agents(
 
 /// Writes the agents that have only walked, and lists the rest in the order that their events are due.
 fn show_all(
-    agents: &mut Query<Agent>,
-    Grids { worlds, spaces, .. }: &Grids,
+    agents: &mut Query<AgentData>,
+    worlds: &NavWorlds,
+    Grids { spaces, .. }: &Grids,
     backlog: &mut Backlog,
 ) {
     let shared = Mutex::new(&mut *backlog);
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let show = |mut agent: AgentItem| {
-        let Some(place @ (id, number)) = agent.enrolment.place else { return };
-        let Some(scene) = worlds.get(id).filter(|scene| scene.is_awake(number)) else { return };
-        let Some(summary) = scene.summary(number).filter(|summary| !summary.has_business) else {
+    let show = |mut agent: AgentDataItem| {
+        let Some(place @ (id, number)) = agent.handle.place else { return };
+        let Some(world) = worlds.get(id).filter(|world| world.awake().contains(number)) else {
+            return;
+        };
+        let Some(summary) = world.agents().summary(number).filter(|summary| !summary.is_eventful)
+        else {
             return lock().eventful.push(place);
         };
-        let motion = agent.show(summary, scene, number, &spaces[id]);
+        let motion = agent.show(summary, world, number, &spaces[id]);
         if let Some(child) = motion.and_then(|motion| agent.translate_unless_child(motion)) {
             lock().children.push(child);
         }
@@ -119,29 +124,33 @@ fn show_all(
     backlog.eventful.sort_unstable();
 }
 
-impl AgentItem<'_, '_> {
-    /// Sends its events and shows it. Returns how far it has moved in the world, if it has.
+impl AgentDataItem<'_, '_> {
+    /// Queues the agent's events and shows it. Returns how far it has moved in world space, if it has.
     fn write(
         &mut self,
-        scene: &mut NavWorld,
+        world: &mut NavWorld,
         (id, number): (WorldId, usize),
         space: &GridSpace,
         outbox: &mut Outbox,
     ) -> Option<Vec2> {
-        if let Some(summary) = scene.summary(number).filter(|summary| !summary.has_business) {
-            return self.show(summary, scene, number, space);
+        if let Some(summary) = world.agents().summary(number).filter(|summary| !summary.is_eventful)
+        {
+            return self.show(summary, world, number, space);
         }
-        let link = scene.view(number).link_at_hand().filter(|link| scene.map.links.contains(link));
-        let walker = scene.walker(number);
-        if let Some(news) = walker.news.take() {
-            outbox.0.push((self.entity, self.take_news(news, walker)));
+        let link =
+            world.agents()[number].link_at_hand().filter(|link| world.map.links.contains(link));
+        let (event, turns_taken) = world.take_news(number);
+        if let Some(event) = event {
+            let reached =
+                world.behavior(number).and_then(|behavior| behavior.itinerary().reached());
+            outbox.0.push((self.entity, self.notice(event, reached)));
         }
-        if let Some(turns) = self.turns.as_mut().filter(|_| walker.turns_taken > 0) {
-            turns.steps = turns.steps.saturating_sub(std::mem::take(&mut walker.turns_taken));
+        if let Some(turns) = self.turns.as_mut().filter(|_| turns_taken > 0) {
+            turns.steps = turns.steps.saturating_sub(turns_taken);
         }
-        let motion = self.show(&walker.summary(), scene, number, space);
+        let motion = self.show(&world.summarise(number), world, number, space);
         if let Some(link) = link {
-            outbox.0.push((self.entity, Notice::AtLink(id, link, self.enrolment.feet)));
+            outbox.0.push((self.entity, Notice::AtLink(id, link, self.handle.feet)));
         }
         motion
     }
@@ -158,19 +167,16 @@ impl AgentItem<'_, '_> {
     #[inline]
     fn translate(&mut self, motion: Vec2) {
         self.transform.translation += motion.extend(0.0);
-        self.enrolment.bypass_change_detection().translation += motion;
+        self.handle.bypass_change_detection().translation += motion;
     }
 
-    fn take_news(&mut self, news: News, walker: &Walker) -> Notice {
-        match news {
-            News::Arrived => {
-                self.enrolment.has_arrived = true;
-                Notice::Arrived(walker.errand.as_ref().and_then(|errand| errand.reached()))
-            }
-            News::Blocked(reason) => Notice::Blocked(reason),
-            News::GaveUp => {
-                self.enrolment.halted = Some(PathStatus::Failed(FailReason::Unreachable));
-                self.enrolment.is_ordered = false;
+    fn notice(&mut self, event: AgentEvent, reached: Option<usize>) -> Notice {
+        match event {
+            AgentEvent::Arrived => Notice::Arrived(reached),
+            AgentEvent::Blocked(reason) => Notice::Blocked(reason),
+            AgentEvent::GaveUp => {
+                (self.handle.halted, self.handle.is_ordered) =
+                    (Some(PathStatus::Failed(FailReason::Unreachable)), false);
                 Notice::Failed(FailReason::Unreachable)
             }
         }
@@ -181,38 +187,41 @@ impl AgentItem<'_, '_> {
     fn show(
         &mut self,
         summary: &Summary,
-        scene: &NavWorld,
+        world: &NavWorld,
         number: usize,
         space: &GridSpace,
     ) -> Option<Vec2> {
-        // Nothing watches it for changes.
-        let enrolment = self.enrolment.bypass_change_detection();
-        let is_indexed = || scene.map.profile_map(summary.profile_map).index.is_built();
-        let status =
-            enrolment.halted.unwrap_or_else(|| PathStatus::of(summary.activity, is_indexed));
+        // Nothing watches the handle for changes.
+        let handle = self.handle.bypass_change_detection();
+        let status = match handle.halted.unwrap_or(summary.status) {
+            PathStatus::Waiting(WaitReason::Planning)
+                if !world.map.profile_map(summary.class).index.is_built() =>
+            {
+                PathStatus::Waiting(WaitReason::Indexing)
+            }
+            status => status,
+        };
         self.status.set_if_neq(status);
         self.velocity.set_if_neq(AgentVelocity(space.to_world.transform_vector2(summary.velocity)));
-        let is_new_route = enrolment.route_shown != Some(summary.version);
+        let is_new_route = handle.route_shown != Some(summary.route_version);
         if is_new_route {
-            enrolment.route_shown = Some(summary.version);
-            self.route.copy_corners(&scene.view(number).route, space);
+            handle.route_shown = Some(summary.route_version);
+            self.route.copy_corners(&world.agents()[number].route, space);
         }
         let aims = AgentRoute::aims(summary, space);
         if aims != (self.route.goal(), self.route.chosen()) {
             self.route.set_aims(aims);
             // The next reading is to follow that goal, and finds it moved.
-            enrolment.goal_number = aims.1.unwrap_or(0);
+            handle.goal_number = aims.1.unwrap_or(0);
         }
         if is_new_route || summary.corners_left > 0 {
             self.route.copy_progress(summary);
         }
-        (std::mem::replace(&mut enrolment.position, summary.position) != summary.position).then(
-            || {
-                let motion = space.world_point(summary.position) - enrolment.feet;
-                enrolment.feet += motion;
-                motion
-            },
-        )
+        (std::mem::replace(&mut handle.position, summary.position) != summary.position).then(|| {
+            let motion = space.world_point(summary.position) - handle.feet;
+            handle.feet += motion;
+            motion
+        })
     }
 }
 
@@ -220,9 +229,8 @@ pub(in crate::plugin) fn send_events(mut outbox: ResMut<Outbox>, mut commands: C
     for (entity, event) in outbox.0.drain(..) {
         match event {
             Notice::Arrived(goal) => send(&mut commands, PathArrived { entity, goal }),
-            Notice::AtLink(scene, link, feet) => commands.queue(move |world: &mut World| {
-                links::enter(world, entity, scene, link, feet)
-                    .inspect(|&event| deliver(world, event));
+            Notice::AtLink(id, link, feet) => commands.queue(move |world: &mut World| {
+                links::enter(world, entity, id, link, feet).inspect(|&event| deliver(world, event));
             }),
             Notice::Blocked(reason) => send(&mut commands, PathBlocked { entity, reason }),
             Notice::Failed(reason) => send(&mut commands, PathFailed { entity, reason }),

@@ -138,7 +138,7 @@ impl<'a> Arrangement<'a> {
         let origin = kept.map_or(IVec2::ZERO, |(_, extent)| extent.origin);
         let tiling = reference.tiling.with_origin_as(origin);
         let numbering = Numbering::new(&tiling, reference);
-        let id = kept.map_or_else(|| self.grids.found(self.root, tiling), |(id, _)| id);
+        let id = kept.map_or_else(|| self.grids.create(self.root, tiling), |(id, _)| id);
         let grid = &mut self.grids.grids[id];
         (grid.tiling, grid.numbering) = (tiling, numbering);
         id

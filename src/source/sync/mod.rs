@@ -11,6 +11,10 @@ use bevy::{
 };
 
 use super::{Grids, aliases, survey::Hierarchy};
+use crate::{
+    map::NavMap,
+    world::{NavWorld, NavWorlds},
+};
 
 /// The entities with a [`NavGrid`](super::NavGrid) whose tilemaps were added, removed or moved.
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -36,20 +40,26 @@ pub(crate) fn read_map<Agent: Component>() -> ScheduleConfigs<ScheduleSystem> {
         .chain()
 }
 
-fn write_cells(mut grids: ResMut<Grids>, hierarchy: Hierarchy) {
-    let Grids { worlds, grids, layers, .. } = &mut *grids;
+fn write_cells(mut grids: ResMut<Grids>, mut worlds: ResMut<NavWorlds>, hierarchy: Hierarchy) {
+    let Grids { grids, layers, .. } = &mut *grids;
+    while let Some(gone) = worlds.keys().find(|&id| !grids.contains_key(id)) {
+        worlds.close(gone);
+    }
     let is_over = |bridge, layer| {
         let z = hierarchy.inherited(layer).map_or(0.0, |inherited| inherited.z());
         hierarchy.is_over((bridge, layers[&bridge].z()), (layer, z))
     };
     for (id, grid) in grids {
-        let (scene, mut result) = (&mut worlds[id], Ok(()));
+        if !worlds.contains_key(id) {
+            worlds.insert(id, NavWorld::new(NavMap::empty(grid.tiling.shape)));
+        }
+        let (world, mut result) = (&mut worlds[id], Ok(()));
         // The bounds must hold the removed cells as well as the added cells.
-        for bounds in [scene.map.bounds().union(grid.bounds), grid.bounds] {
-            if bounds != scene.map.bounds() {
-                scene.map.set_bounds(bounds);
+        for bounds in [world.map.bounds().union(grid.bounds), grid.bounds] {
+            if bounds != world.map.bounds() {
+                world.map.set_bounds(bounds);
             }
-            result = result.and(grid.stack.flush(layers, is_over, scene));
+            result = result.and(grid.stack.flush(layers, is_over, world));
         }
         if let Err(error) = result
             && !std::mem::replace(&mut grid.is_reported, true)

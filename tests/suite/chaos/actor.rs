@@ -15,6 +15,7 @@ pub struct Actor {
     last_heard: Option<Heard>,
     /// Which of this order's goals it arrived at last.
     arrived_at: Option<Option<usize>>,
+    arrived_on: Vec2,
     has_failed: bool,
     /// Counts of its `PathArrived` and `PathBlocked` events.
     pub arrivals: u32,
@@ -39,7 +40,7 @@ impl Actor {
     pub fn new(entity: Entity) -> Self {
         let (order, stopping_distance, has_new_order, last_heard, arrived_at, has_failed) =
             default();
-        let (arrivals, blocks, away_for) = default();
+        let (arrivals, blocks, away_for, arrived_on) = default();
         Self {
             entity,
             order,
@@ -51,6 +52,7 @@ impl Actor {
             arrivals,
             blocks,
             away_for,
+            arrived_on,
         }
     }
 
@@ -117,6 +119,7 @@ impl Actor {
         let chosen = game.get::<AgentRoute>(entity).chosen();
         match heard {
             Some(Heard::Arrived) => {
+                self.arrived_on = game.position(entity);
                 let is_again = self.arrived_at.replace(chosen) == Some(chosen);
                 ensure(!(is_place && is_again), "arrived twice")?;
                 ensure(status == Arrived || !has_one_end, "arrived, and does not show it")?;
@@ -136,8 +139,12 @@ impl Actor {
                     self.order == Order::Invalid || self.order.has_lost_its_targets(house);
                 ensure(!must_fail || status == PathStatus::CrossingLink, "did not fail")?;
                 let was_walking = matches!(before.status, Moving | MovingToNearest) && !is_new;
+                // A stop is announced once, though the agent may be moved off it and come back.
+                let is_back = self.order.is_endless()
+                    && self.arrived_at == Some(chosen)
+                    && game.position(entity).distance(self.arrived_on) < 3.0;
                 let is_unsaid = match status {
-                    Arrived => self.arrived_at.is_none() || was_walking && !is_place,
+                    Arrived => self.arrived_at.is_none() || was_walking && !(is_place || is_back),
                     Blocked(_) => !matches!(self.last_heard, Some(Heard::Blocked(_))),
                     Failed(_) => true,
                     _ => false,

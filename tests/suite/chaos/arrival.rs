@@ -74,7 +74,7 @@ impl Oracle<'_> {
         catch.max(cover + self.actor.stopping_distance) + NUDGE
     }
 
-    fn is_within_reach(&self, goal: Spot) -> bool {
+    pub fn is_within_reach(&self, goal: Spot) -> bool {
         goal.0 == self.body.floor
             && self.house.centre(goal).distance(self.body.at) <= self.reach(goal)
     }

@@ -69,6 +69,12 @@ impl<'a> Oracle<'a> {
             (Order::None, _) => Err(Fault::new("not idle with no order", "")),
             (_, JAMMED) => self.check_jam(),
             (_, _) if order.is_endless() && *arrivals > 0 => Ok(()),
+            // By `docs/orders.md`, a patrol whose stops are all in one place stays there.
+            (Order::Patrol(stops), Arrived)
+                if stops.iter().all(|&stop| self.is_within_reach(stop)) =>
+            {
+                Ok(())
+            }
             (Order::Patrol(stops), _) if is_held_up => self.check_patrol(stops),
             (Order::Wander(_) | Order::WanderNear(_), _) if is_held_up => self.check_wander(),
             (_, Arrived) if !order.is_endless() => self.check_arrival(),

@@ -179,6 +179,7 @@ impl Chaos {
         house.game.forget_events();
         house.game.step();
         self.frames += 1;
+
         let budget = house.game.app.world().resource::<PathBudget>();
         if budget.spent() > u64::from(budget.work_per_frame) + OVERDRAFT {
             return Err(format!("overspent: {budget:?}"));

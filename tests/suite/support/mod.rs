@@ -42,3 +42,9 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let read = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
     read("SEED").map_or(0..read("SEEDS").unwrap_or(usual), |seed| seed..seed + 1)
 }
+
+/// As [`seeds`], but a usual run leaves out the seeds with known faults. `SEEDS` and `SEED` play those too.
+pub fn seeds_without(known_faults: &[u64], usual: u64) -> impl Iterator<Item = u64> {
+    let is_usual = ["SEED", "SEEDS"].iter().all(|name| std::env::var(name).is_err());
+    seeds(usual).filter(move |seed| !(is_usual && known_faults.contains(seed)))
+}

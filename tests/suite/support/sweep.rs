@@ -8,7 +8,7 @@ use std::{
 /// How many failures are printed in full. The others get their first line.
 const SHOWN_IN_FULL: usize = 3;
 
-/// Goes on past failures, and then fails with one line for each.
+/// Goes on past failures, and then fails with one line for each. `CASE=text` plays only cases with that text.
 #[track_caller]
 pub fn sweep<T: Debug>(
     name: &str,
@@ -16,7 +16,8 @@ pub fn sweep<T: Debug>(
     play: impl Fn(&T) -> Result<(), String>,
 ) {
     let (mut played, mut faults) = (0, Vec::new());
-    for case in cases {
+    let wanted = std::env::var("CASE").unwrap_or_default();
+    for case in cases.into_iter().filter(|case| format!("{case:?}").contains(&wanted)) {
         let result = catch_unwind(AssertUnwindSafe(|| play(&case))).unwrap_or(Err("panic".into()));
         faults.extend(result.err().map(|fault| format!("{name} {case:?}: {fault}")));
         played += 1;
