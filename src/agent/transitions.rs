@@ -201,7 +201,10 @@ impl Agent {
             }
             // The next plan tells whether the new body can get nearer.
             AgentState::Settled(_) if !(self.order.is_home() || is_off_goal) => {
-                self.stamp.take_if(|_| is_new_body);
+                if is_new_body {
+                    self.stamp = None;
+                    self.cancel_plan();
+                }
                 None
             }
             _ if is_new_body => Some(self.start_afresh()),
