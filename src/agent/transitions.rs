@@ -361,3 +361,20 @@ impl Agent {
             && cells.sees(self.path_start(), point, margin)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::Neighbours;
+
+    /// A paused search would go on with the new body's index, which may not be built yet.
+    #[test]
+    fn a_new_body_cancels_the_plan_of_a_settled_agent() {
+        let mut agent = Agent::default();
+        agent.order.goal = Goal::Target(1);
+        agent.state = agent.settle(Outcome::NearestReachable, None);
+        let (generation, neighbours) = (agent.generation, Some(Neighbours::Four));
+        agent.take_params(AgentParams { neighbours, ..agent.params }, agent.class, agent.lattice);
+        assert_ne!(agent.generation, generation);
+    }
+}

@@ -265,25 +265,3 @@ fn hundreds_of_ladders_keep_to_the_budget() {
         game.status(agent) == PathStatus::Arrived
     });
 }
-
-#[test]
-fn a_settled_agent_may_change_its_kind_while_its_plan_is_paused() {
-    sweep("frames", 1..40, |&frames| {
-        let mut game =
-            Game::new(Level::from_fn(96, 96, |tile| tile.x != 40 && tile != UVec2::ZERO));
-        let agent = game.send(vec2(39.0, 50.0), vec2(90.0, 50.0), default());
-        let unreachable = PathStatus::Blocked(BlockReason::Unreachable);
-        game.trail_until(agent, unreachable, 2.0);
-        game.app.insert_resource(PathBudget::new(1500));
-        game.tile(Vec2::ZERO).remove::<NavWall>();
-        (0..frames).for_each(|_| game.step());
-        game.change(agent, |agent| agent.movement = Movement::TileLocked(Neighbours::Four));
-        game.run(0.5);
-        game.app.insert_resource(PathBudget::default());
-        game.run(2.0);
-        let at = game.position(agent);
-        require(game.status(agent) == unreachable && at.distance(vec2(39.0, 50.0)) < 1.0, || {
-            format!("{:?} at {at}", game.status(agent))
-        })
-    });
-}
