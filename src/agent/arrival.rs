@@ -251,7 +251,7 @@ impl Agent {
         let position = self.motion.position;
         match self.order.goal {
             Goal::Home | Goal::Place => false,
-            Goal::Refuge { threat, safe_distance } => position.distance(threat) >= safe_distance,
+            Goal::Refuge { .. } => self.order.goal.is_safe_at(position, 0.0),
             Goal::Target(_) => {
                 let slack = if self.monitor.is_held_up() || self.monitor.stalled() > WEDGED {
                     NEARLY_CAUGHT
@@ -273,14 +273,12 @@ impl Agent {
     /// Whether the agent flees, and has come so far that it stops.
     #[inline]
     pub(crate) fn is_clearly_safe(&self) -> bool {
-        matches!(self.order.goal, Goal::Refuge { threat, safe_distance } if self.path_start().distance(threat) >= safe_distance + CLEARLY_SAFE)
+        self.order.is_flight() && self.order.goal.is_safe_at(self.path_start(), CLEARLY_SAFE)
     }
 
     /// Whether the agent flees, and stands far enough from its threat to need no route.
     pub(crate) fn is_safe(&self) -> bool {
-        let is_far = |threat: Vec2, distance| self.motion.position.distance(threat) >= distance;
-        !self.is_following()
-            && matches!(self.order.goal, Goal::Refuge { threat, safe_distance } if is_far(threat, safe_distance))
+        !self.is_following() && self.order.goal.is_safe_at(self.motion.position, 0.0)
     }
 
     #[inline]
@@ -349,14 +347,13 @@ impl Agent {
 
     /// Whether a settled agent stays, given the whole route that has just been planned for it.
     pub(super) fn is_content(&self, rest: &Rest, cells: &Cells) -> bool {
-        let short = (self.order.stopping_distance - self.shortfall).max(0.0);
         match rest.outcome {
             Outcome::NearestReachable => {
                 self.route.is_partial && self.route.end() == Some(rest.end)
             }
             _ if self.route.is_partial => self.is_in_region(cells),
             Outcome::Arrived if self.order.is_chase() => {
-                self.route.length_from(self.motion.position) < short + CLEARLY_LEFT
+                self.route.length_from(self.motion.position) < self.stops_short_by() + CLEARLY_LEFT
                     || self.is_in_region(cells)
             }
             Outcome::Arrived => self.route.end() == Some(rest.end),

@@ -149,16 +149,18 @@ impl Agent {
         self.lattice.core() + self.margin().get()
     }
 
+    /// How much of a route that ends at the goal is left when the agent stops.
+    #[inline]
+    fn stops_short_by(&self) -> f32 {
+        (self.order.stopping_distance - self.shortfall).max(0.0)
+    }
+
     /// The distance along the route to where the agent stops.
     #[inline]
     pub(crate) fn remaining_distance(&self) -> f32 {
         let ends_at_goal =
             self.is_following() && !self.route.is_partial && self.link_ahead().is_none();
-        let short = if ends_at_goal {
-            (self.order.stopping_distance - self.shortfall).max(0.0)
-        } else {
-            0.0
-        };
+        let short = if ends_at_goal { self.stops_short_by() } else { 0.0 };
         self.route.length_from(self.motion.position) - short
     }
 }

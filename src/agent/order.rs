@@ -34,6 +34,13 @@ impl Goal {
         }
     }
 
+    /// Whether this is a refuge, and `point` is in it by at least `margin`.
+    #[inline]
+    pub(super) fn is_safe_at(self, point: Vec2, margin: f32) -> bool {
+        let Self::Refuge { threat, safe_distance } = self else { return false };
+        point.distance(threat) >= safe_distance + margin
+    }
+
     /// Whether the two differ at most by where a threat is.
     pub(super) fn is_like(self, other: Self) -> bool {
         self == other || matches!((self, other), (Self::Refuge { .. }, Self::Refuge { .. }))

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     crowd::Swerve,
     map::{Cells, ClassId, Lattice},
-    path::corners_ahead,
+    path::{corners_ahead, length_of},
 };
 
 /// A route still serves a new goal within this many tiles of the old, or this share of its length.
@@ -280,7 +280,7 @@ impl Agent {
                 // A long way round may meet the route from ahead, and follow it back to where it rejoins.
                 let with_spur = self.remaining_distance();
                 self.route.cut_spur(kept, radius, cells);
-                let length: f32 = corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+                let length = length_of(corners);
                 let until = with_spur.midpoint(self.remaining_distance()) - COMMITMENT * length;
                 Some(AgentState::Following {
                     detour_until: Some(detour_until.map_or(until, |old| old.min(until))),

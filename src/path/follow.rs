@@ -310,3 +310,7 @@ impl PathValidation {
         Poll::Ready(Some(self.cost))
     }
 }
+
+pub(crate) fn length_of(corners: &[Vec2]) -> f32 {
+    corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+}

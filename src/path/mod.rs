@@ -20,7 +20,7 @@ pub use arena::SearchArena;
 pub(crate) use choice::NearestGoalSearch;
 pub(crate) use escape::Obstacles;
 pub(crate) use flow_field::{FlowField, Lead, Way};
-pub(crate) use follow::{PathValidation, Route, corners_ahead, grazing};
+pub(crate) use follow::{PathValidation, Route, corners_ahead, grazing, length_of};
 pub(crate) use keep_off::KeepOff;
 pub(crate) use links::{LinkSearch, MapCell, links_may_help};
 pub(crate) use obstruction::Obstruction;

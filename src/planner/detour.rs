@@ -13,7 +13,7 @@ use crate::{
     agent::{Agent, AgentId, Continuation, Hindrance, PlanRequest, PlanResult, WorldId},
     crowd::{Body, Placement, Stance},
     map::{Link, STEPS},
-    path::{LinkSearch, Obstruction, PathQuery, Purpose, grazing},
+    path::{LinkSearch, Obstruction, PathQuery, Purpose, grazing, length_of},
     search::Budget,
     world::{NavWorld, NavWorlds},
 };
@@ -135,8 +135,7 @@ impl Detour {
                     budget.metered(&mut self.work, |budget| tools.arena.advance(map, budget))
                 )
                 .is_ok();
-            let length: f32 =
-                tools.arena.corners().windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+            let length = length_of(tools.arena.corners());
             let is_short = length < self.replaced_length + LONGEST_SIDESTEP;
             match (self.stage, self.request) {
                 (Stage::ToLink(link, cost_beyond), _) if is_found => {

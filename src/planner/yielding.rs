@@ -11,7 +11,7 @@ use crate::{
     agent::{Agent, AgentId, AgentState, PlanResult, Visit, Yield},
     crowd::{Body, BodyId, Rank, Stance},
     map::STEPS,
-    path::{KeepOff, PathQuery, Purpose},
+    path::{KeepOff, PathQuery, Purpose, length_of},
     search::Budget,
     world::NavWorld,
 };
@@ -166,7 +166,7 @@ impl YieldSearch {
         let ids @ [seeker_id, passer_id] = self.roles();
         let ([seeker, passer], body) =
             (ids.map(|id| &world.agents()[id]), BodyId::of_agent(seeker_id));
-        let length: f32 = tools.arena.corners().windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+        let length = length_of(tools.arena.corners());
         let passed_at = passer.remaining_distance()
             - passer.motion.position.distance(seeker.motion.position)
             - if self.stage == Stage::BreakOut { 0.0 } else { length };
